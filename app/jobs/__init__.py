@@ -1,0 +1,1 @@
+"""Background work: the worker, and the child process that runs a model."""

@@ -1,0 +1,1 @@
+"""What a user can do. The pages and the command line both call these."""

@@ -1,0 +1,3 @@
+"""The three stances. Every array of scores has its columns in this order."""
+
+STANCES = ("favor", "against", "none")
