@@ -1,0 +1,93 @@
+"""What the backbone has already worked out about a text, kept on disk within a budget."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from stance_engine.question import Question
+from stance_engine.store import Store
+
+# Raise this when the meaning or the layout of a stored value changes. Older values then age out.
+FORMAT = 1
+# Activations are some twenty times as large as a reading and take no longer to make again.
+ACTIVATION_WORTH, READING_WORTH = 0, 1
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Zero-shot probabilities `[n, 3]` and features `[n, d]`; zeros where not `found`, and d = 0 if none is."""
+
+    found: np.ndarray
+    probabilities: np.ndarray
+    features: np.ndarray
+
+    @classmethod
+    def unpack(cls, packed: Sequence[bytes | None]) -> "Readings":
+        found = np.array([value is not None for value in packed], dtype=bool)
+        values = [value for value in packed if value is not None]
+        probabilities = np.zeros((len(packed), 3), np.float32)
+        features = np.zeros((len(packed), (len(values[0]) - 12) // 2 if values else 0), np.float32)
+        if values:
+            rows = np.frombuffer(b"".join(values), np.uint8).reshape(len(values), -1)
+            probabilities[found] = rows[:, :12].view("<f4")
+            features[found] = rows[:, 12:].view("<f2")
+        return cls(found, probabilities, features)
+
+
+def pack_reading(probabilities: np.ndarray, features: np.ndarray) -> bytes:
+    return probabilities.astype("<f4").tobytes() + features.astype("<f2").tobytes()
+
+
+class Cache:
+    """Safe for several threads and processes at once. Whatever is damaged or deleted is just a miss."""
+
+    def __init__(self, folder: Path, budget_bytes: int) -> None:
+        self._store = Store(Path(folder) / "cache.sqlite", budget_bytes)
+
+    def readings(self, revision: str, question: Question, texts: Sequence[str]) -> Readings:
+        return Readings.unpack(self.packed_readings(revision, question, texts))
+
+    def packed_readings(self, revision: str, question: Question, texts: Sequence[str]) -> list[bytes | None]:
+        return self._get(_subject("reading", revision, question), texts)
+
+    def put_readings(self, revision: str, question: Question, packed: Mapping[str, bytes]) -> None:
+        self._put(_subject("reading", revision, question), packed, READING_WORTH)
+
+    def passage(self, revision: str, question: Question, text: str) -> str | None:
+        """The passage that decided a long text's reading."""
+        [value] = self._get(_subject("passage", revision, question), [text])
+        return None if value is None else value.decode("utf-8", "surrogatepass")
+
+    def put_passage(self, revision: str, question: Question, text: str, passage: str) -> None:
+        self._put(_subject("passage", revision, question), {text: _bytes(passage)}, READING_WORTH)
+
+    def activations(self, revision: str, view: str, passages: Sequence[str]) -> list[bytes | None]:
+        """The trunk's output. `view` names all else that it depends on: the sentences and the trunk's depth."""
+        return self._get(("activations", revision, view), passages)
+
+    def put_activations(self, revision: str, view: str, activations: Mapping[str, bytes]) -> None:
+        self._put(("activations", revision, view), activations, ACTIVATION_WORTH)
+
+    def _get(self, subject: tuple[str, ...], texts: Sequence[str]) -> list[bytes | None]:
+        keys = _keys(subject, texts)
+        found = self._store.get(keys)
+        return [found.get(key) for key in keys]
+
+    def _put(self, subject: tuple[str, ...], values: Mapping[str, bytes], worth: int) -> None:
+        self._store.put(dict(zip(_keys(subject, list(values)), values.values(), strict=True)), worth)
+
+
+def _subject(kind: str, revision: str, question: Question) -> tuple[str, ...]:
+    return (kind, revision, question.target, *question.sentences)
+
+
+def _keys(subject: tuple[str, ...], texts: Sequence[str]) -> list[bytes]:
+    prefix = hashlib.sha256(_bytes(repr((FORMAT, *subject)))).digest()
+    return [hashlib.sha256(prefix + _bytes(text)).digest()[:16] for text in texts]
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
