@@ -1,0 +1,145 @@
+"""Label events. `record` is the only way in, and keeps the derived columns in step."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, exists, func, insert, select, update
+from sqlalchemy.orm import Session, aliased
+
+from db.batches import batches
+from db.models import Label, TargetRow, TargetText
+from db.standing import Past, resolve
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    key: str  # an event whose key is already stored is not stored again
+    target_id: int
+    definition_id: int
+    text_id: int
+    action: str
+    analyst: str
+    picked: str
+    stance: str | None = None
+    source: str = "analyst"
+    row_id: int | None = None
+    off_topic: bool = False
+    note: str = ""
+    suggestion: str | None = None
+    run_id: int | None = None
+    batch: str | None = None
+    undoes_id: int | None = None
+
+
+def record(session: Session, events: Iterable[Event]) -> int:
+    """Store the events that are new, and return how many were."""
+    added = 0
+    touched: dict[int, set[int]] = defaultdict(set)
+    for batch in batches(events):
+        known = set(session.scalars(select(Label.key).where(Label.key.in_([e.key for e in batch]))))
+        fresh = {event.key: event for event in batch if event.key not in known}
+        if fresh:
+            session.connection().execute(insert(Label), [vars(event) for event in fresh.values()])
+        added += len(fresh)
+        for event in fresh.values():
+            touched[event.target_id].add(event.text_id)
+    for target_id, text_ids in touched.items():
+        refresh(session, target_id, text_ids)
+    return added
+
+
+def undo(session: Session, analyst: str, *which: ColumnElement[bool]) -> int:
+    """Take back the events that match."""
+    query = select(Label).where(Label.action != "undo", *which).order_by(Label.id)
+    return record(
+        session,
+        [
+            Event(
+                key=f"undo:{label.key}",
+                target_id=label.target_id,
+                definition_id=label.definition_id,
+                text_id=label.text_id,
+                action="undo",
+                analyst=analyst,
+                picked=label.picked,
+                undoes_id=label.id,
+            )
+            for label in session.scalars(query)
+        ],
+    )
+
+
+def last_batch(session: Session, target_id: int, analyst: str, picked: str) -> str | None:
+    """The analyst's newest batch from one page that has not been undone."""
+    later = aliased(Label)
+    query = select(Label.batch).where(
+        Label.target_id == target_id,
+        Label.analyst == analyst,
+        Label.picked == picked,
+        Label.batch.is_not(None),
+        ~exists().where(later.undoes_id == Label.id),
+    )
+    return session.scalar(query.order_by(Label.id.desc()).limit(1))
+
+
+def newest_id(session: Session, target_id: int) -> int:
+    """Changes whenever the target's labels may have."""
+    query = select(Label.id).where(Label.target_id == target_id, Label.action != "skip")
+    return session.scalar(query.order_by(Label.id.desc()).limit(1)) or 0
+
+
+def histories(session: Session, target_id: int, text_ids: Collection[int]) -> dict[int, list[Past]]:
+    """The events of those texts that have any, oldest first."""
+    found: dict[int, list[Past]] = defaultdict(list)
+    columns = [getattr(Label, name) for name in Past._fields]
+    for batch in batches(text_ids):
+        query = select(Label.text_id, *columns).where(Label.target_id == target_id, Label.text_id.in_(batch))
+        for text_id, *event in session.execute(query.order_by(Label.text_id, Label.id)):
+            found[text_id].append(Past(*event))
+    return found
+
+
+def refresh(session: Session, target_id: int, text_ids: Collection[int]) -> None:
+    """Derive where each text and row stands from its events."""
+    for batch in batches(text_ids):
+        if events := histories(session, target_id, batch):
+            _derive(session, target_id, events)
+
+
+def _derive(session: Session, target_id: int, events: dict[int, list[Past]]) -> None:
+    rows_of = (TargetRow.target_id == target_id, TargetRow.text_id.in_(events))
+    counted = select(TargetRow.text_id, func.count()).where(*rows_of).group_by(TargetRow.text_id)
+    sizes = {text_id: size for text_id, size in session.execute(counted)}
+    asked = asked_about(session, target_id, list(events))
+    texts, rows = [], []
+    for text_id, history in events.items():
+        standing = resolve(history)
+        rows += [{"target_id": target_id, "row_id": row, "label_id": e.id} for row, e in standing.own.items()]
+        if text_id not in asked:  # rows with no text keep their own labels and share none
+            continue
+        state = standing.state(sizes[text_id])
+        label = standing.labels(sizes[text_id])[-1] if state == "labelled" else standing.shared
+        texts.append(
+            {
+                "target_id": target_id,
+                "text_id": text_id,
+                "state": state,
+                "rejected": standing.rejected,
+                "label_id": label.id if label else None,
+            }
+        )
+    clear = update(TargetRow).where(*rows_of, TargetRow.label_id.is_not(None)).values(label_id=None)
+    session.connection().execute(clear)
+    session.execute(update(TargetRow), rows)
+    session.execute(update(TargetText), texts)
+
+
+def asked_about(session: Session, target_id: int, text_ids: Sequence[int]) -> set[int]:
+    """Those of the texts that belong to the target."""
+    query = select(TargetText.text_id).where(TargetText.target_id == target_id)
+    return {
+        text_id
+        for batch in batches(text_ids)
+        for text_id in session.scalars(query.where(TargetText.text_id.in_(batch)))
+    }

@@ -1,0 +1,123 @@
+"""Models' predictions. They live apart from labels, and never change one."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Select, and_, case, delete, false, func, insert, select
+from sqlalchemy.orm import Session
+
+from db.batches import batches
+from db.models import Label, Prediction, Row, Run, TargetRow, TargetText, Text
+
+_STANCES = ("favor", "against", "none")
+
+
+def scored(run_id: int, target_id: int, text_id: int, probabilities: Iterable[float]) -> dict[str, Any]:
+    """The columns that predictions and pseudo-labels share."""
+    chances = [float(p) for p in probabilities]
+    return {
+        "run_id": run_id,
+        "target_id": target_id,
+        "text_id": text_id,
+        "stance": _STANCES[chances.index(max(chances))],
+        "confidence": max(chances),
+        **{f"p_{stance}": p for stance, p in zip(_STANCES, chances, strict=True)},
+    }
+
+
+def put(
+    session: Session,
+    run_id: int,
+    target_id: int,
+    text_ids: Sequence[int],
+    probabilities: Iterable[Iterable[float]],
+) -> None:
+    mine = (Prediction.run_id == run_id, Prediction.target_id == target_id)
+    for batch in batches(zip(text_ids, probabilities, strict=True)):
+        ids = [text_id for text_id, _ in batch]
+        session.connection().execute(delete(Prediction).where(*mine, Prediction.text_id.in_(ids)))
+        session.connection().execute(insert(Prediction), [scored(run_id, target_id, *one) for one in batch])
+
+
+def adopt(session: Session, pseudo_labels: Iterable[dict[str, Any]]) -> None:
+    """Store a finished run's last pseudo-labels as its predictions, which spares scoring them again."""
+    columns = Prediction.__table__.columns.keys()
+    for batch in batches(pseudo_labels):
+        session.connection().execute(insert(Prediction), [{c: row[c] for c in columns} for row in batch])
+
+
+def get(session: Session, run_id: int, target_id: int, text_ids: Iterable[int]) -> dict[int, list[float]]:
+    query = select(Prediction.text_id, Prediction.p_favor, Prediction.p_against, Prediction.p_none).where(
+        Prediction.run_id == run_id, Prediction.target_id == target_id
+    )
+    return {
+        text_id: chances
+        for batch in batches(text_ids)
+        for text_id, *chances in session.execute(query.where(Prediction.text_id.in_(batch)))
+    }
+
+
+def count(session: Session, run_id: int, target_id: int) -> int:
+    query = select(func.count()).where(Prediction.run_id == run_id, Prediction.target_id == target_id)
+    return session.scalar(query) or 0
+
+
+def _joined(query: Select[Any], run_of: Mapping[int, int | None]) -> Select[Any]:
+    """Each of the targets' rows with its label and the prediction of that target's run."""
+    runs = {target_id: run_id for target_id, run_id in run_of.items() if run_id is not None}
+    same_run = Prediction.run_id == case(runs, value=TargetRow.target_id) if runs else false()
+    return (
+        query.select_from(TargetRow)
+        .outerjoin(
+            TargetText,
+            and_(TargetText.target_id == TargetRow.target_id, TargetText.text_id == TargetRow.text_id),
+        )
+        .outerjoin(Label, Label.id == func.coalesce(TargetRow.label_id, TargetText.label_id))
+        .outerjoin(
+            Prediction,
+            and_(
+                same_run,
+                Prediction.target_id == TargetRow.target_id,
+                Prediction.text_id == TargetRow.text_id,
+            ),
+        )
+        .where(TargetRow.target_id.in_(run_of))
+    )
+
+
+# A prediction that a person rejected is no longer offered as the row's stance.
+_GUESS = func.nullif(Prediction.stance, TargetText.rejected)
+_STANCE = func.coalesce(Label.stance, _GUESS).label("stance")
+_SOURCE = func.coalesce(Label.source, case((_GUESS.is_not(None), "model"))).label("source")
+
+
+def outcomes(session: Session, run_of: Mapping[int, int | None]) -> Iterator[Any]:
+    """Every row of the targets with its stance and where that came from, in the order of import."""
+    columns = select(
+        TargetRow.row_id,
+        TargetRow.target_id,
+        TargetRow.extra,
+        Row.file_id,
+        Text.body,
+        _STANCE,
+        _SOURCE,
+        Prediction.p_favor,
+        Prediction.p_against,
+        Prediction.p_none,
+        Run.name.label("model"),
+    )
+    query = (
+        _joined(columns, run_of)
+        .join(Row, Row.id == TargetRow.row_id)
+        .join(Text, Text.id == TargetRow.text_id)
+        .outerjoin(Run, Run.id == Prediction.run_id)
+        .order_by(TargetRow.row_id, TargetRow.target_id)
+    )
+    return iter(session.execute(query.execution_options(yield_per=500)))
+
+
+def tally(session: Session, target_id: int, run_id: int | None) -> dict[tuple[str | None, str | None], int]:
+    """Rows by stance and source, as an export would hold them."""
+    rows = _joined(select(_STANCE, _SOURCE), {target_id: run_id}).subquery()
+    query = select(rows.c.stance, rows.c.source, func.count()).group_by(rows.c.stance, rows.c.source)
+    return {(stance, source): size for stance, source, size in session.execute(query)}

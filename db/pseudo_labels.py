@@ -1,0 +1,84 @@
+"""A run's pseudo-labels, and the verdicts on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Select, and_, delete, func, insert, or_, select
+from sqlalchemy.orm import Session
+
+from db.batches import batches
+from db.models import Label, PseudoLabel, TargetText, Text
+from db.texts import containing
+
+
+@dataclass(frozen=True)
+class Filter:
+    stances: Sequence[str] = ()  # none: any
+    confidence: tuple[float, float] = (0.0, 1.0)
+    rounds: Sequence[int] = ()
+    disagreement: bool = False
+    masking: bool = False
+    words: str = ""
+    reviewed: bool = False  # True: only those that have a verdict
+    surest_first: bool = False
+
+
+def replace(session: Session, run_id: int, rows: Sequence[dict[str, Any]]) -> None:
+    """Write these over the run's earlier word on the same texts."""
+    for batch in batches(rows):
+        for target_id in {row["target_id"] for row in batch}:
+            ids = [row["text_id"] for row in batch if row["target_id"] == target_id]
+            session.connection().execute(
+                delete(PseudoLabel).where(*_of(run_id, target_id), PseudoLabel.text_id.in_(ids))
+            )
+        session.connection().execute(insert(PseudoLabel), batch)
+
+
+def _of(run_id: int, target_id: int) -> tuple[Any, ...]:
+    return PseudoLabel.run_id == run_id, PseudoLabel.target_id == target_id
+
+
+def by_text(session: Session, run_id: int, target_id: int) -> dict[int, PseudoLabel]:
+    return {p.text_id: p for p in session.scalars(select(PseudoLabel).where(*_of(run_id, target_id)))}
+
+
+def _filtered(query: Select[Any], run_id: int, target_id: int, wanted: Filter) -> Select[Any]:
+    unlabelled = TargetText.state.in_(["open", "skipped", "rejected"])
+    has_verdict = or_(Label.source == "reviewed", and_(unlabelled, TargetText.rejected.is_not(None)))
+    query = (
+        query.select_from(PseudoLabel)
+        .join(TargetText, (TargetText.target_id == target_id) & (TargetText.text_id == PseudoLabel.text_id))
+        .join(Text, Text.id == PseudoLabel.text_id)
+        .outerjoin(Label, Label.id == TargetText.label_id)
+        .where(*_of(run_id, target_id), PseudoLabel.confidence.between(*wanted.confidence))
+        .where(has_verdict if wanted.reviewed else and_(unlabelled, TargetText.rejected.is_(None)))
+    )
+    if wanted.stances:
+        query = query.where(PseudoLabel.stance.in_(wanted.stances))
+    if wanted.rounds:
+        query = query.where(PseudoLabel.round.in_(wanted.rounds))
+    if wanted.disagreement:
+        query = query.where(
+            or_(
+                PseudoLabel.stance != PseudoLabel.zero_shot_stance,
+                PseudoLabel.stance != PseudoLabel.teacher_stance,
+            )
+        )
+    if wanted.masking:
+        query = query.where(PseudoLabel.stance != PseudoLabel.masked_stance)
+    return query.where(containing(wanted.words)) if wanted.words.strip() else query
+
+
+def matching(
+    session: Session, run_id: int, target_id: int, wanted: Filter, limit: int | None = None
+) -> list[tuple[PseudoLabel, str, str, str | None]]:
+    """Each pseudo-label with its text, its context and the stance that a verdict gave it."""
+    query = _filtered(select(PseudoLabel, Text.body, Text.context, Label.stance), run_id, target_id, wanted)
+    order = PseudoLabel.confidence.desc() if wanted.surest_first else PseudoLabel.confidence.asc()
+    found = session.execute(query.order_by(order, PseudoLabel.text_id).limit(limit))
+    return [(pseudo, body, context, stance) for pseudo, body, context, stance in found]
+
+
+def count(session: Session, run_id: int, target_id: int, wanted: Filter) -> int:
+    return session.scalar(_filtered(select(func.count()), run_id, target_id, wanted)) or 0

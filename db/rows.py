@@ -1,0 +1,138 @@
+"""Storing imported rows, and giving them to targets."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import exists, func, insert, literal, select, update
+from sqlalchemy.orm import Session, aliased
+
+from db.models import Collection, Row, TargetRow, TargetText, Text
+
+
+class NewRow(NamedTuple):
+    target_id: int
+    file_id: str
+    body: str
+    context: str
+    group: str
+    extra: dict[str, str]
+
+
+class StoredRow(NamedTuple):
+    row_id: int
+    text_id: int
+    added: bool  # False: the target had this row already
+
+
+def collection(session: Session, digest: str, name: str, size: int) -> Collection:
+    """The collection of the file with this digest, which is made on its first import."""
+    found = session.scalar(select(Collection).where(Collection.digest == digest))
+    if found is None:
+        first = session.scalar(select(func.max(Collection.first_number + Collection.size))) or 1
+        found = Collection(digest=digest, name=name, size=size, first_number=first)
+        session.add(found)
+        session.flush()
+    return found
+
+
+def store(session: Session, collection_id: int, rows: Sequence[NewRow]) -> list[StoredRow]:
+    """Add one batch. A row whose id and text are there already is found, not added."""
+    digests = [_digest(row) for row in rows]
+    text_ids = _store_texts(session, rows, digests)
+    row_ids = _store_rows(session, collection_id, rows, text_ids)
+    _give_texts(session, rows, text_ids, digests)
+
+    held = select(TargetRow.target_id, TargetRow.row_id, TargetRow.extra).where(TargetRow.row_id.in_(row_ids))
+    extras = {(target_id, row_id): extra for target_id, row_id, extra in session.execute(held)}
+    stored, fresh, widened = [], [], []
+    for row, row_id, text_id in zip(rows, row_ids, text_ids, strict=True):
+        key = {"target_id": row.target_id, "row_id": row_id}
+        extra = extras.get((row.target_id, row_id))
+        if extra is None:
+            fresh.append(key | {"text_id": text_id, "extra": row.extra})
+            extras[row.target_id, row_id] = row.extra
+        elif news := {name: cell for name, cell in row.extra.items() if cell and name not in extra}:
+            widened.append(key | {"extra": extra | news})
+        stored.append(StoredRow(row_id, text_id, extra is None))
+    if fresh:
+        session.connection().execute(insert(TargetRow), fresh)
+    session.execute(update(TargetRow), widened)
+    return stored
+
+
+def _digest(row: NewRow) -> str:
+    return hashlib.blake2b(f"{row.body}\0{row.context}".encode(), digest_size=16).hexdigest()
+
+
+def _store_texts(session: Session, rows: Sequence[NewRow], digests: list[str]) -> list[int]:
+    query = select(Text.digest, Text.id).where(Text.digest.in_(digests))
+    known = {digest for digest, _ in session.execute(query)}
+    fresh = {
+        digest: {"digest": digest, "body": row.body, "context": row.context}
+        for digest, row in zip(digests, rows, strict=True)
+        if digest not in known
+    }
+    if fresh:
+        session.connection().execute(insert(Text), list(fresh.values()))
+    ids = {digest: text_id for digest, text_id in session.execute(query)}
+    return [ids[digest] for digest in digests]
+
+
+def _store_rows(session: Session, collection_id: int, rows: Sequence[NewRow], text_ids: list[int]) -> list[int]:
+    keys = [f"{text_id}:{row.file_id}" for text_id, row in zip(text_ids, rows, strict=True)]
+    query = select(Row.key, Row.id).where(Row.key.in_(keys))
+    ids = {key: row_id for key, row_id in session.execute(query)}
+    fresh = {
+        key: {"key": key, "collection_id": collection_id, "file_id": row.file_id, "group_name": row.group}
+        for key, row in zip(keys, rows, strict=True)
+        if key not in ids
+    }
+    if fresh:
+        session.connection().execute(insert(Row), list(fresh.values()))
+        ids = {key: row_id for key, row_id in session.execute(query)}
+    return [ids[key] for key in keys]
+
+
+def _give_texts(session: Session, rows: Sequence[NewRow], text_ids: list[int], digests: list[str]) -> None:
+    fresh = {
+        (row.target_id, text_id): {
+            "target_id": row.target_id,
+            "text_id": text_id,
+            "shuffle": int(digest[:15], 16),
+            "length": len(row.body),
+        }
+        for row, text_id, digest in zip(rows, text_ids, digests, strict=True)
+        if row.body
+    }
+    held = select(TargetText.target_id, TargetText.text_id).where(TargetText.text_id.in_(text_ids))
+    for target_id, text_id in session.execute(held):
+        fresh.pop((target_id, text_id), None)
+    if fresh:
+        session.connection().execute(insert(TargetText), list(fresh.values()))
+
+
+def share(session: Session, from_target_id: int, target_id: int) -> int:
+    """Give a target the rows of another, without their labels. Returns how many were new to it."""
+    before = select(func.count()).where(TargetRow.target_id == target_id)
+    count = session.scalar(before) or 0
+    for table, key, columns in (
+        (TargetRow, "row_id", ["text_id", "extra"]),
+        (TargetText, "text_id", ["shuffle", "length"]),
+    ):
+        held = aliased(table)
+        source = select(literal(target_id), *(getattr(table, name) for name in [key, *columns])).where(
+            table.target_id == from_target_id,
+            ~exists().where(held.target_id == target_id, getattr(held, key) == getattr(table, key)),
+        )
+        session.execute(insert(table).from_select(["target_id", key, *columns], source))
+    return (session.scalar(before) or 0) - count
+
+
+def extra_columns(session: Session, target_ids: Sequence[int]) -> list[str]:
+    """The other columns of the files that the targets' rows came from, in the files' order."""
+    query = select(TargetRow.extra).where(TargetRow.target_id.in_(target_ids)).order_by(TargetRow.row_id)
+    names: dict[str, str] = {}
+    for extra in session.scalars(query.execution_options(yield_per=2000)):
+        names |= extra
+    return list(names)

@@ -1,0 +1,62 @@
+"""Runs, and what they saw and learned."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import delete, func, insert, select
+from sqlalchemy.orm import Session
+
+from db.batches import batches
+from db.models import Definition, Label, Loss, Run, RunLabel, RunTarget
+
+
+def keyed(session: Session, key: str) -> Run | None:
+    return session.scalar(select(Run).where(Run.key == key))
+
+
+def add(session: Session, run: Run, definitions: Iterable[Definition]) -> Run:
+    session.add(run)
+    session.flush()
+    session.add_all(RunTarget(run_id=run.id, target_id=d.target_id, definition_id=d.id) for d in definitions)
+    return run
+
+
+def of_job(session: Session, job_id: int) -> Run:
+    return session.scalars(select(Run).where(Run.job_id == job_id)).one()
+
+
+def history(session: Session, target_id: int | None = None) -> list[Run]:
+    """Training runs, newest first."""
+    query = select(Run).where(Run.job_id.is_not(None)).order_by(Run.id.desc())
+    if target_id is not None:
+        query = query.join(RunTarget).where(RunTarget.target_id == target_id)
+    return list(session.scalars(query))
+
+
+def definitions(session: Session, run_id: int) -> dict[int, Definition]:
+    """The version of each target that the run used, by target."""
+    query = select(Definition).join(RunTarget).where(RunTarget.run_id == run_id).order_by(RunTarget.target_id)
+    return {definition.target_id: definition for definition in session.scalars(query)}
+
+
+def note_labels(session: Session, run_id: int, label_ids: Iterable[int | None]) -> None:
+    known = set(session.scalars(select(RunLabel.label_id).where(RunLabel.run_id == run_id)))
+    for batch in batches(set(label_ids) - known):
+        session.execute(insert(RunLabel), [{"run_id": run_id, "label_id": label_id} for label_id in batch])
+
+
+def forget_labels(session: Session, run_id: int) -> None:
+    session.execute(delete(RunLabel).where(RunLabel.run_id == run_id))
+
+
+def label_count(session: Session, run_id: int) -> int:
+    """How many labelled texts the run learned from."""
+    seen = select(Label.target_id, Label.text_id).join(RunLabel).where(RunLabel.run_id == run_id).distinct()
+    return session.scalar(select(func.count()).select_from(seen.subquery())) or 0
+
+
+def losses(session: Session, run_id: int) -> list[Loss]:
+    return list(session.scalars(select(Loss).where(Loss.run_id == run_id).order_by(Loss.id)))
+
+
+def forget_losses(session: Session, run_id: int, round_number: int) -> None:
+    session.execute(delete(Loss).where(Loss.run_id == run_id, Loss.round == round_number))

@@ -1,0 +1,68 @@
+"""Targets and the versions of their definitions."""
+
+import unicodedata
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from db.models import Definition, Label, Target, TargetRow, TargetText
+
+
+def fold(name: str) -> str:
+    """Names that differ only in case or spacing are one target."""
+    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+
+
+def named(session: Session, name: str) -> Target | None:
+    return session.scalar(select(Target).where(Target.folded_name == fold(name)))
+
+
+def every(session: Session, *, archived: bool = False) -> list[Target]:
+    return list(session.scalars(select(Target).where(Target.archived == archived).order_by(Target.id)))
+
+
+def add(session: Session, name: str, favor: str, against: str) -> Target:
+    target = Target(name=name, folded_name=fold(name))
+    session.add(target)
+    session.flush()
+    session.add(
+        Definition(target_id=target.id, version=1, name=name, favor=favor, against=against, guidelines="")
+    )
+    return target
+
+
+def definition(session: Session, target_id: int) -> Definition:
+    """The current version."""
+    query = select(Definition).where(Definition.target_id == target_id)
+    return session.scalars(query.order_by(Definition.version.desc()).limit(1)).one()
+
+
+def redefine(session: Session, target_id: int, **changes: str) -> None:
+    current = definition(session, target_id)
+    before = {field: getattr(current, field) for field in ("name", "favor", "against", "guidelines")}
+    after = before | changes
+    if after == before:
+        return
+    session.add(Definition(target_id=target_id, version=current.version + 1, **after))
+    target = session.get_one(Target, target_id)
+    target.name, target.folded_name = after["name"], fold(after["name"])
+
+
+def row_count(session: Session, target_id: int) -> int:
+    return session.scalar(select(func.count()).where(TargetRow.target_id == target_id)) or 0
+
+
+def state_counts(session: Session, target_id: int) -> dict[str, int]:
+    query = select(TargetText.state, func.count()).where(TargetText.target_id == target_id)
+    return {state: count for state, count in session.execute(query.group_by(TargetText.state))}
+
+
+def stance_counts(session: Session, target_id: int) -> dict[str | None, int]:
+    """Labelled texts by stance."""
+    query = (
+        select(Label.stance, func.count())
+        .join(TargetText, TargetText.label_id == Label.id)
+        .where(TargetText.target_id == target_id, TargetText.state == "labelled")
+        .group_by(Label.stance)
+    )
+    return {stance: count for stance, count in session.execute(query)}
