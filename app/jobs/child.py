@@ -1,0 +1,54 @@
+"""The process that runs models. It does one step for each line that it is sent, and answers with a line."""
+
+import os
+import pkgutil
+import queue
+import traceback
+from contextlib import suppress
+
+from app.config import load_config
+from app.errors import EXPECTED, describe
+from app.jobs import lifeline
+from app.jobs.kinds import KINDS
+from app.jobs.work import SupersededError, Work
+from app.workspace import Workspace
+from db import jobs
+
+
+def do_step(workspace: Workspace, job_id: int, ticket: str) -> None:
+    with workspace.db.write() as session:
+        job = jobs.held(session, job_id, ticket)
+        if job is None:
+            return
+        job.status = "running"
+    work = Work(workspace, job)
+    with suppress(SupersededError):
+        try:
+            pkgutil.resolve_name(KINDS[job.kind].step)(work)
+        except SupersededError:
+            raise
+        except Exception as error:
+            if not isinstance(error, EXPECTED):
+                traceback.print_exc()
+            with work.writing() as (_, failed):
+                failed.status, failed.message = "failed", describe(error)
+
+
+def main() -> None:
+    requests: queue.Queue[bytes] = queue.Queue()
+    lifeline.hold(requests.put)
+    answers = os.dup(1)
+    os.dup2(2, 1)  # what a library prints goes to the log, and is never taken for an answer
+    if hasattr(os, "nice"):
+        os.nice(5)  # the browser and the pages come first
+    workspace = Workspace(load_config())
+    # UMAP compiles for a minute unless it finds its compiled code from last time.
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(workspace.folder("compiled")))
+    while True:
+        job_id, ticket = requests.get().decode().split()
+        do_step(workspace, int(job_id), ticket)
+        os.write(answers, b"\n")
+
+
+if __name__ == "__main__":
+    main()

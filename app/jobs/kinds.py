@@ -1,0 +1,22 @@
+"""Each kind of job: the queue that it waits in, and the function that does one step of it.
+
+Steps are named, not imported, as they bring in torch and only the model's process may.
+"""
+
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    queue: str
+    step: str
+
+
+KINDS = {
+    "read": Kind("long", "app.jobs.reading:read_ahead"),
+    "score": Kind("long", "app.jobs.scoring:score"),
+    "train": Kind("long", "app.jobs.training:train"),
+    "map": Kind("maps", "app.jobs.inspection:draw_map"),
+    "explain": Kind("short", "app.jobs.inspection:explain_text"),
+    "try": Kind("short", "app.jobs.inspection:try_sentences"),
+}
+QUEUES = sorted({kind.queue for kind in KINDS.values()})

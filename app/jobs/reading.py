@@ -1,0 +1,92 @@
+"""Reading texts with the backbone, which gives zero-shot predictions and fills the cache."""
+
+import time
+from collections.abc import Sequence
+
+from sqlalchemy.orm import Session
+
+from app import pace
+from app.jobs.work import Work
+from app.lineup import INSTANT_LABELS, question_of, untrained_key
+from db import facts, predictions, runs, texts
+from db.batches import batches
+from db.models import Definition, Run
+from stance_engine.cache import Readings
+from stance_engine.reader import Reader
+
+# How many unlabelled texts are read ahead of the analyst. They are also STCC's default pool.
+HEAD = 1000
+# Few texts at first, so that suggestions come quickly; more later, as they pack better.
+_FIRST_CHUNK, CHUNK = 32, 128
+# A step ends after about this long, so that other jobs get a turn and little is lost to a crash.
+STEP_SECONDS = 20
+
+
+def untrained_run(session: Session, method: str, definition: Definition, reader: Reader) -> Run:
+    key = untrained_key(method, definition, reader.backbone.name)
+    run = runs.keyed(session, key) or runs.add(
+        session, Run(key=key, method=method, name=method, backbone=reader.backbone.name), [definition]
+    )
+    run.revision = reader.backbone.revision
+    return run
+
+
+def read(
+    work: Work, reader: Reader, definition: Definition, wanted: Sequence[tuple[int, str]], *, keep: bool
+) -> Readings:
+    """Read texts, given as id and body, and store their zero-shot predictions."""
+    question, bodies = question_of(definition), [body for _, body in wanted]
+    cached = work.workspace.cache.readings(reader.backbone.revision, question, bodies)
+    unread = [body for body, found in zip(bodies, cached.found, strict=True) if not found]
+    started = time.monotonic()
+    readings = reader.read(question, bodies, keep=keep) if unread else cached
+    seconds = time.monotonic() - started
+    with work.writing() as (session, _):
+        run = untrained_run(session, "zero-shot", definition, reader)
+        ids = [text_id for text_id, _ in wanted]
+        predictions.put(session, run.id, definition.target_id, ids, readings.probabilities)
+        if len(unread) > _FIRST_CHUNK:
+            pace.measure(session, unread, seconds)
+            note_device(session)
+    return readings
+
+
+def note_device(session: Session) -> str:
+    from stance_engine.device import device_name, has_gpu
+
+    facts.put(session, "has_gpu", has_gpu())
+    facts.put(session, "device", device_name())
+    return device_name()
+
+
+def read_ahead(work: Work) -> None:
+    """A step of the job that prepares the Label page: the labelled texts, and the next unlabelled ones."""
+    reader = work.reader(work.params["backbone"])
+    with work.workspace.db.read() as session:
+        definition = session.get_one(Definition, work.params["definition"])
+        ahead = texts.sample(session, definition.target_id, HEAD, state="open")
+        labelled = texts.labelled(session, definition.target_id, INSTANT_LABELS)
+        zero_shot = runs.keyed(session, untrained_key("zero-shot", definition, reader.backbone.name))
+        items = ahead[:_FIRST_CHUNK] + labelled + ahead[_FIRST_CHUNK:]
+        ids = [item.text_id for item in items]
+        scored = predictions.get(session, zero_shot.id, definition.target_id, ids) if zero_shot else {}
+    bodies = [item.body for item in items]
+    found = work.workspace.cache.readings(reader.backbone.revision, question_of(definition), bodies).found
+    # Remembered, or a cache too small to hold them would have the same texts read for ever.
+    done = set(work.state.get("read", ()))
+    unread = [
+        (item.text_id, item.body)
+        for item, cached in zip(items, found, strict=True)
+        if item.text_id not in done and not (cached and item.text_id in scored)
+    ]
+    total, left = len(done) + len(unread), len(unread)
+    first = 0 if done else _FIRST_CHUNK
+    for chunk in filter(None, [unread[:first], *batches(unread[first:], 64)]):
+        work.report(f"Reading texts: {total - left:,} of {total:,}", 1 - left / total)
+        read(work, reader, definition, chunk, keep=True)
+        done |= {text_id for text_id, _ in chunk}
+        left -= len(chunk)
+        if time.monotonic() - work.started > STEP_SECONDS:
+            break
+    with work.checkpoint("running" if left else "done"):
+        work.state["read"] = sorted(done) if left else []
