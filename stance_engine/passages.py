@@ -1,0 +1,50 @@
+"""Cuts a text that is longer than the model's window into passages."""
+
+import re
+from collections.abc import Iterator
+
+from stance_engine.tokens import Tokens
+
+# Only this much of a text is tokenised at a time, whatever its length.
+CHARACTERS_PER_TOKEN = 16
+# A passage is tokenised again on its own, which can add a token or two at its ends.
+SLACK = 4
+SENTENCE_END = re.compile(r"[.!?…][\"'”’)]*\s+|[。！？\n]\s*")
+SPACE = re.compile(r"\s+")
+
+
+def fits(tokens: Tokens, text: str, room: int) -> bool:
+    return len(text) <= room * CHARACTERS_PER_TOKEN and len(tokens.encode(text)[0]) <= room
+
+
+def split(tokens: Tokens, text: str, room: int) -> Iterator[str]:
+    """Passages of at most `room` tokens that together hold the whole text, cut between sentences if possible."""
+    start = 0
+    while True:
+        piece = text[start : start + room * CHARACTERS_PER_TOKEN]
+        _, spans = tokens.encode(piece)
+        if len(spans) <= room and start + len(piece) == len(text):
+            yield piece
+            return
+        limit = spans[room - SLACK][0] if len(spans) > room - SLACK else len(piece)
+        end = _last_break(piece, max(limit, 1))
+        yield piece[:end]
+        start += end
+
+
+def both_ends(tokens: Tokens, text: str, room: int) -> str:
+    """A long text's opening and closing as one passage, for a model that cannot tell which passage decides."""
+    half = room // 2 - SLACK
+    closing = text[-half * CHARACTERS_PER_TOKEN :]
+    _, spans = tokens.encode(closing)
+    if len(spans) > half:
+        closing = closing[spans[-half][0] :]
+    return f"{next(split(tokens, text, half + SLACK // 2)).strip()} {closing.strip()}"
+
+
+def _last_break(piece: str, limit: int) -> int:
+    for pattern in (SENTENCE_END, SPACE):
+        ends = [match.end() for match in pattern.finditer(piece, limit // 2, limit + 1)]
+        if ends:
+            return ends[-1]
+    return limit
