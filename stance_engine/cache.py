@@ -18,7 +18,7 @@ ACTIVATION_WORTH, READING_WORTH = 0, 1
 
 @dataclass(frozen=True)
 class Readings:
-    """Zero-shot probabilities `[n, 3]` and features `[n, d]`; zeros where not `found`, and d = 0 if none is."""
+    """Zero-shot probabilities `[n, 3]` and features `[n, d]`; zeros where not `found`; d = 0 if none is."""
 
     found: np.ndarray
     probabilities: np.ndarray
@@ -65,7 +65,7 @@ class Cache:
         self._put(_subject("passage", revision, question), {text: _bytes(passage)}, READING_WORTH)
 
     def activations(self, revision: str, view: str, passages: Sequence[str]) -> list[bytes | None]:
-        """The trunk's output. `view` names all else that it depends on: the sentences and the trunk's depth."""
+        """The trunk's output. `view` names all else that it depends on: the sentences and the depth."""
         return self._get(("activations", revision, view), passages)
 
     def put_activations(self, revision: str, view: str, activations: Mapping[str, bytes]) -> None:

@@ -87,12 +87,12 @@ class Stack(nn.Module):
         """Every token's state after the last layer."""
         return self._run(inputs, packing, len(self.layers))[0]
 
-    def first_token(self, inputs: Tensor, packing: Packing) -> tuple[Tensor, Tensor]:
-        """`[CLS]` after the last layer, and what it attended to there."""
+    def first_token(self, inputs: Tensor, packing: Packing) -> tuple[Tensor, Tensor, Tensor]:
+        """`[CLS]` after the last layer, what it attended to there, and every token's state before it."""
         states, distances = self._run(inputs, packing, len(self.layers) - 1)
         last = self.layers[-1]
         assert isinstance(last, Layer)
-        return last.first_token(states, packing, distances)
+        return *last.first_token(states, packing, distances), states
 
     def _run(self, inputs: Tensor, packing: Packing, depth: int) -> tuple[Tensor, Tensor | None]:
         states = inputs.float() if self.embeddings is None else self.embeddings(inputs, packing)

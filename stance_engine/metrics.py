@@ -10,7 +10,7 @@ from stance_engine.stances import STANCES
 
 @dataclass(frozen=True)
 class Scores:
-    """`f3` is the mean F1 of all stances, `favg` of favor and against. `confusion` is `[truth, predicted]`."""
+    """`f3` is the mean F1 of all stances, `favg` of favor and against. `confusion` is `[truth, guess]`."""
 
     count: int
     accuracy: float

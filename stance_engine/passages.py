@@ -18,7 +18,7 @@ def fits(tokens: Tokens, text: str, room: int) -> bool:
 
 
 def split(tokens: Tokens, text: str, room: int) -> Iterator[str]:
-    """Passages of at most `room` tokens that together hold the whole text, cut between sentences if possible."""
+    """Passages of at most `room` tokens that together hold the text, cut between sentences if possible."""
     start = 0
     while True:
         piece = text[start : start + room * CHARACTERS_PER_TOKEN]
@@ -33,7 +33,7 @@ def split(tokens: Tokens, text: str, room: int) -> Iterator[str]:
 
 
 def both_ends(tokens: Tokens, text: str, room: int) -> str:
-    """A long text's opening and closing as one passage, for a model that cannot tell which passage decides."""
+    """A long text's opening and closing as one passage, for a model that cannot tell which one decides."""
     half = room // 2 - SLACK
     closing = text[-half * CHARACTERS_PER_TOKEN :]
     _, spans = tokens.encode(closing)

@@ -7,6 +7,7 @@ from stance_engine.errors import EngineError
 SLOT = "{target}"
 FAVOR_TEMPLATE = "The author of this text supports {target}."
 AGAINST_TEMPLATE = "The author of this text opposes {target}."
+MASKED_NAME = "this"
 MAX_SENTENCE_CHARACTERS = 500
 
 
@@ -37,7 +38,12 @@ class Question:
     @property
     def masked_sentences(self) -> tuple[str, str]:
         """The sentences with the target hidden, for STCC's masked view."""
-        return self._filled("this")
+        return self._filled(MASKED_NAME)
+
+    def name_spans(self, masked: bool = False) -> list[tuple[int, int]]:
+        """For each sentence, the characters that fill its first slot."""
+        length = len(MASKED_NAME if masked else self.target)
+        return [(start, start + length) for start in (self.favor.index(SLOT), self.against.index(SLOT))]
 
     def _filled(self, name: str) -> tuple[str, str]:
         # Not str.format: other braces in a sentence are the analyst's text.

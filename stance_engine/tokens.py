@@ -1,6 +1,7 @@
 """Turns a text and a question into the sequences that the encoder reads."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +17,15 @@ SHORTEST_PASSAGE = 16
 
 @dataclass(frozen=True)
 class Frame:
-    """The tokens around a text. Each is a pair of an id and a segment."""
+    """The tokens around a text, each a pair of an id and a segment.
+
+    `name` is where the target's name lies in a sequence. Behind the text, it counts from the end.
+    """
 
     before: tuple[tuple[int, int], ...]
     segment: int
     after: tuple[tuple[int, int], ...]
+    name: tuple[int, ...] = field(repr=False)
 
     def __len__(self) -> int:
         return len(self.before) + len(self.after)
@@ -66,9 +71,15 @@ class Tokens:
     def frames(self, question: Question, head: Head, masked: bool = False) -> tuple[Frame, ...]:
         """One frame for each sequence that a text is read in: two for entailment, one for the linear head."""
         if head == "linear":
-            return (self._frame([self._mask] if masked else self.encode(question.target)[0], text_part=1),)
+            ids = ([] if masked else self.encode(question.target)[0]) or [self._mask]
+            return (self._frame(ids, range(len(ids)), text_part=1),)
         sentences = question.masked_sentences if masked else question.sentences
-        return tuple(self._frame(self.encode(sentence)[0], text_part=0) for sentence in sentences)
+        frames = []
+        for sentence, (start, end) in zip(sentences, question.name_spans(masked), strict=True):
+            ids, spans = self.encode(sentence)
+            name = [index for index, (first, last) in enumerate(spans) if first < end and last > start]
+            frames.append(self._frame(ids, name, text_part=0))
+        return tuple(frames)
 
     def room(self, frames: tuple[Frame, ...]) -> int:
         """How many of a text's tokens fit in all of these frames."""
@@ -77,20 +88,25 @@ class Tokens:
             raise EngineError("The target's sentences leave this model no room for the text. Shorten them.")
         return room
 
-    def _frame(self, prompt: list[int], text_part: int) -> Frame:
+    def _frame(self, prompt: list[int], name: Sequence[int], text_part: int) -> Frame:
         """Reads the layout of a pair off an example, since every family has its own."""
         pair = self._tokenizer.encode("a", "b")
         parts = pair.sequence_ids
         tokens: list[tuple[int, int]] = []
-        cut = text_segment = 0
+        cut = text_segment = offset = 0
         for index, (token, segment, part) in enumerate(zip(pair.ids, pair.type_ids, parts, strict=True)):
             if part is None:
                 tokens.append((token, segment))
             elif part == text_part:
                 cut, text_segment = len(tokens), segment
             elif parts[index - 1] != part:
+                offset = len(tokens)
                 tokens.extend((word, segment) for word in prompt)
-        return Frame(tuple(tokens[:cut]), text_segment, tuple(tokens[cut:]))
+        if offset >= cut:
+            offset -= len(tokens)
+        # A name of characters that the tokenizer drops has no token, and [CLS] stands in for it.
+        places = tuple(offset + index for index in name) or (0,)
+        return Frame(tuple(tokens[:cut]), text_segment, tuple(tokens[cut:]), places)
 
     def _id(self, *spellings: str) -> int:
         ids = (self._tokenizer.token_to_id(spelling) for spelling in spellings)

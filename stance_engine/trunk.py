@@ -16,8 +16,13 @@ from stance_engine.question import Question
 from stance_engine.settings import Head
 from stance_engine.tokens import Frame, Tokens
 
-# What a model's top takes for one passage: for each frame, a tensor with a row for each token.
-Inputs = tuple[Tensor, ...]
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a model's top takes for one passage: for each frame, a tensor with a row for each token."""
+
+    frames: tuple[Frame, ...]
+    sequences: tuple[Tensor, ...]
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,9 @@ class Trunk:
 
     def room(self, question: Question) -> int:
         """The tokens that a passage may have, so that it fits in every view of the question."""
-        return min(self.tokens.room(self.tokens.frames(question, self.head, masked)) for masked in (False, True))
+        return min(
+            self.tokens.room(self.tokens.frames(question, self.head, masked)) for masked in (False, True)
+        )
 
     def inputs(self, view: View, passages: Sequence[str], *, keep: bool = False) -> list[Inputs]:
         """The top's inputs, on the CPU: from the cache if they are there, and into it with `keep`.
@@ -50,19 +57,21 @@ class Trunk:
         Activations are rounded to float16 either way, so that a result never depends on what was cached.
         """
         if view.split is None:
-            return [self._sequences(view, passage) for passage in passages]
+            return [Inputs(view.frames, self._sequences(view, passage)) for passage in passages]
         distinct = list(dict.fromkeys(passages))
         cached = self._cache.activations(self._revision, repr(view), distinct)
         known = {p: self._unpack(view, value) for p, value in zip(distinct, cached, strict=True) if value}
         missing = [passage for passage in distinct if passage not in known]
-        states = iter(self._run([s for passage in missing for s in self._sequences(view, passage)], view.split))
+        states = iter(
+            self._run([s for passage in missing for s in self._sequences(view, passage)], view.split)
+        )
         known.update({passage: tuple(next(states) for _ in view.frames) for passage in missing})
         if keep:
             fresh = {passage: torch.cat(known[passage]).numpy().tobytes() for passage in missing}
             self._cache.put_activations(self._revision, repr(view), fresh)
-        return [known[passage] for passage in passages]
+        return [Inputs(view.frames, known[passage]) for passage in passages]
 
-    def _sequences(self, view: View, passage: str) -> Inputs:
+    def _sequences(self, view: View, passage: str) -> tuple[Tensor, ...]:
         ids = self.tokens.encode(passage.strip())[0][: self.tokens.room(view.frames)]
         return tuple(torch.from_numpy(frame.around(ids)) for frame in view.frames)
 
@@ -78,7 +87,7 @@ class Trunk:
                 outputs[index] = rows
         return outputs
 
-    def _unpack(self, view: View, value: bytes) -> Inputs:
+    def _unpack(self, view: View, value: bytes) -> tuple[Tensor, ...]:
         rows = torch.from_numpy(np.frombuffer(value, np.float16).copy()).view(-1, self.encoder.width)
         text = (len(rows) - sum(map(len, view.frames))) // len(view.frames)
         return tuple(rows.split([len(frame) + text for frame in view.frames]))

@@ -1,0 +1,69 @@
+"""Which words a model looks at, and which words its answer depends on. The two often differ."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from stance_engine.model import StanceModel
+from stance_engine.question import Question
+from stance_engine.stances import STANCES
+
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
+# Each removal reads the passage again. This many tokens in all take about as long as a hundred tweets.
+TOKEN_BUDGET = 12_000
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One entry for each word of the text, or of its deciding passage.
+
+    `attention` is the last layer's `[CLS]` attention, averaged over heads and sentences, as a share of what
+    all the words get (the paper's Figure 3). `effects` is the probability of `stance` less its probability
+    without the word, so a positive word speaks for the stance. In a long passage, neighbouring words are
+    removed together and get the same effect.
+    """
+
+    words: list[str]
+    attention: list[float]
+    effects: list[float]
+    probabilities: list[float]
+    stance: str
+
+
+def explain(model: StanceModel, question: Question, text: str, *, masked: bool = False) -> Explanation:
+    [passage] = model.reader.passages(question, [text])
+    passage = passage.strip()
+    words = list(WORD.finditer(passage))
+    output = model.run(question, [passage], masked=masked)
+    [probabilities] = model.probabilities(question, output, masked=masked)
+    stance = int(probabilities.argmax())
+    attention, effects = np.zeros(len(words)), np.zeros(len(words))
+    if words:
+        _, spans = model.reader.scanner.trunk.tokens.encode(passage)
+        # A token's span may begin with the space before its word, so its last character says whose it is.
+        owners = np.searchsorted([word.start() for word in words], [end - 1 for _, end in spans], "right") - 1
+        for frame, weights in zip(model.view(question, masked).frames, output.attention[0], strict=True):
+            on_text = weights[len(frame.before) : len(weights) - len(frame.after)].cpu().numpy()
+            np.add.at(attention, owners[: len(on_text)].clip(0), on_text)
+        attention /= attention.sum() or 1
+
+        removals = max(TOKEN_BUDGET // sum(map(len, output.attention[0])), 1)
+        runs = np.array_split(np.arange(len(words)), min(removals, len(words)))
+        without = [_without(passage, words[run[0]].start(), words[run[-1]].end()) for run in runs]
+        after = model.probabilities(question, model.run(question, without, masked=masked), masked=masked)
+        effects = np.repeat(probabilities[stance] - after[:, stance], [len(run) for run in runs])
+    return Explanation(
+        [word[0] for word in words],
+        attention.tolist(),
+        effects.tolist(),
+        probabilities.tolist(),
+        STANCES[stance],
+    )
+
+
+def _without(passage: str, start: int, end: int) -> str:
+    before, after = passage[:start], passage[end:]
+    return before + (after.lstrip() if before[-1:].isspace() else after)

@@ -1,0 +1,58 @@
+"""Reads texts with the untrained backbone, each once. Torch is loaded only when a text is really unread."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from stance_engine.cache import Cache, Readings, pack_reading
+from stance_engine.hub import Backbone
+from stance_engine.progress import Progress, chunks, part
+from stance_engine.question import Question
+
+if TYPE_CHECKING:
+    from stance_engine.scanner import Scanner
+
+
+class Reader:
+    def __init__(self, backbone: Backbone, cache: Cache) -> None:
+        self.backbone = backbone
+        self._cache = cache
+
+    @cached_property
+    def scanner(self) -> "Scanner":
+        from stance_engine.scanner import Scanner
+
+        return Scanner(self.backbone, self._cache)
+
+    def read(
+        self,
+        question: Question,
+        texts: Sequence[str],
+        *,
+        keep: bool = False,
+        progress: Progress | None = None,
+    ) -> Readings:
+        """Zero-shot probabilities and features. With `keep`, unread texts leave activations for training."""
+        revision = self.backbone.revision
+        distinct = list(dict.fromkeys(texts))
+        known = dict(zip(distinct, self._cache.packed_readings(revision, question, distinct), strict=True))
+        for chunk, own in chunks([text for text in distinct if known[text] is None], progress):
+            scan = self.scanner.scan(question, self.passages(question, chunk, own), keep=keep)
+            fresh = dict(zip(chunk, map(pack_reading, scan.probabilities, scan.features), strict=True))
+            self._cache.put_readings(revision, question, fresh)
+            known |= fresh
+        return Readings.unpack([known[text] for text in texts])
+
+    def passages(
+        self, question: Question, texts: Sequence[str], progress: Progress | None = None
+    ) -> list[str]:
+        """What every model sees of each text: all of it, or the deciding passage of one that is too long."""
+        revision = self.backbone.revision
+        long = self.scanner.too_long(question, list(dict.fromkeys(texts)))
+        chosen = {text: self._cache.passage(revision, question, text) for text in long}
+        undecided = [text for text in long if chosen[text] is None]
+        for index, text in enumerate(undecided):
+            own = part(progress, index / len(undecided), (index + 1) / len(undecided))
+            chosen[text] = passage = self.scanner.deciding_passage(question, text, own)
+            self._cache.put_passage(revision, question, text, passage)
+        return [chosen.get(text) or text for text in texts]
