@@ -1,0 +1,31 @@
+"""A cell's text, as the database takes it and as a message shows it."""
+
+import re
+from collections.abc import Sequence
+
+Row = tuple[int, list[str]]
+
+_UNFIT = re.compile("[\0\r\ud800-\udfff\ufeff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def clean(cell: str) -> str:
+    """PostgreSQL takes no NUL, and no database takes half an emoji, which cut-off tweets often end in."""
+    if not cell.isprintable() and _UNFIT.search(cell):
+        cell = cell.replace("\0", "").replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+        cell = _SURROGATE.sub("\ufffd", cell)
+    return cell.strip()
+
+
+def filled(cells: Sequence[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def quoted(cell: str) -> str:
+    shown = "".join(character if character.isprintable() else " " for character in cell[:60])
+    return f"“{shown}{'…' if len(cell) > 60 else ''}”"
+
+
+def listed(cells: Sequence[str], most: int = 20) -> str:
+    rest = f" and {len(cells) - most:,} more" if len(cells) > most else ""
+    return ", ".join(map(quoted, cells[:most])) + rest

@@ -1,0 +1,67 @@
+"""A file of text, and the encoding that it is read in."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+import charset_normalizer
+
+from app.errors import UserError
+from app.files import limits
+from app.files.cells import quoted
+
+_SHOWN = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
+_ADVICE = "Save it as UTF-8, or name its encoding with --encoding."
+
+
+class TextFile:
+    def __init__(self, path: Path, name: str, encoding: str | None) -> None:
+        self.path, self.name = path, name
+        encoding = encoding or _detect(path, name)
+        try:
+            io.TextIOWrapper(io.BytesIO(), encoding)
+        except (LookupError, ValueError):
+            raise UserError(f"There is no encoding called {quoted(encoding)}. Try utf-8 or cp1252.") from None
+        self._codec = codecs.lookup(encoding).name
+        self.encoding = _SHOWN.get(self._codec, encoding)
+        with self.open() as stream:
+            self.start = stream.read(4096)
+        if self.start.count("\0") > 8 + len(self.start) // 10:
+            raise UserError(f"{name} is not text in {self.encoding}. {_ADVICE}")
+
+    @contextmanager
+    def open(self) -> Iterator[TextIO]:
+        """Every kind of line end reads as a line feed."""
+        try:
+            with self.path.open(encoding="utf-8-sig" if self._codec == "utf-8" else self._codec) as stream:
+                yield stream
+        except UnicodeError:
+            raise UserError(f"{self.name} is not text in {self.encoding}. {_ADVICE}") from None
+
+    def lines(self) -> Iterator[str]:
+        with self.open() as stream:
+            for number, line in enumerate(iter(lambda: stream.readline(limits.LINE_CHARACTERS), ""), 1):
+                if len(line) == limits.LINE_CHARACTERS:
+                    raise UserError(
+                        f"{self.name}, line {number} is past the limit of {limits.LINE_CHARACTERS:,} characters"
+                        f" for a line ({limits.TEXT_CHARACTERS:,} for a text)."
+                    )
+                yield line
+
+    def count_lines(self) -> int:
+        with self.open() as stream:
+            return 1 + sum(block.count("\n") for block in iter(lambda: stream.read(1 << 20), ""))
+
+
+def _detect(path: Path, name: str) -> str:
+    # Left to choose among all code pages, the library takes Windows-1252 for Windows-1250.
+    # Left to look for declarations, it believes a text that happens to say "charset=...".
+    match = charset_normalizer.from_path(
+        path, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise UserError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {_ADVICE}")
+    return match.encoding

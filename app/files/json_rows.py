@@ -1,0 +1,191 @@
+"""JSON and JSONL as a table: a record is a row, and a nested key is a column such as `user.name`."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from app.errors import UserError
+from app.files import limits
+from app.files.cells import Row, clean, listed, quoted
+from app.files.decoding import TextFile
+from app.files.header import column_names
+from app.files.json_values import Number, Scanner, too_deep
+from app.files.source import Source
+from app.files.vocabulary import role_of
+
+Records = Callable[[], Iterator[tuple[int, Any]]]
+
+
+def open_json(file: TextFile, *, sheet: str | None, hints: Sequence[str]) -> Source:
+    def items() -> Iterator[tuple[int, Any]]:
+        with file.open() as stream:
+            yield from enumerate(Scanner(stream, file.name).items(), 1)
+
+    def values() -> Iterator[tuple[int, Any]]:
+        with file.open() as stream:
+            yield from Scanner(stream, file.name).values()
+
+    def is_text(key: str) -> bool:
+        return role_of(key) == "text" or key.casefold() in {hint.casefold() for hint in hints}
+
+    if file.start.lstrip().startswith("["):
+        return _tabulate(file, items, "JSON", "record")
+    top = [value for _, value in islice(values(), 2)]
+    if not top or not isinstance(top[0], dict):
+        return _tabulate(file, values, "JSONL", "line")
+    if len(top) == 1 and (records := _keyed_records(top[0], is_text)):
+        return _tabulate(file, lambda: enumerate(records, 1), "JSON", "record")
+    lists = _record_lists(top[0], is_text, "")
+    if not lists:
+        return _tabulate(file, values, "JSONL", "line")
+    if sheet is not None and sheet not in lists:
+        raise UserError(f"{file.name} has no list called {quoted(sheet)}. It has {listed(list(lists))}.")
+    chosen = sheet or next(iter(lists))
+
+    def unwrapped() -> Iterator[tuple[int, Any]]:
+        pages = top if len(top) == 1 else (value for _, value in values())
+        return enumerate((record for page in pages for record in _follow(page, lists[chosen])), 1)
+
+    others = f" (of {listed(list(lists), 5)})" if len(lists) > 1 else ""
+    return _tabulate(
+        file, unwrapped, f"JSON, the list {quoted(chosen)}{others}", "record", list(lists), chosen
+    )
+
+
+def _keyed_records(document: dict[str, Any], is_text: Callable[[str], bool]) -> list[Any]:
+    """The records of one object that holds columns (as pandas and `datasets` write them), or records by id."""
+    parts = list(document.values())
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        return [document["columns"], *document["data"]]
+    has_text = any(map(is_text, document))
+    if has_text and all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
+        if not any(isinstance(cell, dict) for part in parts for cell in part[:1]):
+            return [dict(zip(document, cells, strict=True)) for cells in zip(*parts, strict=True)]
+    elif parts and all(isinstance(part, dict) for part in parts):
+        if has_text and all(part.keys() == parts[0].keys() for part in parts):
+            return [{name: column[key] for name, column in document.items()} for key in parts[0]]
+        if all(any(is_text(key) and isinstance(cell, str) for key, cell in part.items()) for part in parts):
+            return [{"key" if "id" in part else "id": key} | part for key, part in document.items()]
+    return []
+
+
+def _record_lists(
+    wrapper: dict[str, Any], is_text: Callable[[str], bool], prefix: str, depth: int = 0
+) -> dict[str, list[str]]:
+    """The keys that lead to each list of records in a wrapper such as `{"data": [...]}`. A record has none."""
+    found: dict[str, list[str]] = {}
+    for key, value in wrapper.items():
+        if isinstance(value, str) and is_text(key):
+            return {}
+        if isinstance(value, list) and value:
+            first = value[0]
+            has_texts = any(map(is_text, first)) if isinstance(first, dict) else is_text(key)
+            if has_texts or (len(wrapper) == 1 and not depth) or (key == "data" and isinstance(first, dict)):
+                found[clean(prefix + key)] = [key]
+        elif isinstance(value, dict) and depth < 3:
+            if any(isinstance(cell, str) and is_text(name) for name, cell in value.items()) and key == "data":
+                return {}
+            inner = _record_lists(value, is_text, f"{prefix}{key}.", depth + 1)
+            found |= {name: [key, *keys] for name, keys in inner.items()}
+    return dict(sorted(found.items(), key=lambda entry: len(entry[1])))
+
+
+def _follow(value: Any, keys: list[str]) -> list[Any]:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, list) else [value]
+
+
+def _tabulate(
+    file: TextFile,
+    records: Records,
+    kind: str,
+    unit: str,
+    sheets: Sequence[str] = (),
+    sheet: str | None = None,
+) -> Source:
+    def flat_records() -> Iterator[tuple[int, dict[str, str]]]:
+        header: list[str] | None = None
+        for number, record in records():
+            try:
+                if isinstance(record, list):
+                    cells = [_cell(value, 1) for value in record]
+                    if header is None:
+                        is_header = any(map(role_of, cells))
+                        header = cells if is_header else []
+                        if is_header:
+                            continue
+                    names = column_names((header + [""] * len(cells))[: len(cells)])
+                    yield number, dict(zip(names, cells, strict=True))
+                elif record is not None:
+                    flat: dict[str, str] = {}
+                    _flatten(record if isinstance(record, dict) else {"text": record}, "", flat, 1)
+                    yield number, flat
+            except RecursionError:
+                raise too_deep(f"{file.name}, {unit} {number}") from None
+
+    # Any record may bring a new key, so the columns are known only after a pass over all of them.
+    places: dict[str, int] = {}
+    spellings: dict[str, int] = {}
+    keys: list[str] = []
+    count = 0
+    for count, (_, flat) in enumerate(flat_records(), 1):
+        for key in flat if not flat.keys() <= places.keys() else ():
+            if key not in places:
+                # "Text" in one record and "text" in the next are one column, but not both in one record.
+                place = spellings.setdefault(key.strip().casefold(), len(keys))
+                if place == len(keys) or keys[place] in flat:
+                    place = len(keys)
+                    keys.append(key)
+                places[key] = place
+        limits.check_shape(file.name, count, len(keys))
+
+    def read() -> Iterator[Row]:
+        for number, flat in flat_records():
+            cells = [""] * len(keys)
+            for key, cell in flat.items():
+                cells[places[key]] = cells[places[key]] or cell
+            yield number, cells
+
+    return Source(
+        f"{kind}, {file.encoding}", read, count, column_names(keys), unit, list(sheets), sheet, verbatim=True
+    )
+
+
+def _flatten(record: dict[str, Any], prefix: str, flat: dict[str, str], depth: int) -> None:
+    if depth > limits.JSON_DEPTH:
+        raise RecursionError
+    for key, value in record.items():
+        if isinstance(value, dict):
+            _flatten(value, f"{prefix}{key[:200]}.", flat, depth + 1)
+            continue
+        name = prefix + key
+        while name in flat:
+            name += " (2)"
+        flat[name] = value if type(value) is str else _cell(value, depth)
+
+
+def _cell(value: Any, depth: int) -> str:
+    # Labelling tools write a single label as a list of one.
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
+        value = value[0]
+    if value is None or value == []:
+        return ""
+    return str(value) if isinstance(value, str) else _dump(value, depth + 1)
+
+
+def _dump(value: Any, depth: int) -> str:
+    if depth > limits.JSON_DEPTH:
+        raise RecursionError
+    if isinstance(value, Number):
+        return value
+    if isinstance(value, list):
+        return f"[{', '.join(_dump(item, depth + 1) for item in value)}]"
+    if isinstance(value, dict):
+        return (
+            "{"
+            + ", ".join(f"{_dump(key, depth)}: {_dump(item, depth + 1)}" for key, item in value.items())
+            + "}"
+        )
+    return json.dumps(value, ensure_ascii=False)

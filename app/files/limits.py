@@ -1,0 +1,29 @@
+"""How much one import may hold."""
+
+from app.errors import UserError
+
+FILE_BYTES = 500_000_000
+UNPACKED_BYTES = 1_000_000_000
+ROWS = 2_000_000
+TEXT_CHARACTERS = 1_000_000
+LINE_CHARACTERS = 32_000_000
+COLUMNS = 16_384
+JSON_DEPTH = 50
+# Short rows are padded, so a small file that is both wide and long can stand for a vast table.
+CELLS = 250_000_000
+# The workbook reader keeps 32 bytes for every cell of a sheet's range, empty or not.
+SHEET_CELLS = 50_000_000
+
+
+def check_shape(name: str, rows: int, columns: int) -> None:
+    for count, limit, unit in (
+        (rows, ROWS, "rows"),
+        (columns, COLUMNS, "columns"),
+        (rows * columns, CELLS, "cells"),
+    ):
+        if count > limit:
+            raise UserError(f"{name} is past the limit of {limit:,} {unit}. Split it into smaller files.")
+
+
+def text_too_long(place: str) -> UserError:
+    return UserError(f"{place}: a text is past the limit of {TEXT_CHARACTERS:,} characters.")

@@ -1,0 +1,192 @@
+"""Which column holds what, and which label means which stance."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from app.errors import UserError
+from app.files.cells import listed, quoted
+from app.files.labels import LabelReader, parse_label_map
+from app.files.own_columns import ANSWER
+from app.files.own_export import OwnExport, recognise
+from app.files.table import Table
+from app.files.vocabulary import (
+    COLUMN_NAMES,
+    LIKELY_TEXT,
+    SURE_TEXT,
+    is_missing,
+    name_key,
+    role_of,
+    stance_of,
+)
+
+__all__ = ["ROLES", "Mapping", "guess", "label_values", "parse_label_map", "unknown_labels"]
+
+ROLES = ("text", "label", "id", "target", "context", "group")
+MOST_LABEL_VALUES = 50
+
+_MACHINE_MADE = re.compile("pred|model|auto|suggest|gpt|llm|machine")
+
+
+@dataclass(frozen=True)
+class Mapping:
+    """Each role holds a column's name, None to have it guessed, or "" for no column."""
+
+    text: str | None = None
+    label: str | None = None
+    id: str | None = None
+    target: str | None = None
+    context: str | None = None
+    group: str | None = None
+    labels: dict[str, str | None] = field(default_factory=dict)
+
+
+def guess(table: Table, given: Mapping) -> Mapping:
+    """`given`, with every role resolved to one of the table's columns or to ""."""
+    chosen = {role: _find(table, name) for role in ROLES if (name := getattr(given, role)) is not None}
+    if chosen.get("text") == "":
+        raise UserError(f"Choose the column of {table.name} that holds the texts: {listed(table.columns)}.")
+    own = recognise(table)
+    ours = (
+        {table.columns[place] for answer in own.answers for place in answer.places.values()} if own else set()
+    )
+    if own:
+        chosen = _own_roles(table, own) | chosen
+    for role in ("text", "target", "label", "id", "context", "group"):
+        if role not in chosen:
+            taken = ours | set(chosen.values())
+            free = {
+                column: [cells[place] for cells in table.sample if cells[place]]
+                for place, column in enumerate(table.columns)
+                if column not in taken
+            }
+            chosen[role] = _guess_text(table, free) if role == "text" else _guess_other(table, role, free)
+    if chosen["label"] == chosen["text"]:
+        raise UserError(f"{quoted(chosen['text'])} cannot hold both the texts and the labels.")
+    return replace(given, **chosen)  # type: ignore[arg-type]
+
+
+def label_values(table: Table, mapping: Mapping) -> dict[str, tuple[int, str | None]]:
+    """The label column's first 50 distinct values, commonest first, each with its count and its stance.
+
+    Empty cells and an export's predictions are left out. A value that is not understood has no stance:
+    `unknown_labels` tells it from one that means "unlabelled".
+    """
+    mapping = guess(table, mapping)
+    counts: Counter[str] = Counter()
+    if mapping.label:
+        place = table.columns.index(mapping.label)
+        own = recognise(table)
+        answers = own.answers_in(place) if own else []
+        for line, cells in table.rows():
+            values = [answer.label(table, line, cells, place)[0] for answer in answers] or [cells[place]]
+            for value in values:
+                if value and (value in counts or len(counts) < MOST_LABEL_VALUES):
+                    counts[value] += 1
+    reader = LabelReader(mapping.labels)
+    return {value: (count, reader.read(value)[1]) for value, count in counts.most_common()}
+
+
+def unknown_labels(values: dict[str, tuple[int, str | None]], mapping: Mapping) -> list[str]:
+    """Those of `label_values` that an import would refuse."""
+    reader = LabelReader(mapping.labels)
+    return [value for value in values if not reader.read(value)[0]]
+
+
+def _find(table: Table, name: str) -> str:
+    if not name or name in table.columns:
+        return name
+    for key in (lambda text: text.strip().casefold(), name_key):
+        if key(name) and (found := [column for column in table.columns if key(column) == key(name)]):
+            return found[0]
+    raise UserError(f"{table.name} has no column {quoted(name)}. Its columns are {listed(table.columns)}.")
+
+
+def _own_roles(table: Table, own: OwnExport) -> dict[str, str]:
+    by_key = {column.casefold(): column for column in reversed(table.columns)}
+    names = {"text": "text", "id": "id", "target": "targets" if own.is_wide else "target"}
+    roles = {role: by_key[name] for role, name in names.items() if name in by_key}
+    stances = [answer.places[ANSWER[0]] for answer in own.answers if ANSWER[0] in answer.places]
+    return roles | ({"label": table.columns[stances[0]]} if stances else {})
+
+
+def _named(names: tuple[str, ...], free: dict[str, list[str]], *, nested: bool) -> list[str]:
+    """The columns that go by these names, the likeliest first. A nested `data.text` comes after the others."""
+    ranks = {}
+    for column in free:
+        plain = re.sub(r" \(\d+\)$", "", column)
+        if name_key(plain) in names:
+            ranks[column] = (0, names.index(name_key(plain)))
+        elif nested and (last := name_key(plain.rpartition(".")[2])) in names:
+            ranks[column] = (plain.count("."), names.index(last))
+    best = sorted(ranks, key=lambda column: (not free[column], ranks[column]))
+    return [column for column in best if ranks[column] == ranks[best[0]] or names is LIKELY_TEXT]
+
+
+def _only(table: Table, role: str, columns: list[str], free: dict[str, list[str]]) -> str:
+    rivals = [column for column in columns[1:] if free[column] and free[column] != free[columns[0]]]
+    if rivals:
+        raise UserError(
+            f"{table.name} has several columns that could hold the {role}s: {listed([columns[0], *rivals])}."
+            f" Choose one with --{role}-column."
+        )
+    return columns[0] if columns else ""
+
+
+def _is_prose(values: list[str]) -> bool:
+    # Chinese, Japanese and Thai are written without spaces.
+    wordy = [value for value in values if value.count(" ") >= 2 or (len(value) > 5 and max(value) > "\u0e00")]
+    return 2 * sum(any(map(str.isalpha, value)) for value in wordy) > len(values)
+
+
+def _has_words(values: list[str]) -> bool:
+    return any(not re.fullmatch(r"[\d\W]*|[\d.,]+E\+\d+|https?://\S+", value) for value in values)
+
+
+def _guess_text(table: Table, free: dict[str, list[str]]) -> str:
+    sure = _named(SURE_TEXT, free, nested=False)
+    likely = [column for column in _named(LIKELY_TEXT, free, nested=False) if _has_words(free[column])]
+    nested = _named(SURE_TEXT + LIKELY_TEXT, free, nested=True)
+    unclaimed = [column for column in free if role_of(column) in (None, "text") and _has_words(free[column])]
+    prose = [column for column in unclaimed if _is_prose(free[column])]
+    for columns in (
+        [column for column in sure if free[column]],
+        [column for column in likely if column in prose],
+        [column for column in nested if column in prose],
+        sure,
+        likely,
+        # A column of categories or dates repeats itself.
+        [column for column in prose if 2 * len(set(free[column])) > len(free[column])] or prose,
+        [column for column in nested if _has_words(free[column])],
+        unclaimed if len(table.columns) == 1 else [],
+    ):
+        if columns:
+            return _only(table, "text", columns, free)
+    raise UserError(
+        f"{table.name} has no column of texts. Its columns are {listed(table.columns)}."
+        " If one of them holds the texts, name it with --text-column."
+    )
+
+
+def _are_stances(values: list[str]) -> bool:
+    stances = {stance_of(value) for value in values if not is_missing(value)}
+    return None not in stances and bool(stances & {"favor", "against"})
+
+
+def _guess_other(table: Table, role: str, free: dict[str, list[str]]) -> str:
+    # `user.id` is not the row's id.
+    columns = _named(COLUMN_NAMES[role], free, nested=False)
+    if role == "target":
+        # In machine-learning data sets, `target` is often the label.
+        columns = [
+            column
+            for column in columns
+            if not free[column] or (_has_words(free[column]) and not _are_stances(free[column]))
+        ]
+    if role == "label" and not columns:
+        by_people = {
+            column: values for column, values in free.items() if not _MACHINE_MADE.search(column.lower())
+        }
+        columns = _named(COLUMN_NAMES[role], by_people, nested=True)
+        columns = columns or [column for column, values in by_people.items() if _are_stances(values)]
+    return _only(table, role, columns, free)

@@ -1,0 +1,103 @@
+"""A table's rows, as the records that an import stores."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from app.errors import UserError
+from app.files.cells import listed, quoted
+from app.files.header import is_unnamed
+from app.files.labels import EXAMPLE, LabelReader
+from app.files.mapping import ROLES, Mapping, guess
+from app.files.own_columns import TARGET_SEPARATOR, restored, unprefixed
+from app.files.own_export import Answer, OwnExport, recognise
+from app.files.table import Table
+
+_ROUNDED = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    line: int
+    id: str
+    text: str
+    stance: str | None
+    reviewed: bool
+    target: str
+    context: str
+    group: str
+    extra: dict[str, str]
+    """Every column but the id, text, label and target. Context and group are here too, to be exported."""
+
+
+def read_records(table: Table, mapping: Mapping) -> Iterator[Record]:
+    """One record a row; from a wide export, one for each target that asks about the row."""
+    mapping = guess(table, mapping)
+    places = {role: table.columns.index(name) for role in ROLES if (name := getattr(mapping, role))}
+    own = recognise(table)
+    extras = _extra_columns(table, places, own)
+    unnamed = {place for place in extras if is_unnamed(table.columns[place])}
+    label_place = places.get("label")
+    labelling = own.answers_in(label_place) if own and label_place is not None else []
+    read_label = lru_cache(maxsize=256)(LabelReader(mapping.labels).read)
+
+    for line, cells in table.rows():
+        if own and not table.verbatim:
+            cells = [restored(cell) for cell in cells]
+        row = dict.fromkeys(ROLES, "") | {role: cells[place] for role, place in places.items()}
+        if _ROUNDED.fullmatch(row["id"]):
+            raise UserError(
+                f"{table.where(line)}: a spreadsheet has rounded the id to {row['id']}. Save the ids as text,"
+                ' or import without them (--id-column "").'
+            )
+        extra = {name: cells[place] for place, name in extras.items() if cells[place] or place not in unnamed}
+        for target, answer in _targets(own, row["target"]):
+            value, reviewed = row["label"], False
+            if answer and labelling and label_place is not None:
+                value, reviewed = answer.label(table, line, cells, label_place)
+            understood, stance = read_label(value)
+            if not understood:
+                raise _unknown_label(table, mapping, line, value)
+            reviewed = reviewed and stance is not None
+            yield Record(
+                line, row["id"], row["text"], stance, reviewed, target, row["context"], row["group"], extra
+            )
+
+
+def _extra_columns(table: Table, places: dict[str, int], own: OwnExport | None) -> dict[int, str]:
+    used = {place for role, place in places.items() if role not in ("context", "group")}
+    extras = {place: column for place, column in enumerate(table.columns) if place not in used}
+    if own is None:
+        return extras
+    ours = {column.casefold() for column in own.columns}
+    answers = {place for answer in own.answers for place in answer.places.values()}
+    names = {
+        place: column if table.verbatim else restored(column)
+        for place, column in extras.items()
+        if place not in answers and column.casefold() not in ours
+    }
+    return dict(zip(names, unprefixed(list(names.values()), ours), strict=True))
+
+
+def _targets(own: OwnExport | None, cell: str) -> list[tuple[str, Answer | None]]:
+    if own is None or not own.is_wide:
+        return [(cell, own.answers[0] if own else None)]
+    named = f"{TARGET_SEPARATOR}{cell}{TARGET_SEPARATOR}"
+    asking = [
+        answer for answer in own.answers if f"{TARGET_SEPARATOR}{answer.target}{TARGET_SEPARATOR}" in named
+    ]
+    return [(answer.target or "", answer) for answer in asking or own.answers]
+
+
+def _unknown_label(table: Table, mapping: Mapping, line: int, value: str) -> UserError:
+    place = table.columns.index(mapping.label or "")
+    reader = LabelReader(mapping.labels)
+    others = sorted(
+        {cells[place] for cells in table.sample if not reader.read(cells[place])[0]} - {value[:500]}
+    )
+    also = f" (nor is {listed(others, 5)})" if others else ""
+    return UserError(
+        f"{table.where(line)}: the label {quoted(value)} is not a known stance{also}."
+        f" Say what each value means with --label-map, such as {EXAMPLE}."
+    )

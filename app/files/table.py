@@ -1,0 +1,154 @@
+"""Any file that Stancelab reads, as named columns and rows of text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path, PurePath
+
+from app.errors import UserError
+from app.files import limits
+from app.files.cells import Row, clean, quoted
+from app.files.decoding import TextFile
+from app.files.delimited import open_delimited, open_lines
+from app.files.header import column_names, find_header, first_rows
+from app.files.json_rows import open_json
+from app.files.source import Source
+from app.files.workbook import open_workbook
+
+LAYOUTS = ("table", "lines")
+
+_OTHER_KINDS = {
+    b"\xd0\xcf\x11\xe0": "an old Office file, or a workbook with a password",
+    b"%PDF-": "a PDF",
+    b"\x1f\x8b": "compressed",
+    b"PAR1\x15": "a Parquet file",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"{\\rtf": "a rich-text document",
+}
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+
+
+class Table:
+    def __init__(self, name: str, source: Source, hints: Sequence[str]) -> None:
+        self.name = name
+        self.description = source.description
+        self.sheets = source.sheets
+        self.sheet = source.sheet
+        self.verbatim = source.verbatim
+        self._source = source
+        self._header_line = 0
+        self._header: list[str] = []
+        self.columns = source.columns if source.columns is not None else self._find_columns(hints)
+        limits.check_shape(name, 0, len(self.columns))
+        if not self.sample:
+            raise UserError(f"{name} has no rows{' below its header' if self._header else ''}.")
+        if source.most_rows > limits.ROWS or source.most_rows * len(self.columns) > limits.CELLS:
+            # Counted now, so that the refusal does not wait for two million rows to be stored.
+            rows = (
+                cells
+                for line, cells in source.read()
+                if line > self._header_line and any(map(str.strip, cells))
+            )
+            most = min(limits.ROWS, limits.CELLS // len(self.columns))
+            limits.check_shape(name, sum(1 for _ in islice(rows, most + 1)), len(self.columns))
+
+    def rows(self) -> Iterator[Row]:
+        """Each row that holds anything, with one cell a column, trimmed and fit for the database."""
+        width = len(self.columns)
+        for line, raw in self._source.read():
+            if line <= self._header_line or not any(raw):
+                continue
+            cells = list(map(clean, raw))
+            if len(cells) != width:
+                if any(cells[width:]):
+                    raise UserError(
+                        f"{self.where(line)} has more cells than the {width} columns:"
+                        f" {quoted(next(filter(None, cells[width:])))} is left over."
+                        " Put quotes around a text that holds the separator, or name every column."
+                    )
+                cells = cells[:width] + [""] * (width - len(cells))
+            longest = max(map(len, cells), default=0)
+            if longest > limits.TEXT_CHARACTERS:
+                raise limits.text_too_long(self.where(line))
+            # Files that were joined end to end repeat their header.
+            if longest and (cells != self._header or width == 1):
+                yield line, cells
+
+    @cached_property
+    def sample(self) -> list[list[str]]:
+        """The first rows' cells, cut short, to guess from."""
+        return [[cell[:500] for cell in cells] for _, cells in islice(self.rows(), 200)]
+
+    def where(self, line: int) -> str:
+        """A row's place in a message: its line in a text file, row in a sheet, or record in a JSON list."""
+        return f"{self.name}, {self._source.unit} {line}"
+
+    def _find_columns(self, hints: Sequence[str]) -> list[str]:
+        rows = first_rows(self._source.read())
+        if not rows:
+            raise UserError(f"{self.name} is empty.")
+        at = find_header(rows, hints)
+        if at is None:
+            self.description += ", no header"
+            width = max(len(cells) for _, cells in rows)
+            return ["text"] if width == 1 else column_names([""] * width)
+        self._header_line, self._header = rows[at]
+        if at:
+            self.description += f", header in {self._source.unit} {self._header_line}"
+        return column_names(self._header)
+
+
+def open_table(
+    path: str | Path,
+    *,
+    name: str | None = None,
+    encoding: str | None = None,
+    layout: str | None = None,
+    sheet: str | None = None,
+    hints: Sequence[str | None] = (),
+) -> Table:
+    """Open a file for reading.
+
+    `name` is what the user knows the file by, and gives the extension. `layout` is "table", "lines" (one text
+    a line) or None to guess. `hints` are column names that the user gave, which help to find the header.
+    """
+    if layout is not None and layout not in LAYOUTS:
+        raise UserError(f"There is no layout called {quoted(layout)}. Choose table or lines.")
+    path = Path(path)
+    name = " ".join(clean(name or path.name or str(path)).split())
+    given = [hint for hint in hints if hint]
+    try:
+        return Table(name, _open_source(path, name, encoding, layout, sheet or None, given), given)
+    except FileNotFoundError:
+        raise UserError(f"There is no file {clean(str(path))}.") from None
+    except OSError as error:
+        raise UserError(f"{name} cannot be read: {error.strerror}.") from None
+
+
+def _open_source(
+    path: Path, name: str, encoding: str | None, layout: str | None, sheet: str | None, hints: list[str]
+) -> Source:
+    size = path.stat().st_size
+    if not path.is_file():
+        raise UserError(f"{name} is {'a folder' if path.is_dir() else 'a pipe or a device'}, not a file.")
+    if size > limits.FILE_BYTES:
+        raise UserError(f"{name} is past the limit of 500 MB for a file. Split it into smaller files.")
+    with path.open("rb") as stream:
+        start = stream.read(8)
+    if not start:
+        raise UserError(f"{name} is empty.")
+    for mark, kind in _OTHER_KINDS.items():
+        if start.startswith(mark):
+            raise UserError(f"{name} is {kind}. Stancelab reads CSV, TSV, XLSX, JSON, JSONL and plain text.")
+    extension = PurePath(name).suffix.lower()
+    if start.startswith(b"PK\x03\x04") or extension in (".xlsx", ".xlsm"):
+        return open_workbook(path, name, sheet=sheet, hints=hints)
+    file = TextFile(path, name, encoding)
+    if layout == "lines":
+        return open_lines(file)
+    if extension in (".json", ".jsonl", ".ndjson") or _JSON_START.match(file.start):
+        return open_json(file, sheet=sheet, hints=hints)
+    surely_table = layout == "table" or extension in (".csv", ".tsv", ".tab")
+    return open_delimited(file, surely_table=surely_table, hints=hints)
