@@ -1,60 +1,72 @@
-"""A closed-form correction to a trained model's scores, fitted on the labels of all its targets at once."""
+"""A closed-form correction to a trained model's scores, fitted on all of its targets at once."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from stance_engine import scores
 from stance_engine.example import Example, by_question
 from stance_engine.question import Question
 
-RIDGE = 1.0
-# How much of what one target's labels teach carries over to the others.
-SHARED = 0.75
-BIAS = 0.1
-# The weight of the model's own probabilities.
-TRUST = 0.25
+# What a pseudo-label counts for, beside a label.
+PSEUDO_WEIGHT = 0.3
+# A target's own weights have only its own labels behind them, so they are held back more than shared ones.
+OWN_RIDGE = 2 * scores.RIDGE
 
 
 @dataclass(frozen=True)
 class Correction:
-    """For each question, `[d + 1, 4]`: the weights of three stances and the centre, over a row of biases."""
+    """For each question, a centre `[d]` and weights `[d + 1, 3]`. Other questions pass through unchanged."""
 
-    tables: Mapping[Question, np.ndarray] = field(default_factory=dict)
+    fits: Mapping[Question, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     @classmethod
     def fit(
-        cls, examples: Sequence[Example], features: np.ndarray, probabilities: np.ndarray
+        cls, examples: Sequence[Example], labels: int, features: np.ndarray, probabilities: np.ndarray
     ) -> "Correction":
+        """The first `labels` examples have labels, and the rest pseudo-labels or no stance.
+
+        One ridge regression learns what the targets share. Then one for each target learns what is left.
+        """
         groups = by_question(examples)
-        centres = {question: features[rows].mean(0) for question, rows in groups.items()}
-        known = [index for index, example in enumerate(examples) if example.stance is not None]
-        points = _unit(features[known] - np.stack([centres[examples[index].question] for index in known]))
-        owners = np.array([list(groups).index(examples[index].question) for index in known])
-        same = owners[:, None] == owners
-        kernel = (points @ points.T) * (SHARED + (1 - SHARED) * same) + BIAS * same
-        wanted = np.eye(3)[[examples[index].stance for index in known]] - _prior(probabilities[known])
-        dual = np.linalg.solve(kernel + RIDGE * np.eye(len(known)), wanted)
-        tables = {}
-        for number, question in enumerate(groups):
-            own = dual * (owners == number)[:, None]
-            weights = points.T @ (SHARED * dual + (1 - SHARED) * own)
-            table = np.block([[weights, centres[question][:, None]], [BIAS * own.sum(0), np.zeros(1)]])
-            tables[question] = table.astype(np.float32)
-        return cls(tables)
+        # A target's own mean also holds which stance prevails there, so only half of it is taken away.
+        overall = features.mean(0)
+        centres = {question: (features[rows].mean(0) + overall) / 2 for question, rows in groups.items()}
+        points = scores.points(features, np.stack([centres[example.question] for example in examples]))
+        weights = np.array([example.stance is not None for example in examples], np.float32)
+        weights[labels:] *= PSEUDO_WEIGHT
+        wanted = scores.of_stances([example.stance or 0 for example in examples])
+        errors = wanted - scores.of_probabilities(probabilities)
+
+        # The constant feature is left to each target, as their stances' shares differ.
+        shared = np.pad(_ridge(points[:, :-1], errors, weights, scores.RIDGE), ((0, 1), (0, 0)))
+        errors -= points @ shared
+        fits = {
+            question: (
+                centres[question],
+                shared + _ridge(points[rows], errors[rows], weights[rows], OWN_RIDGE),
+            )
+            for question, rows in groups.items()
+        }
+        return cls(fits)
 
     def apply(self, question: Question, features: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-        if question not in self.tables:
+        if question not in self.fits:
             return probabilities
-        table = self.tables[question]
-        scores = _prior(probabilities) + _unit(features - table[:-1, 3]) @ table[:-1, :3] + table[-1, :3]
-        positive = np.maximum(scores, 1e-3)
-        return (positive / positive.sum(1, keepdims=True)).astype(np.float32)
+        centre, weights = self.fits[question]
+        correction = scores.points(features, centre) @ weights
+        return scores.to_probabilities(scores.of_probabilities(probabilities) + correction)
 
 
-def _prior(probabilities: np.ndarray) -> np.ndarray:
-    return TRUST * probabilities + (1 - TRUST) / 3
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)
+def _ridge(points: np.ndarray, wanted: np.ndarray, weights: np.ndarray, ridge: float) -> np.ndarray:
+    """Weighted ridge regression, in whichever of its two forms has the smaller system to solve."""
+    used = weights > 0
+    roots = np.sqrt(weights[used, None])
+    rows, wanted = points[used] * roots, wanted[used] * roots
+    count, width = rows.shape
+    if count <= width:
+        solution = rows.T @ np.linalg.solve(rows @ rows.T + ridge * np.eye(count), wanted)
+    else:
+        solution = np.linalg.solve(rows.T @ rows + ridge * np.eye(width), rows.T @ wanted)
+    return solution.astype(np.float32)

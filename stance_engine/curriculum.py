@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,3 +26,14 @@ def select(settings: StccSettings, number: int, pool: Sequence[Example], teacher
             count = math.ceil(round(settings.share(number) * len(group), 6))
             chosen[group[np.argsort(-confidence[group], kind="stable")[:count]]] = True
     return chosen
+
+
+def pseudo_label(
+    settings: StccSettings, number: int, pool: Sequence[Example], teacher: np.ndarray
+) -> list[Example]:
+    """The pool, with the teacher's stance on the texts that round `number` uses and none on the others."""
+    chosen = select(settings, number, pool, teacher)
+    return [
+        replace(example, stance=int(row.argmax()) if used else None)
+        for example, row, used in zip(pool, teacher, chosen, strict=True)
+    ]

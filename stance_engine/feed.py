@@ -20,6 +20,7 @@ class Feed:
 
     def __call__(self, examples: Sequence[Example], *, masked: bool = False) -> list[Inputs]:
         reader = self._model.reader
+        examples = [Example(example.question, example.text) for example in examples]  # whatever their stances
         found = {
             example: self._held[example, masked] for example in examples if (example, masked) in self._held
         }

@@ -5,40 +5,37 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-RIDGE = 1.0
+from stance_engine import scores
 
 
 class Instant:
-    """Kernel ridge regression from a text's features to what the base model gets wrong about it."""
+    """Ridge regression from a text's features to what the base model gets wrong about it."""
 
     def __init__(self) -> None:
-        self._features = np.zeros((0, 0), np.float32)
-        self._weights = self._held_out = np.zeros((0, 3))
+        self._centre = np.zeros(0, np.float32)
+        self._weights = np.zeros((0, 3), np.float32)
+        self._held_out = np.zeros((0, 3), np.float32)
 
     def fit(self, features: np.ndarray, base_probabilities: np.ndarray, stances: ArrayLike) -> Self:
-        wanted = np.eye(3)[np.asarray(stances, dtype=int)]
+        wanted = scores.of_stances(stances)
         if not len(wanted):
-            self._weights = self._held_out = wanted
+            self._weights = self._held_out = np.zeros((0, 3), np.float32)
             return self
-        self._features = np.asarray(features, np.float32)
-        inverse = np.linalg.inv(self._kernel(self._features) + RIDGE * np.eye(len(wanted)))
-        self._weights = inverse @ (wanted - base_probabilities)
-        self._held_out = _probabilities(wanted - self._weights / inverse.diagonal()[:, None])
+        self._centre = np.mean(features, axis=0, dtype=np.float32)
+        points = scores.points(features, self._centre)
+        # In the dual form, whose inverse also gives every leave-one-out score.
+        inverse = np.linalg.inv(points @ points.T + scores.RIDGE * np.eye(len(wanted)))
+        dual = inverse @ (wanted - scores.of_probabilities(base_probabilities))
+        self._weights = points.T @ dual.astype(np.float32)
+        self._held_out = scores.to_probabilities(wanted - dual / inverse.diagonal()[:, None])
         return self
 
     def predict_proba(self, features: np.ndarray, base_probabilities: np.ndarray) -> np.ndarray:
         if not len(self._weights) or not len(features):
             return np.array(base_probabilities, np.float32)
-        return _probabilities(base_probabilities + self._kernel(features) @ self._weights)
+        correction = scores.points(features, self._centre) @ self._weights
+        return scores.to_probabilities(scores.of_probabilities(base_probabilities) + correction)
 
     def leave_one_out(self) -> np.ndarray:
-        """For each label, the probabilities from a model fitted on all the others."""
+        """For each labelled text, the probabilities from a fit on the other labels, about the same centre."""
         return self._held_out
-
-    def _kernel(self, features: np.ndarray) -> np.ndarray:
-        return (np.asarray(features, np.float32) @ self._features.T).astype(np.float64)
-
-
-def _probabilities(scores: np.ndarray) -> np.ndarray:
-    positive = np.maximum(scores, 1e-3)
-    return (positive / positive.sum(1, keepdims=True)).astype(np.float32)

@@ -72,12 +72,11 @@ class StanceModel:
             "revision": backbone.revision,
             "head": self.top.kind,
             "split": self.top.split,
-            "corrected": [astuple(question) for question in self.correction.tables],
+            "corrected": [astuple(question) for question in self.correction.fits],
         }
         arrays = {f"top.{name}": tensor.cpu().numpy() for name, tensor in self.top.state_dict().items()}
-        arrays |= {
-            f"correction.{number}": table for number, table in enumerate(self.correction.tables.values())
-        }
+        for number, (centre, weights) in enumerate(self.correction.fits.values()):
+            arrays |= {f"centre.{number}": centre, f"weights.{number}": weights}
         modelfile.write(Path(path), description, arrays)
 
     @classmethod
@@ -91,8 +90,10 @@ class StanceModel:
                 )
             top = Top(reader.scanner.trunk.encoder, description["head"], description["split"]).detached()
             top.load_state_dict({name: torch.from_numpy(arrays[f"top.{name}"]) for name in top.state_dict()})
-            questions = [Question(*parts) for parts in description["corrected"]]
-            tables = {question: arrays[f"correction.{number}"] for number, question in enumerate(questions)}
+            fits = {
+                Question(*parts): (arrays[f"centre.{number}"], arrays[f"weights.{number}"])
+                for number, parts in enumerate(description["corrected"])
+            }
         except (KeyError, TypeError, RuntimeError) as error:
             raise modelfile.damaged(path) from error
-        return cls(reader, top, Correction(tables))
+        return cls(reader, top, Correction(fits))

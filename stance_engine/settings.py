@@ -61,7 +61,7 @@ class StccSettings(BaseModel):
     curriculum: bool = Field(
         default=True,
         title="Pseudo-label curriculum",
-        description="Starts with the surest pseudo-labels and adds more each round. Off, it uses all at once.",
+        description="Starts with the surest pseudo-labels and adds more each round. Off, all enter at once.",
     )
     correction: bool = Field(
         default=True,

@@ -45,12 +45,12 @@ def train_round(
     """Round 0 trains the first teacher. Later rounds train a student on its teacher's view of the pool."""
     if not labelled:
         raise EngineError("There is no label to learn from. Label a few texts first.")
-    pseudo_labelled: list[Example] = []
+    pool = unlabelled = [replace(example, stance=None) for example in pool]
     if number and settings.student_rounds:
         if teacher_probabilities is None or len(teacher_probabilities) != len(pool):
             raise ValueError("A student needs its teacher's probabilities for every text of the pool.")
-        chosen = np.flatnonzero(curriculum.select(settings, number, pool, teacher_probabilities))
-        pseudo_labelled = [replace(pool[i], stance=int(teacher_probabilities[i].argmax())) for i in chosen]
+        unlabelled = curriculum.pseudo_label(settings, number, pool, teacher_probabilities)
+    pseudo_labelled = [example for example in unlabelled if example.stance is not None]
 
     random = np.random.default_rng([settings.seed, number])
     model = _initial_model(reader, settings)
@@ -64,7 +64,9 @@ def train_round(
             optimiser.step(torch.stack([weights.get(name, 1.0) * term for name, term in terms.items()]).sum())
             if on_step:
                 on_step(done / len(batches), {name: term.item() for name, term in terms.items()})
-    return _corrected(model, feed, [*labelled, *pool]) if settings.correction else model
+    if not settings.correction:
+        return model
+    return _corrected(model, feed, labelled, unlabelled if settings.self_training else pool)
 
 
 def _losses(top: Top, feed: Feed, settings: StccSettings, batch: Batch) -> dict[str, Tensor]:
@@ -113,8 +115,11 @@ def _batches(
 
 
 @torch.no_grad()
-def _corrected(model: StanceModel, feed: Feed, examples: list[Example]) -> StanceModel:
+def _corrected(
+    model: StanceModel, feed: Feed, labelled: Sequence[Example], pool: Sequence[Example]
+) -> StanceModel:
+    examples = [*labelled, *pool]
     outputs = [model.top(feed(examples[start : start + 128])) for start in range(0, len(examples), 128)]
     features = torch.cat([output.features for output in outputs]).cpu().numpy()
     probabilities = torch.cat([output.logits for output in outputs]).softmax(1).cpu().numpy()
-    return replace(model, correction=Correction.fit(examples, features, probabilities))
+    return replace(model, correction=Correction.fit(examples, len(labelled), features, probabilities))

@@ -58,7 +58,9 @@ class Top(nn.Module):
         sequences = [sequence for text in inputs for sequence in text.sequences]
         frames = [frame for text in inputs for frame in text.frames]
         firsts, names, attention = {}, {}, {}
-        for batch in batches_by_length([len(sequence) for sequence in sequences], batch_tokens(self.device)):
+        # The last layer works on one token of each sequence, so alone it needs more of them to reach speed.
+        tokens = batch_tokens(self.device) * (2 if len(self.stack.layers) == 1 else 1)
+        for batch in batches_by_length([len(sequence) for sequence in sequences], tokens):
             packing = Packing([len(sequences[index]) for index in batch], self.device)
             packed = torch.cat([sequences[index] for index in batch]).to(self.device)
             with mixed_precision(self.device):

@@ -1,0 +1,37 @@
+"""The scale on which closed-form models work. They regress on scores: one-hot stances, less a third."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+RIDGE = 4.0
+# The square of a constant feature, which lets a target's labels shift its stances' shares.
+BIAS = 0.1
+# From a base model's logits to scores. Small, since a few labels say more than a confident base model does.
+TRUST = 0.07
+# From scores to logits: the factor that gives unseen texts about the best likelihood.
+SHARPNESS = 5.0
+
+
+def of_stances(stances: ArrayLike) -> np.ndarray:
+    return np.eye(3)[np.asarray(stances, dtype=int)] - 1 / 3
+
+
+def of_probabilities(probabilities: np.ndarray) -> np.ndarray:
+    logits = np.log(np.maximum(probabilities, 1e-4), dtype=np.float64)
+    return TRUST * (logits - logits.mean(1, keepdims=True))
+
+
+def to_probabilities(scores: np.ndarray) -> np.ndarray:
+    odds = np.exp(SHARPNESS * (scores - scores.max(1, keepdims=True)))
+    return (odds / odds.sum(1, keepdims=True)).astype(np.float32)
+
+
+def points(features: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """What is regressed on: the direction from the centre, and the constant feature.
+
+    Most of a feature vector is the same for all of a target's texts, and would act as a large bias.
+    """
+    away = np.asarray(features, np.float32) - centre
+    # The floor keeps rounding noise from becoming a direction, where all the texts are alike.
+    away /= np.maximum(np.linalg.norm(away, axis=1, keepdims=True), 1e-2)
+    return np.pad(away, ((0, 0), (0, 1)), constant_values=BIAS**0.5)
