@@ -20,4 +20,6 @@ def reading_seconds(session: Session, count: int, characters: float) -> float:
 def measure(session: Session, bodies: Sequence[str], seconds: float) -> None:
     pace = seconds / sum(len(body) + _SENTENCE_CHARACTERS for body in bodies)
     # Half the weight stays on the past, as one batch may have shared the processor.
-    facts.put(session, "seconds_per_character", (pace + facts.get(session, "seconds_per_character", pace)) / 2)
+    facts.put(
+        session, "seconds_per_character", (pace + facts.get(session, "seconds_per_character", pace)) / 2
+    )

@@ -4,14 +4,17 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeAlias
 
-from sqlalchemy import URL, Connection, create_engine, event, inspect, text
+from sqlalchemy import URL, Connection, Select, create_engine, event, inspect, text
 from sqlalchemy.orm import Session
 
 # The newest migration. Knowing it spares each command the import of Alembic.
 FORMAT = "0001"
 # Long, because an import holds the write lock until its last row.
 _LOCK_WAIT_SECONDS = 900
+
+Query: TypeAlias = "Select[*tuple[Any, ...]]"
 
 
 class NewerFormatError(Exception):

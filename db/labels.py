@@ -89,6 +89,11 @@ def newest_id(session: Session, target_id: int) -> int:
     return session.scalar(query.order_by(Label.id.desc()).limit(1)) or 0
 
 
+def touched(session: Session, target_id: int) -> list[int]:
+    """The texts that have any event."""
+    return list(session.scalars(select(Label.text_id).where(Label.target_id == target_id).distinct()))
+
+
 def histories(session: Session, target_id: int, text_ids: Collection[int]) -> dict[int, list[Past]]:
     """The events of those texts that have any, oldest first."""
     found: dict[int, list[Past]] = defaultdict(list)
@@ -110,7 +115,7 @@ def refresh(session: Session, target_id: int, text_ids: Collection[int]) -> None
 def _derive(session: Session, target_id: int, events: dict[int, list[Past]]) -> None:
     rows_of = (TargetRow.target_id == target_id, TargetRow.text_id.in_(events))
     counted = select(TargetRow.text_id, func.count()).where(*rows_of).group_by(TargetRow.text_id)
-    sizes = {text_id: size for text_id, size in session.execute(counted)}
+    sizes = dict(session.execute(counted).all())
     asked = asked_about(session, target_id, list(events))
     texts, rows = [], []
     for text_id, history in events.items():

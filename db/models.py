@@ -161,7 +161,8 @@ class Job(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     kind: Mapped[str]
     key: Mapped[str] = mapped_column(unique=True)
-    target_id: Mapped[int | None] = mapped_column(ForeignKey("targets.id"))
+    # Not a foreign key, which would close a circle through `targets` and `runs`.
+    target_id: Mapped[int | None]
     status: Mapped[str] = mapped_column(index=True)  # queued, running, paused, done, failed or cancelled
     # New each time the job joins a queue. Only the holder of the current ticket may work on the job.
     ticket: Mapped[str]

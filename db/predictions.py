@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Select, and_, case, delete, false, func, insert, select
+from sqlalchemy import and_, case, delete, false, func, insert, select
 from sqlalchemy.orm import Session
 
 from db.batches import batches
+from db.connection import Query
 from db.models import Label, Prediction, Row, Run, TargetRow, TargetText, Text
 
 _STANCES = ("favor", "against", "none")
@@ -62,7 +63,7 @@ def count(session: Session, run_id: int, target_id: int) -> int:
     return session.scalar(query) or 0
 
 
-def _joined(query: Select[Any], run_of: Mapping[int, int | None]) -> Select[Any]:
+def _joined(query: Query, run_of: Mapping[int, int | None]) -> Query:
     """Each of the targets' rows with its label and the prediction of that target's run."""
     runs = {target_id: run_id for target_id, run_id in run_of.items() if run_id is not None}
     same_run = Prediction.run_id == case(runs, value=TargetRow.target_id) if runs else false()

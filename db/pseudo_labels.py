@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Select, and_, delete, func, insert, or_, select
+from sqlalchemy import and_, delete, func, insert, or_, select
 from sqlalchemy.orm import Session
 
 from db.batches import batches
+from db.connection import Query
 from db.models import Label, PseudoLabel, TargetText, Text
 from db.texts import containing
 
@@ -43,7 +44,7 @@ def by_text(session: Session, run_id: int, target_id: int) -> dict[int, PseudoLa
     return {p.text_id: p for p in session.scalars(select(PseudoLabel).where(*_of(run_id, target_id)))}
 
 
-def _filtered(query: Select[Any], run_id: int, target_id: int, wanted: Filter) -> Select[Any]:
+def _filtered(query: Query, run_id: int, target_id: int, wanted: Filter) -> Query:
     unlabelled = TargetText.state.in_(["open", "skipped", "rejected"])
     has_verdict = or_(Label.source == "reviewed", and_(unlabelled, TargetText.rejected.is_not(None)))
     query = (

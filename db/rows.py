@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import exists, func, insert, literal, select, update
 from sqlalchemy.orm import Session, aliased
@@ -75,14 +75,16 @@ def _store_texts(session: Session, rows: Sequence[NewRow], digests: list[str]) -
     }
     if fresh:
         session.connection().execute(insert(Text), list(fresh.values()))
-    ids = {digest: text_id for digest, text_id in session.execute(query)}
+    ids = dict(session.execute(query).all())
     return [ids[digest] for digest in digests]
 
 
-def _store_rows(session: Session, collection_id: int, rows: Sequence[NewRow], text_ids: list[int]) -> list[int]:
+def _store_rows(
+    session: Session, collection_id: int, rows: Sequence[NewRow], text_ids: list[int]
+) -> list[int]:
     keys = [f"{text_id}:{row.file_id}" for text_id, row in zip(text_ids, rows, strict=True)]
     query = select(Row.key, Row.id).where(Row.key.in_(keys))
-    ids = {key: row_id for key, row_id in session.execute(query)}
+    ids = dict(session.execute(query).all())
     fresh = {
         key: {"key": key, "collection_id": collection_id, "file_id": row.file_id, "group_name": row.group}
         for key, row in zip(keys, rows, strict=True)
@@ -90,7 +92,7 @@ def _store_rows(session: Session, collection_id: int, rows: Sequence[NewRow], te
     }
     if fresh:
         session.connection().execute(insert(Row), list(fresh.values()))
-        ids = {key: row_id for key, row_id in session.execute(query)}
+        ids = dict(session.execute(query).all())
     return [ids[key] for key in keys]
 
 
@@ -120,9 +122,9 @@ def share(session: Session, from_target_id: int, target_id: int) -> int:
         (TargetRow, "row_id", ["text_id", "extra"]),
         (TargetText, "text_id", ["shuffle", "length"]),
     ):
-        held = aliased(table)
+        held: Any = aliased(table)
         source = select(literal(target_id), *(getattr(table, name) for name in [key, *columns])).where(
-            table.target_id == from_target_id,
+            table.__table__.c.target_id == from_target_id,
             ~exists().where(held.target_id == target_id, getattr(held, key) == getattr(table, key)),
         )
         session.execute(insert(table).from_select(["target_id", key, *columns], source))

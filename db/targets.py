@@ -54,7 +54,7 @@ def row_count(session: Session, target_id: int) -> int:
 
 def state_counts(session: Session, target_id: int) -> dict[str, int]:
     query = select(TargetText.state, func.count()).where(TargetText.target_id == target_id)
-    return {state: count for state, count in session.execute(query.group_by(TargetText.state))}
+    return dict(session.execute(query.group_by(TargetText.state)).all())
 
 
 def stance_counts(session: Session, target_id: int) -> dict[str | None, int]:
@@ -65,4 +65,4 @@ def stance_counts(session: Session, target_id: int) -> dict[str | None, int]:
         .where(TargetText.target_id == target_id, TargetText.state == "labelled")
         .group_by(Label.stance)
     )
-    return {stance: count for stance, count in session.execute(query)}
+    return dict(session.execute(query).all())

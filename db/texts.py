@@ -1,12 +1,13 @@
 """Looking up a target's texts, with their labels."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, exists, func, select
+from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
 from db.batches import batches
+from db.connection import Query
 from db.models import Label, Prediction, RunLabel, TargetText, Text
 
 
@@ -41,7 +42,7 @@ def containing(words: str) -> ColumnElement[bool]:
     return Text.body.icontains(words.strip(), autoescape=True)
 
 
-def _query(target_id: int) -> Select[Any]:
+def _query(target_id: int) -> Query:
     return (
         select(Text.id, Text.body, Text.context, TargetText.shuffle, TargetText.state, *_LABEL)
         .select_from(TargetText)
@@ -51,7 +52,7 @@ def _query(target_id: int) -> Select[Any]:
     )
 
 
-def _items(session: Session, query: Select[Any]) -> list[Item]:
+def _items(session: Session, query: Query) -> list[Item]:
     return [Item(*row) for row in session.execute(query)]
 
 

@@ -44,7 +44,10 @@ def draw_map(work: Work) -> None:
     work.report(f"Laying out the map{slow}", 0.6)
     places = project(np.concatenate(embeddings), work.params["method"], 0)
     work.finish(
-        points=[[*point, round(float(x), 4), round(float(y), 4)] for point, (x, y) in zip(points, places, strict=True)]
+        points=[
+            [*point, round(float(x), 4), round(float(y), 4)]
+            for point, (x, y) in zip(points, places, strict=True)
+        ]
     )
 
 

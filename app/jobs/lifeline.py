@@ -10,7 +10,9 @@ from typing import IO
 from app.config import Config
 
 
-def start(module: str, config: Config, *arguments: str, log: IO[bytes] | None = None) -> subprocess.Popen[bytes]:
+def start(
+    module: str, config: Config, *arguments: str, log: IO[bytes] | None = None
+) -> subprocess.Popen[bytes]:
     """With a log, the process's errors go there and its standard output is a pipe."""
     return subprocess.Popen(
         # -P keeps the current folder off the path, as it may hold the user's own app.py or db.py.

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy.orm import Session
 
 from app import pace
+from app.jobs.sizes import FIRST_CHUNK, HEAD, STEP_SECONDS
 from app.jobs.work import Work
 from app.lineup import INSTANT_LABELS, question_of, untrained_key
 from db import facts, predictions, runs, texts
@@ -13,13 +14,6 @@ from db.batches import batches
 from db.models import Definition, Run
 from stance_engine.cache import Readings
 from stance_engine.reader import Reader
-
-# How many unlabelled texts are read ahead of the analyst. They are also STCC's default pool.
-HEAD = 1000
-# Few texts at first, so that suggestions come quickly; more later, as they pack better.
-_FIRST_CHUNK, CHUNK = 32, 128
-# A step ends after about this long, so that other jobs get a turn and little is lost to a crash.
-STEP_SECONDS = 20
 
 
 def untrained_run(session: Session, method: str, definition: Definition, reader: Reader) -> Run:
@@ -45,7 +39,7 @@ def read(
         run = untrained_run(session, "zero-shot", definition, reader)
         ids = [text_id for text_id, _ in wanted]
         predictions.put(session, run.id, definition.target_id, ids, readings.probabilities)
-        if len(unread) > _FIRST_CHUNK:
+        if len(unread) > FIRST_CHUNK:
             pace.measure(session, unread, seconds)
             note_device(session)
     return readings
@@ -67,7 +61,7 @@ def read_ahead(work: Work) -> None:
         ahead = texts.sample(session, definition.target_id, HEAD, state="open")
         labelled = texts.labelled(session, definition.target_id, INSTANT_LABELS)
         zero_shot = runs.keyed(session, untrained_key("zero-shot", definition, reader.backbone.name))
-        items = ahead[:_FIRST_CHUNK] + labelled + ahead[_FIRST_CHUNK:]
+        items = ahead[:FIRST_CHUNK] + labelled + ahead[FIRST_CHUNK:]
         ids = [item.text_id for item in items]
         scored = predictions.get(session, zero_shot.id, definition.target_id, ids) if zero_shot else {}
     bodies = [item.body for item in items]
@@ -80,7 +74,7 @@ def read_ahead(work: Work) -> None:
         if item.text_id not in done and not (cached and item.text_id in scored)
     ]
     total, left = len(done) + len(unread), len(unread)
-    first = 0 if done else _FIRST_CHUNK
+    first = 0 if done else FIRST_CHUNK
     for chunk in filter(None, [unread[:first], *batches(unread[first:], 64)]):
         work.report(f"Reading texts: {total - left:,} of {total:,}", 1 - left / total)
         read(work, reader, definition, chunk, keep=True)

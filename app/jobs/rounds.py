@@ -25,7 +25,9 @@ _LOSS_SECONDS = 1.0
 _TRAINING_SHARE = 0.9  # of a round's time; the rest goes on its pseudo-labels
 
 
-def gather(session: Session, run: Run, definitions: dict[int, Definition], hold_out: bool) -> tuple[Texts, Texts]:
+def gather(
+    session: Session, run: Run, definitions: dict[int, Definition], hold_out: bool
+) -> tuple[Texts, Texts]:
     """The labelled texts and the pool as they stand now, so that every verdict so far counts."""
     labelled: Texts = []
     pool: Texts = []

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from app.jobs import reading
+from app.jobs.sizes import CHUNK, HEAD, STEP_SECONDS
 from app.jobs.work import Work
 from app.lineup import INSTANT_LABELS, question_of
 from db import labels, predictions, runs, texts
@@ -36,9 +37,9 @@ def score_trained(work: Work, run: Run, definition: Definition, progress: Callab
     with work.workspace.db.read() as session:
         left = texts.size(session, target_id)[0] - predictions.count(session, run.id, target_id)
     done = 0
-    while not done or time.monotonic() - work.started < reading.STEP_SECONDS:
+    while not done or time.monotonic() - work.started < STEP_SECONDS:
         with work.workspace.db.read() as session:
-            items = texts.sample(session, target_id, reading.CHUNK, after=after, unscored_by=run.id)
+            items = texts.sample(session, target_id, CHUNK, after=after, unscored_by=run.id)
         if not items:
             return True
         if model is None:
@@ -61,14 +62,14 @@ def _score_untrained(work: Work, definition: Definition) -> bool:
     done = work.state.get("done", 0)
     instant, left_out = _fit(work, reader, definition) if work.params["instant"] else (None, {})
     started = time.monotonic()
-    while time.monotonic() - started < reading.STEP_SECONDS:
+    while time.monotonic() - started < STEP_SECONDS:
         work.report(f"Scoring texts: {done:,} of {total:,}", done / max(total, 1))
         with work.workspace.db.read() as session:
-            items = texts.sample(session, target_id, reading.CHUNK, after=work.state.get("after", -1))
+            items = texts.sample(session, target_id, CHUNK, after=work.state.get("after", -1))
         if not items:
             return True
         wanted = [(item.text_id, item.body) for item in items]
-        readings = reading.read(work, reader, definition, wanted, keep=done < reading.HEAD)
+        readings = reading.read(work, reader, definition, wanted, keep=done < HEAD)
         if instant:
             fitted = instant.predict_proba(readings.features, readings.probabilities)
             ids = [item.text_id for item in items]
@@ -99,7 +100,7 @@ def _fit(work: Work, reader: Reader, definition: Definition) -> tuple[Instant | 
     work.report("Reading the labelled texts", work.job.fraction)
     parts = [
         reading.read(work, reader, definition, [(text_id, body) for text_id, body, _ in chunk], keep=True)
-        for chunk in batches(seen, reading.CHUNK)
+        for chunk in batches(seen, CHUNK)
     ]
     instant = Instant().fit(
         np.concatenate([part.features for part in parts]),

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from app.jobs import reading
 from app.jobs.rounds import gather, train_and_store
 from app.jobs.scoring import score_trained
+from app.jobs.sizes import CHUNK, STEP_SECONDS
 from app.jobs.work import Work
 from db import predictions, runs, texts
 from db.batches import batches
@@ -53,7 +54,9 @@ def _plan(work: Work, run: Run, definitions: dict[int, Definition], reader: Read
             unread += len(ids) - len(predictions.get(session, zero_shot.id, target_id, ids))
         beyond = sum(texts.size(session, target_id)[0] for target_id in definitions) - len(labelled + pool)
         # Rounds cost about what they add to a run that stops before them.
-        shares = [0.4 * settings.share(1)] + [0.2 + settings.share(n + 1) for n in range(settings.student_rounds)]
+        shares = [0.4 * settings.share(1)] + [
+            0.2 + settings.share(n + 1) for n in range(settings.student_rounds)
+        ]
         cost = estimate_cost(settings, len(labelled), len(pool))
         costs = [unread, *(cost * share / sum(shares) for share in shares), beyond + 0.02 * cost]
         work.state["marks"] = [sum(costs[:n]) / (sum(costs) or 1) for n in range(len(costs) + 1)]
@@ -65,7 +68,7 @@ def _read(work: Work, run: Run, definitions: dict[int, Definition], reader: Read
     chunks = [
         (definition, chunk)
         for target_id, definition in definitions.items()
-        for chunk in batches([(i.text_id, i.body) for t, i in labelled + pool if t == target_id], reading.CHUNK)
+        for chunk in batches([(i.text_id, i.body) for t, i in labelled + pool if t == target_id], CHUNK)
     ]
     done = work.state.get("chunks", 0)
     progress = _part(work, "Reading texts", 0)
@@ -73,7 +76,7 @@ def _read(work: Work, run: Run, definitions: dict[int, Definition], reader: Read
         progress(done / len(chunks))
         reading.read(work, reader, definition, chunk, keep=True)
         done += 1
-        if time.monotonic() - work.started > reading.STEP_SECONDS:
+        if time.monotonic() - work.started > STEP_SECONDS:
             break
     with work.checkpoint():
         work.state |= {"chunks": done, "read": done >= len(chunks)}

@@ -1,0 +1,1 @@
+web: stancelab serve --no-browser --port "${PORT:-8501}"

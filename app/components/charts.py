@@ -1,0 +1,114 @@
+"""Plotly figures. Plotly reads a little HTML in every string, so users' text goes through `literal`."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+from plotly.colors import qualitative
+
+from app.components.plain import shorten
+from stance_engine.stances import STANCES
+
+COLOURS = {
+    "favor": "#1f6fb2",
+    "against": "#d9640f",
+    "none": "#8b919c",
+    "analyst": "#1a7a4c",
+    "reviewed": "#8246be",
+    "model": "#b8bdc6",
+}
+_LOSS_NAMES = {"supervised": "your labels", "self_training": "pseudo-labels", "consistency": "masked target"}
+
+
+def literal(text: str) -> str:
+    # "%" too, as a hover template reads "%{...}" as a variable.
+    return escape(text, quote=False).replace("%", "&#37;")
+
+
+def hover(text: str) -> str:
+    return "<br>".join(literal(line) for line in textwrap.wrap(shorten(text, 400), 60))
+
+
+def show(figure: go.Figure, alt: str, height: int = 300, tools: Sequence[str] = (), **options: Any) -> Any:
+    figure.update_layout(margin={"l": 10, "r": 10, "t": 30, "b": 10}, height=height)
+    figure.update_layout(legend={"orientation": "h", "y": 1.0, "yanchor": "bottom", "title": None})
+    config = {"modeBarButtons": [[*tools, "toImage"]], "displaylogo": False}
+    return st.plotly_chart(figure, config=config, alt=alt, **options)
+
+
+def losses(positions: Sequence[float], terms: Sequence[Mapping[str, float]]) -> go.Figure:
+    """A position is the round's number plus the part of it that was done. Each round's curve starts anew."""
+    figure = go.Figure()
+    for name in dict.fromkeys(name for point in terms for name in point):
+        xs: list[float | None] = []
+        ys: list[float | None] = []
+        for position, point in zip(positions, terms, strict=True):
+            if xs and xs[-1] is not None and int(position) != int(xs[-1]):
+                xs, ys = [*xs, None], [*ys, None]
+            xs.append(position)
+            ys.append(point.get(name))
+        figure.add_scatter(x=xs, y=ys, name=_LOSS_NAMES.get(name, name), mode="lines+markers", marker_size=4)
+    rounds = range(int(max(positions)) + 1)
+    names = [f"round {number}" if number else "teacher" for number in rounds]
+    figure.update_xaxes(tickvals=[number + 0.5 for number in rounds], ticktext=names, range=[0, len(rounds)])
+    return figure.update_yaxes(title="loss", rangemode="tozero")
+
+
+def confusion(matrix: np.ndarray) -> go.Figure:
+    cells = go.Heatmap(
+        z=matrix,
+        x=STANCES,
+        y=STANCES,
+        colorscale="Blues",
+        zmin=0,
+        showscale=False,
+        texttemplate="%{z}",
+        hovertemplate="%{z} labelled %{y}, predicted %{x}<extra></extra>",
+    )
+    return (
+        go.Figure(cells).update_xaxes(title="predicted").update_yaxes(title="labelled", autorange="reversed")
+    )
+
+
+def counts(by_source: Mapping[str, Sequence[int]]) -> go.Figure:
+    """Rows of each stance, stacked by where the stance came from."""
+    figure = go.Figure()
+    for source, sizes in by_source.items():
+        figure.add_bar(y=STANCES, x=list(sizes), name=source, orientation="h", marker_color=COLOURS[source])
+    figure.update_layout(barmode="stack", showlegend=True, legend_traceorder="normal")
+    return figure.update_yaxes(autorange="reversed").update_xaxes(title="rows")
+
+
+def scatter(
+    places: np.ndarray, hovers: Sequence[str], colour_by: Sequence[str | float], found: np.ndarray
+) -> go.Figure:
+    """Each point's `customdata` is its index. Those that are not `found` fade."""
+    figure, values = go.Figure(), np.array(colour_by)
+
+    def add(indexes: np.ndarray, name: str, **marker: object) -> None:
+        figure.add_scattergl(
+            x=places[indexes, 0],
+            y=places[indexes, 1],
+            customdata=indexes.tolist(),
+            hovertext=[hovers[index] for index in indexes],
+            hoverinfo="text",
+            name=name,
+            mode="markers",
+            marker={"size": 8, "opacity": np.where(found[indexes], 0.85, 0.08), **marker},
+        )
+
+    if values.dtype.kind == "f":
+        add(
+            np.arange(len(values)), "", color=values, colorscale="Viridis", cmin=1 / 3, cmax=1, showscale=True
+        )
+    else:
+        names = sorted(set(values.tolist()), key=lambda name: ([*COLOURS, name].index(name), name))
+        for number, name in enumerate(names):
+            colour = COLOURS.get(name, qualitative.Safe[number % len(qualitative.Safe)])
+            add(np.flatnonzero(values == name), literal(shorten(name, 40)), color=colour)
+        figure.update_layout(showlegend=True)
+    return figure.update_layout(dragmode="lasso").update_xaxes(visible=False).update_yaxes(visible=False)

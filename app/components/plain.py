@@ -1,0 +1,42 @@
+"""Showing words that may hold users' text. Streamlit's own headings and alerts would read it as Markdown."""
+
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+STYLE = """<style>
+.stMainBlockContainer { padding-top: 3rem; max-width: 76rem; }
+.sl-notice { border-radius: .5rem; padding: .75rem 1rem; overflow-wrap: anywhere; }
+.sl-info { background: #2563a822; }
+.sl-success { background: #1a7a4c26; }
+.sl-warning { background: #e0a00030; }
+.sl-error { background: #d0302026; }
+.sl-heading { margin: 0; padding: .25rem 0 0; font-size: 1.4rem; font-weight: 600; overflow-wrap: anywhere; }
+.sl-aside { margin: 0; font-size: .875rem; opacity: .75; overflow-wrap: anywhere; }
+.sl-passage { white-space: pre-wrap; overflow-wrap: anywhere; max-height: 20rem; overflow-y: auto; }
+.sl-heat { line-height: 2; overflow-wrap: anywhere; max-height: 16rem; overflow-y: auto; }
+.sl-heat span { padding: .2rem .15rem; border-radius: .2rem; }
+.st-key-courier { position: absolute; }
+</style>"""
+
+
+def notice(kind: Literal["info", "success", "warning", "error"], text: str) -> None:
+    role = "alert" if kind == "error" else "status"
+    st.html(f'<div class="sl-notice sl-{kind}" role="{role}">{escape(text)}</div>')
+
+
+def heading(text: str) -> None:
+    st.html(f'<h2 class="sl-heading">{escape(text)}</h2>')
+
+
+def aside(text: str) -> None:
+    st.html(f'<p class="sl-aside">{escape(text)}</p>')
+
+
+def passage(text: str) -> None:
+    st.html(f'<div class="sl-passage" dir="auto">{escape(text)}</div>')
+
+
+def shorten(text: str, characters: int = 500) -> str:
+    return text if len(text) <= characters else text[: characters - 1] + "…"

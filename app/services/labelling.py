@@ -1,0 +1,144 @@
+"""Storing what analysts do in the browser: labels, verdicts, skips and undos."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, Self
+from uuid import uuid4
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from sqlalchemy.orm import Session
+
+from app.services.targets import NAME_CHARACTERS
+from app.workspace import Workspace
+from db import labels, targets, texts
+from db.models import Definition, Label, Run
+from db.texts import Item
+
+Stance = Literal["favor", "against", "none"]
+NOTE_CHARACTERS = 2000
+SEARCH_LIMIT = 200
+_Id = Field(ge=1, lt=2**31)
+
+
+class Press(BaseModel):
+    """One key press on a card. It names the text and target that were showing, so it can arrive late."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    key: str = Field(min_length=8, max_length=64)
+    definition: int = _Id
+    text: int = _Id
+    action: Literal["label", "skip", "reject", "undo"]
+    stance: Stance | None = None
+    analyst: str = Field(min_length=1, max_length=NAME_CHARACTERS)
+    picked: Literal["model", "random", "rejected", "review"]
+    suggestion: Stance | None = None
+    run: int | None = Field(default=None, ge=1, lt=2**31)
+    off_topic: bool = False
+    note: str = Field(default="", max_length=NOTE_CHARACTERS)
+    undoes: str = ""
+
+    @model_validator(mode="after")
+    def _has_its_stance(self) -> Self:
+        if (self.stance is None) == (self.action in ("label", "reject")):
+            raise ValueError("the action and the stance do not fit")
+        return self
+
+
+def save(workspace: Workspace, presses: Sequence[dict[str, Any]]) -> dict[str, bool]:
+    """Store the presses in order, each only once. Returns, by key, whether each is now on disk."""
+    if not presses:
+        return {}
+    with workspace.db.write() as session:
+        return {str(press.get("key")): _save(session, press) for press in presses}
+
+
+def _save(session: Session, sent: dict[str, Any]) -> bool:
+    try:
+        press = Press.model_validate(sent)
+    except ValidationError:
+        return False
+    definition = session.get(Definition, press.definition)
+    if definition is None or not labels.asked_about(session, definition.target_id, [press.text]):
+        return False
+    if press.run and session.get(Run, press.run) is None:
+        return False
+    if press.action == "undo":
+        labels.undo(session, press.analyst, Label.key == f"card:{press.undoes}")
+        return True
+    event = labels.Event(
+        key=f"card:{press.key}",
+        target_id=definition.target_id,
+        definition_id=definition.id,
+        text_id=press.text,
+        action=press.action,
+        stance=press.stance,
+        source="reviewed" if press.picked == "review" else "analyst",
+        analyst=press.analyst,
+        picked=press.picked,
+        suggestion=press.suggestion,
+        run_id=press.run,
+        off_topic=press.off_topic and press.stance == "none",
+        note=press.note,
+    )
+    labels.record(session, [event])
+    return True
+
+
+def record_batch(
+    workspace: Workspace, target_id: int, analyst: str, picked: str, entries: Iterable[dict[str, Any]]
+) -> int:
+    """Store events that one undo takes back together. Each entry holds an event's own fields."""
+    batch = uuid4().hex
+    with workspace.db.write() as session:
+        shared: dict[str, Any] = {
+            "target_id": target_id,
+            "definition_id": targets.definition(session, target_id).id,
+            "analyst": analyst,
+            "picked": picked,
+            "batch": batch,
+        }
+        events = (labels.Event(key=f"{batch}:{entry['text_id']}", **shared, **entry) for entry in entries)
+        return labels.record(session, events)
+
+
+def relabel(
+    workspace: Workspace,
+    target_id: int,
+    text_ids: Sequence[int],
+    stance: str | None,
+    analyst: str,
+    picked: str,
+) -> int:
+    """Give the texts a stance, or with None take their labels away."""
+    action = "label" if stance else "clear"
+    entries = [{"text_id": text_id, "action": action, "stance": stance} for text_id in text_ids]
+    return record_batch(workspace, target_id, analyst, picked, entries)
+
+
+def can_undo(workspace: Workspace, target_id: int, analyst: str, picked: str) -> bool:
+    with workspace.db.read() as session:
+        return labels.last_batch(session, target_id, analyst, picked) is not None
+
+
+def undo_batch(workspace: Workspace, target_id: int, analyst: str, picked: str) -> int:
+    """Take back the analyst's newest batch from one page."""
+    with workspace.db.write() as session:
+        batch = labels.last_batch(session, target_id, analyst, picked)
+        return labels.undo(session, analyst, Label.batch == batch) if batch else 0
+
+
+def search(
+    workspace: Workspace,
+    target_id: int,
+    words: str = "",
+    states: Sequence[str] = ("labelled",),
+    stance: str | None = None,
+) -> list[Item]:
+    """Matching texts, the most recently labelled first."""
+    with workspace.db.read() as session:
+        return texts.search(session, target_id, words, states, stance, SEARCH_LIMIT)
+
+
+def look_up(workspace: Workspace, target_id: int, text_ids: Iterable[int]) -> dict[int, Item]:
+    with workspace.db.read() as session:
+        return texts.by_id(session, target_id, text_ids)

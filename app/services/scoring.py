@@ -1,0 +1,90 @@
+"""The choice of a target's active model, and having it score every text."""
+
+from dataclasses import dataclass
+
+from app.errors import UserError
+from app.lineup import Lineup, lineup, untrained_key
+from app.services import activity, estimates
+from app.workspace import Workspace
+from db import labels, predictions, runs, targets, texts
+from db.models import Job, Run, Target
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How far the active model's predictions reach, and what the rest would take."""
+
+    models: Lineup
+    texts: int
+    scored: int
+    stale: bool  # labels have changed since the instant model scored
+    estimate: estimates.Estimate
+    key: str
+
+    @property
+    def complete(self) -> bool:
+        return self.scored >= self.texts and not self.stale
+
+
+def coverage(workspace: Workspace, target_id: int) -> Coverage:
+    backbone = workspace.config.backbone
+    with workspace.db.read() as session:
+        models = lineup(session, target_id, backbone)
+        run = models.trained or (models.instant if models.method == "instant" else models.zero_shot)
+        total = texts.size(session, target_id)[0]
+        scored = predictions.count(session, run.id, target_id) if run else 0
+        newest = labels.newest_id(session, target_id) if models.method == "instant" else 0
+        unread, mean = estimates.unread(session, target_id, backbone)
+    left = total - scored if models.trained else unread
+    estimate = estimates.for_reading(workspace, left, left * mean)
+    speaker = (
+        models.trained.key if models.trained else untrained_key(models.method, models.definition, backbone)
+    )
+    stale = bool(newest and run and run.last_label_id != newest)
+    return Coverage(models, total, scored, stale, estimate, f"score:{target_id}:{speaker}:{total}:{newest}")
+
+
+def request(workspace: Workspace, wanted: Coverage, *, again: bool = False) -> Job:
+    models, target_id = wanted.models, wanted.models.definition.target_id
+    with workspace.db.read() as session:
+        # A trained model knows the sentences that it was trained with, whatever they are now.
+        definition = runs.definitions(session, models.trained.id)[target_id] if models.trained else None
+    params = {
+        "backbone": workspace.config.backbone,
+        "definition": (definition or models.definition).id,
+        "run": models.trained.id if models.trained else None,
+        "instant": models.method == "instant",
+        "seconds": wanted.estimate.seconds,
+    }
+    # Two jobs would write two fits of the instant model over each other.
+    for job in activity.active(workspace):
+        if job.kind == "score" and job.target_id == target_id and job.key != wanted.key:
+            activity.cancel(workspace, job.id)
+    return activity.request(workspace, "score", wanted.key, params, target_id, again=again)
+
+
+def choices(workspace: Workspace, target_id: int) -> list[str]:
+    """The names of the models that can be active: instant, zero-shot, and each finished run."""
+    with workspace.db.read() as session:
+        return ["instant", "zero-shot", *(r.name for r in runs.history(session, target_id) if r.trained)]
+
+
+def chosen(workspace: Workspace, target_id: int) -> str:
+    with workspace.db.read() as session:
+        run_id = session.get_one(Target, target_id).active_run_id
+        return session.get_one(Run, run_id).name if run_id else "instant"
+
+
+def choose(workspace: Workspace, target_id: int, name: str) -> None:
+    backbone = workspace.config.backbone
+    with workspace.db.write() as session:
+        run = next((r for r in runs.history(session, target_id) if r.trained and r.name == name), None)
+        if name == "zero-shot":
+            definition = targets.definition(session, target_id)
+            key = untrained_key(name, definition, backbone)
+            run = runs.keyed(session, key) or runs.add(
+                session, Run(key=key, method=name, name=name, backbone=backbone), [definition]
+            )
+        elif run is None and name != "instant":
+            raise UserError(f"This target has no finished run called {name}.")
+        session.get_one(Target, target_id).active_run_id = run.id if run else None

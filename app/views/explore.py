@@ -1,0 +1,22 @@
+"""Explore: how the model sees the texts, and what it looks at in one."""
+
+import streamlit as st
+
+from app.services import targets
+from app.views import heatmaps, maps, visit
+
+
+def show() -> None:
+    chosen = visit.begin(
+        "Explore", "See how the model arranges the texts on {target}, and which words move it."
+    )
+    if chosen is None:
+        return
+    if not targets.counts(chosen.workspace, chosen.target_id).texts:
+        visit.next_step("targets", "Bring some texts first")
+        return
+    for tab, view in zip(st.tabs(["Map", "Attention"], on_change="rerun"), (maps, heatmaps), strict=True):
+        if tab.open:
+            with tab:
+                view.show(chosen)
+    visit.next_step("results", "Next: results and export")

@@ -1,0 +1,55 @@
+"""One text under two readings: where the model's attention goes, and what removing each word does."""
+
+import streamlit as st
+
+from app.components import heatmap, plain
+from app.services import exploring, labelling
+from app.views import waiting
+from app.views.maps import UNTRAINED
+from app.views.visit import Visit
+from db.models import Run
+from stance_engine.stances import STANCES
+
+_EVERY_STATE = ("labelled", "open", "skipped", "rejected", "disputed")
+
+
+def show(chosen: Visit) -> None:
+    workspace, target_id = chosen.workspace, chosen.target_id
+    search, which = st.columns([1, 3])
+    words = search.text_input("Search the texts")
+    selected = [] if words else st.session_state.get(f"selected-{target_id}", [])[:100]
+    items = labelling.look_up(workspace, target_id, selected)
+    items |= {item.text_id: item for item in labelling.search(workspace, target_id, words, _EVERY_STATE)}
+    if not items:
+        plain.notice("info", "No text matches.")
+        return
+    # The browser tells options apart by their words, and two texts may begin alike.
+    options = {f"{n}. {plain.shorten(item.body, 160)}": item for n, item in enumerate(items.values(), 1)}
+    item = options[which.selectbox("Text", list(options))]
+    runs = exploring.trained_runs(workspace, target_id)
+    for column, side in zip(st.columns(2, border=True), ("left", "right"), strict=True):
+        with column:
+            model, mask = st.columns(2, vertical_alignment="bottom")
+            name = model.selectbox("Model", [*runs, UNTRAINED], key=f"model-{side}")
+            masked = mask.toggle("Hide the target", side == "right", key=f"mask-{side}")
+            _reading(chosen, item.text_id, runs.get(name), masked, side)
+    plain.aside(
+        "Attention shows where the model looked, which need not be why it answered. The lower heatmap tests "
+        "each word by leaving it out: green words hold the prediction up, purple ones pull against it."
+    )
+
+
+def _reading(chosen: Visit, text_id: int, run: Run | None, masked: bool, side: str) -> None:
+    job = exploring.heatmap_order(chosen.workspace, chosen.target_id, text_id, run, masked).place(
+        chosen.workspace
+    )
+    if not waiting.is_done(chosen.workspace, job, side):
+        return
+    found = job.state["explanation"]
+    chances = sorted(zip(found["probabilities"], STANCES, strict=True), reverse=True)
+    plain.heading(f"{chances[0][1]}, {chances[0][0]:.0%}")
+    plain.aside(" · ".join(f"{stance} {chance:.0%}" for chance, stance in chances[1:]))
+    st.write("**Attention**")
+    heatmap.attention(found["words"], found["attention"])
+    st.write("**Removing each word**")
+    heatmap.effects(found["words"], found["effects"])

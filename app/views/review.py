@@ -1,0 +1,156 @@
+"""Review: accept, correct or reject a run's pseudo-labels."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from app.components import plain
+from app.components.card import DECK, STANCE_ACTIONS, UNDO, Action, Card, Face
+from app.services import activity, labelling, review, targets
+from app.services.review import Entry, Filter
+from app.views import relabel, visit
+from app.views.visit import Visit
+from db.models import PseudoLabel, Run
+from stance_engine.stances import STANCES
+
+_ACTIONS = [
+    Action("Accept", ("y",), "label", "suggested", "accept"),
+    *STANCE_ACTIONS,
+    Action("Reject", ("x",), "reject", "suggested"),
+    Action("Skip", ("s",), "pass"),
+    UNDO,
+]
+_MOST_ROWS = 2000
+
+
+def show() -> None:
+    chosen = visit.begin(
+        "Review", "Pseudo-labels are the model's own guesses about {target}. The next run uses your verdicts."
+    )
+    if chosen is None:
+        return
+    runs = {run.name: run for run in review.reviewable(chosen.workspace, chosen.target_id)}
+    if not runs:
+        plain.notice("info", "Pseudo-labels come from training, and this target has had none yet.")
+        visit.next_step("train", "Go to Train")
+        return
+    run, wanted = _filters(runs)
+    if run.job and run.job.status == "paused" and st.button("Continue training", type="primary"):
+        activity.resume(chosen.workspace, run.job.id)
+        visit.announce("The next round has started, with your verdicts.")
+    single, bulk, judged = st.tabs(["One by one", "In bulk", "Verdicts given"], on_change="rerun")
+    for tab, draw in ((single, _card), (bulk, _bulk), (judged, _verdicts)):
+        if tab.open:
+            with tab:
+                draw(chosen, run, wanted)
+    visit.next_step("explore", "Next: explore the model")
+
+
+def _filters(runs: dict[str, Run]) -> tuple[Run, Filter]:
+    which, stance, rounds, sure, search = st.columns([2, 3, 3, 3, 3])
+    run = runs[which.selectbox("Run", list(runs))]
+    low, high = sure.slider("Confidence", 30, 100, (30, 100), format="%d%%")
+    with st.container(horizontal=True, gap="medium"):
+        disagreement = st.checkbox("Models disagree", help="Zero-shot or the first teacher said otherwise.")
+        masking = st.checkbox("Changes when the target is hidden")
+        surest_first = st.checkbox("Surest first")
+    return run, Filter(
+        stances=tuple(stance.multiselect("Stance", STANCES, placeholder="any")),
+        confidence=(low / 100, high / 100),
+        rounds=tuple(
+            rounds.multiselect(
+                "Round",
+                range(1, run.settings["rounds"] + 1),
+                placeholder="any",
+                help="The round in which a student first learned from the text. The surest come first.",
+            )
+        ),
+        disagreement=disagreement,
+        masking=masking,
+        words=search.text_input("Search"),
+        surest_first=surest_first,
+    )
+
+
+@st.fragment
+def _card(chosen: Visit, run: Run, wanted: Filter) -> None:
+    workspace, target_id = chosen.workspace, chosen.target_id
+    card = Card(f"review-{run.id}-{target_id}-{hash(wanted)}", partial(labelling.save, workspace))
+    entries = review.matching(workspace, run.id, target_id, wanted, DECK + card.passed)
+    left = review.count(workspace, run.id, target_id, wanted)
+    card.show(
+        workspace.identity,
+        [
+            Face(guess.text_id, body, context, "review", guess.stance, _detail(guess))
+            for guess, body, context, _ in entries
+        ],
+        _ACTIONS,
+        scope=f"review:{run.id}:{target_id}:{chosen.analyst}",
+        definition=targets.definition(workspace, target_id).id,
+        run=run.id,
+        analyst=chosen.analyst,
+        question=f"Is this the author's stance on “{chosen.target}”?",
+        empty="No pseudo-label is left under these filters.",
+    )
+    plain.aside(
+        f"{left:,} to review. Favor, Against and None correct the pseudo-label. "
+        "Reject keeps the text out of training, and offers it on the Label page."
+    )
+
+
+def _detail(guess: PseudoLabel) -> str:
+    others = {
+        "zero-shot": guess.zero_shot_stance,
+        "the teacher": guess.teacher_stance,
+        "with the target hidden, it": guess.masked_stance,
+    }
+    said = [f"{who} said {stance}" for who, stance in others.items() if stance not in (None, guess.stance)]
+    entered = f"from round {guess.round}" if guess.round else "not yet learned from"
+    return " · ".join([f"{guess.confidence:.0%} sure", entered, *said])
+
+
+def _row(entry: Entry) -> dict[str, object]:
+    guess = entry.pseudo_label
+    return {
+        "Text": plain.shorten(entry.body),
+        "Pseudo-label": guess.stance,
+        "Confidence": f"{guess.confidence:.0%}",
+        "Round": guess.round,
+        "Zero-shot": guess.zero_shot_stance,
+        "Teacher": guess.teacher_stance,
+        "Target hidden": guess.masked_stance,
+    }
+
+
+def _bulk(chosen: Visit, run: Run, wanted: Filter) -> None:
+    entries = review.matching(chosen.workspace, run.id, chosen.target_id, wanted, _MOST_ROWS)
+    ids = [entry.pseudo_label.text_id for entry in entries]
+    marked = [entries[n] for n in relabel.ticked([_row(e) for e in entries], ids, "bulk")] if entries else []
+    shown = {entry.pseudo_label.text_id: entry.pseudo_label.stance for entry in marked or entries}
+    which = "ticked" if marked else "shown. Tick rows to choose fewer"
+    plain.aside(f"The buttons act on the {len(shown):,} {which}.")
+    verdicts = {
+        "accept": "Accept",
+        **{stance: f"Correct to {stance}" for stance in STANCES},
+        "reject": "Reject",
+    }
+    with st.container(horizontal=True):
+        for verdict, words in verdicts.items():
+            # The key names what was showing, so that a click on a table that has since changed does nothing.
+            if st.button(words, disabled=not shown, key=f"{verdict}-{hash(tuple(shown.items()))}"):
+                review.judge(chosen.workspace, run.id, chosen.target_id, shown, verdict, chosen.analyst)
+                relabel.done(f"Saved, for {len(shown):,} of the pseudo-labels: {words.lower()}.")
+        relabel.undo_button(chosen, "review")
+
+
+def _verdicts(chosen: Visit, run: Run, wanted: Filter) -> None:
+    entries = review.matching(
+        chosen.workspace, run.id, chosen.target_id, replace(wanted, reviewed=True), _MOST_ROWS
+    )
+    if not entries:
+        plain.notice("info", "No verdict yet under these filters.")
+        return
+    rows = [{"Verdict": entry.verdict or "rejected"} | _row(entry) for entry in entries]
+    st.dataframe(rows, hide_index=True, column_config={"Text": {"width": "large"}}, alt="Verdicts")
+    plain.aside("To change one, find its text under Earlier labels on the Label page.")

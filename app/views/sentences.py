@@ -1,0 +1,67 @@
+"""Editing a target's two sentences and its guidelines, with a trial on a few texts."""
+
+import streamlit as st
+
+from app.components import plain
+from app.services import exploring, labelling, targets
+from app.views import visit, waiting
+from app.views.visit import Visit, explaining
+from db.models import Job
+from stance_engine.stances import STANCES
+
+
+def show(chosen: Visit) -> None:
+    workspace, target_id = chosen.workspace, chosen.target_id
+    saved = targets.definition(workspace, target_id)
+    plain.aside(
+        "The model asks which of these two sentences a text bears out, so their wording matters. "
+        "{target} stands for the name. For a claim, try “The author believes that {target}.”"
+    )
+    with st.form(f"sentences-{saved.id}", border=False, enter_to_submit=False):
+        favor = st.text_input("A text in favor bears out", saved.favor)
+        against = st.text_input("A text against bears out", saved.against)
+        guidelines = st.text_area("Guidelines, shown beside each text that you label", saved.guidelines)
+        with st.container(horizontal=True):
+            save = st.form_submit_button("Save", type="primary")
+            trial = st.form_submit_button("Try on a few texts")
+    with explaining():
+        if save:
+            targets.define(workspace, target_id, favor, against, guidelines)
+            visit.announce("Saved. New sentences are used from now on; earlier runs keep theirs.")
+        if trial:
+            st.session_state[f"trial-{saved.id}"] = exploring.trial_order(
+                workspace, target_id, favor, against
+            )
+    if order := st.session_state.get(f"trial-{saved.id}"):
+        if not order.params["texts"]:
+            plain.notice("info", "Bring some texts first.")
+        elif waiting.is_done(workspace, job := order.place(workspace)):
+            _trial(chosen, job)
+
+
+def _trial(chosen: Visit, job: Job) -> None:
+    items = labelling.look_up(chosen.workspace, chosen.target_id, job.params["texts"])
+    rows = [
+        {
+            "Text": plain.shorten(items[text_id].body),
+            "Label": items[text_id].stance or "",
+            "Saved sentences": _guess(current),
+            "These sentences": _guess(proposed),
+        }
+        for text_id, current, proposed in zip(
+            job.params["texts"], job.state["current"], job.state["proposed"], strict=True
+        )
+    ]
+    st.dataframe(rows, hide_index=True, column_config={"Text": {"width": "large"}}, alt="The trial's texts")
+    if labelled := [row for row in rows if row["Label"]]:
+        saved, these = (
+            sum(row[side].startswith(row["Label"]) for row in labelled)
+            for side in ("Saved sentences", "These sentences")
+        )
+        plain.aside(
+            f"Of {len(labelled)} labelled texts, the saved sentences get {saved} right, these {these}."
+        )
+
+
+def _guess(chances: list[float]) -> str:
+    return f"{STANCES[chances.index(max(chances))]} {max(chances):.0%}"

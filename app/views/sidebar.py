@@ -1,0 +1,50 @@
+"""The choice of target and analyst. Both are kept in the address, so that a refresh changes neither."""
+
+import streamlit as st
+
+from app.components import plain
+from app.services import activity, targets
+from app.views.visit import Visit, explaining
+from app.workspace import Workspace
+
+_DOING = {"read": "Reading", "score": "Scoring", "train": "Training", "map": "Drawing a map"}
+
+
+def show(workspace: Workspace) -> None:
+    names = targets.names(workspace)
+    target_id = _target(names)
+    st.session_state.setdefault("analyst", st.query_params.get("analyst", workspace.config.analyst))
+    typed = st.text_input("Your name", key="analyst", help="Stored with each of your labels.")
+    analyst = workspace.config.analyst
+    with explaining():
+        analyst = targets.clean_name(typed.strip() or analyst, "An analyst")
+    st.session_state["analyst_name"] = analyst
+    st.session_state["visit"] = Visit(workspace, target_id, names[target_id], analyst) if target_id else None
+    address = {"target": str(target_id), "analyst": analyst} if target_id else {}
+    if address and st.query_params.to_dict() != address:
+        st.query_params.from_dict(address)
+    _activity(workspace)
+
+
+def _target(names: dict[int, str]) -> int | None:
+    state = st.session_state
+    if "wanted_target" in state:
+        state["target"] = state.pop("wanted_target") or next(iter(names), None)
+    elif "target" not in state:
+        # An address that names an unknown target must not fall back on another, and have it labelled.
+        asked = st.query_params.get("target")
+        state["target"] = next((n for n in names if asked in (None, str(n))), None)
+    if state["target"] not in names:
+        state["target"] = None
+    # The browser keeps a choice by its words, which a rename changes.
+    state["target"] = state["target"]
+    return st.selectbox("Target", list(names), format_func=names.__getitem__, key="target", index=None)
+
+
+@st.fragment(run_every=3)
+def _activity(workspace: Workspace) -> None:
+    jobs = [job for job in activity.active(workspace) if job.kind in _DOING]
+    for job in jobs[:3]:
+        st.progress(job.fraction, f"{_DOING[job.kind]}: {job.fraction:.0%}")
+    if any(job.owner is None for job in jobs) and not activity.worker_is_running(workspace):
+        plain.aside("Waiting for the worker to start.")

@@ -1,0 +1,141 @@
+"""Train: one button starts STCC in the background."""
+
+from typing import Any, get_args
+
+import streamlit as st
+
+from app.components import charts, plain
+from app.services import activity, estimates, scoring, targets, training
+from app.views import visit, waiting
+from app.views.label import ENOUGH_LABELS
+from app.views.visit import Visit, explaining
+from app.workspace import Workspace
+from db.models import Run
+from stance_engine.settings import PRESETS, StccSettings
+
+_PRESETS = {
+    "auto": "Automatic: by what this machine has",
+    "cpu": "CPU: trains the top of the model",
+    "gpu": "GPU: trains the whole model",
+    "paper": "As in the paper: BERT-base, whole; needs a GPU",
+}
+_HOLD_OUT_LABELS = 100
+
+
+def show() -> None:
+    chosen = visit.begin(
+        "Train", "STCC learns about {target} from your labels and from the unlabelled texts."
+    )
+    if chosen is None:
+        return
+    history = training.history(chosen.workspace, chosen.target_id)
+    live = [one.run for one in history if one.run.job and one.run.job.status in (*activity.ACTIVE, "paused")]
+    for run in reversed(live):
+        with st.container(border=True):
+            _live(chosen.workspace, run)
+    if not live:
+        if history and history[0].run.name == scoring.chosen(chosen.workspace, chosen.target_id):
+            plain.notice("success", f"{history[0].run.name} has finished, and is the active model.")
+            visit.next_step("review", "Next: review its pseudo-labels")
+        _start(chosen)
+    if ended := [one for one in history if one.run not in live]:
+        _history(chosen, ended)
+
+
+def _start(chosen: Visit) -> None:
+    workspace, names = chosen.workspace, targets.names(chosen.workspace)
+    target_ids = st.multiselect(
+        "Targets to train on together", list(names), [chosen.target_id], format_func=names.__getitem__
+    )
+    counts = {target_id: targets.counts(workspace, target_id) for target_id in target_ids}
+    pause = st.checkbox("Pause after each round, so that I can review its pseudo-labels")
+    hold_out = st.checkbox(
+        "Keep a fifth of my labels back, to score the model on",
+        min((count.labelled for count in counts.values()), default=0) >= _HOLD_OUT_LABELS,
+    )
+    with st.expander("Advanced"):
+        preset = st.selectbox("Preset", PRESETS, format_func=_PRESETS.__getitem__)
+        changes = _changes(training.settings_for(workspace, preset), preset)
+    request = training.Request(target_ids, preset, changes, pause, hold_out)
+    with explaining():
+        training.check(workspace, request)
+        for target_id, count in counts.items():
+            if count.labelled < ENOUGH_LABELS * 0.75 or not all(count.stances.values()):
+                have = ", ".join(f"{size} {stance}" for stance, size in count.stances.items())
+                plain.notice("warning", f"“{names[target_id]}” has {have}. A few more of each would help.")
+        device = training.device(workspace)
+        plain.aside(
+            f"{training.estimate(workspace, request)}{f' It will run on: {device}.' if device else ''}"
+        )
+        if st.button("Train", type="primary"):
+            training.start(workspace, request)
+            st.rerun()
+
+
+def _changes(base: StccSettings, preset: str) -> dict[str, Any]:
+    """A control for each setting, switches first. Returns those that differ from the preset."""
+    switches, *others = st.columns(3, gap="medium")
+    values: dict[str, Any] = {}
+    for number, (name, field) in enumerate(StccSettings.model_fields.items()):
+        value, column = getattr(base, name), others[number % 2]
+        title = field.title or name
+        common: dict[str, Any] = {"help": field.description, "key": f"{preset}-{name}"}
+        if isinstance(value, bool):
+            values[name] = switches.toggle(title, value, **common)
+        elif isinstance(value, str):
+            options = get_args(field.annotation)
+            values[name] = column.selectbox(title, options, options.index(value), **common)
+        else:
+            if isinstance(value, float):
+                common |= {"format": "%g", "step": value / 10 or 0.1}
+            values[name] = column.number_input(title, value=value, **common)
+    return {name: value for name, value in values.items() if value != getattr(base, name)}
+
+
+def _live(workspace: Workspace, run: Run) -> None:
+    assert run.job
+    plain.heading(run.name)
+    if run.job.status == "paused":
+        after = f"round {run.round}" if run.round else "the teacher"
+        plain.notice("info", f"Paused after {after}. The next round will use your verdicts.")
+        visit.next_step("review", "Review its pseudo-labels")
+        with st.container(horizontal=True):
+            st.button("Continue", type="primary", on_click=activity.resume, args=(workspace, run.job.id))
+            st.button("Cancel", on_click=activity.cancel, args=(workspace, run.job.id))
+        _losses(workspace, run)
+    else:
+        waiting.is_done(workspace, run.job)
+        plain.aside("You can close this tab, or go on labelling: the run goes on.")
+        st.fragment(_losses, run_every=3)(workspace, run)
+
+
+def _losses(workspace: Workspace, run: Run) -> None:
+    if points := training.losses(workspace, run.id):
+        positions = [point.round + min(point.fraction, 0.999) for point in points]
+        figure = charts.losses(positions, [point.terms for point in points])
+        charts.show(figure, "Loss curves, round by round", key=f"losses-{run.id}")
+
+
+def _history(chosen: Visit, ended: list[training.Summary]) -> None:
+    plain.heading("Earlier runs")
+    jobs = {one.run.name: one.run.job for one in ended if one.run.job}
+    rows = [
+        {
+            "Run": one.run.name,
+            "Started (UTC)": f"{one.run.created_at:%Y-%m-%d %H:%M}",
+            "Outcome": jobs[one.run.name].status,
+            "Targets": "; ".join(one.targets),
+            "Labels": one.labels,
+            "Took": estimates.duration(jobs[one.run.name].state.get("seconds", 0)),
+            "Device": one.run.device or "",
+        }
+        for one in ended
+    ]
+    st.dataframe(rows, hide_index=True, alt="Earlier runs")
+    name = st.selectbox("Details of", list(jobs), key=f"details-{ended[0].run.id}")
+    run = next(one.run for one in ended if one.run.name == name)
+    waiting.is_done(chosen.workspace, jobs[name])
+    _losses(chosen.workspace, run)
+    with st.expander("Settings"):
+        record = {"backbone": run.backbone, "revision": run.revision} | run.settings
+        st.text("\n".join(f"{setting}: {value}" for setting, value in record.items()))
