@@ -1,1 +1,1 @@
-"""Reading and writing users' files: `table` -> `mapping` -> `records` on the way in, `export` on the way out."""
+"""Users' files: `table`, `mapping` and `records` on the way in, `export` on the way out."""

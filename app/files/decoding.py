@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from app.files import limits
 from app.files.cells import quoted
 
 _SHOWN = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
+_FENCE = re.compile(r"```\w*$", re.MULTILINE)
 _ADVICE = "Save it as UTF-8, or name its encoding with --encoding."
 
 
@@ -42,14 +44,16 @@ class TextFile:
             raise UserError(f"{self.name} is not text in {self.encoding}. {_ADVICE}") from None
 
     def lines(self) -> Iterator[str]:
+        # A table copied from a chat or a wiki comes inside a Markdown code block.
+        is_fenced = _FENCE.match(self.start)
         with self.open() as stream:
             for number, line in enumerate(iter(lambda: stream.readline(limits.LINE_CHARACTERS), ""), 1):
                 if len(line) == limits.LINE_CHARACTERS:
                     raise UserError(
-                        f"{self.name}, line {number} is past the limit of {limits.LINE_CHARACTERS:,} characters"
-                        f" for a line ({limits.TEXT_CHARACTERS:,} for a text)."
+                        f"{self.name}, line {number} is past the limit of {limits.LINE_CHARACTERS:,}"
+                        f" characters for a line ({limits.TEXT_CHARACTERS:,} for a text)."
                     )
-                yield line
+                yield "\n" if is_fenced and _FENCE.match(line) else line
 
     def count_lines(self) -> int:
         with self.open() as stream:
@@ -57,10 +61,10 @@ class TextFile:
 
 
 def _detect(path: Path, name: str) -> str:
-    # Left to choose among all code pages, the library takes Windows-1252 for Windows-1250.
-    # Left to look for declarations, it believes a text that happens to say "charset=...".
+    # Among all code pages, the library takes Windows-1252 for Windows-1250. Left to judge how plausible a
+    # sample looks, it takes valid UTF-8 with a "€" in it for Windows-1252, so it is given no sample.
     match = charset_normalizer.from_path(
-        path, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+        path, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=0, preemptive_behaviour=False
     ).best()
     if match is None:
         raise UserError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {_ADVICE}")

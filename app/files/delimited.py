@@ -4,6 +4,8 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from app.errors import UserError
@@ -18,9 +20,9 @@ _SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
 _DECLARATION = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)
 
 
-def open_lines(file: TextFile, *, below: int = 0) -> Source:
+def open_lines(file: TextFile) -> Source:
     def read() -> Iterator[Row]:
-        return ((number, [line]) for number, line in enumerate(file.lines(), 1) if number > below)
+        return ((number, [line]) for number, line in enumerate(file.lines(), 1))
 
     return Source(f"One text a line, {file.encoding}", read, file.count_lines(), columns=["text"])
 
@@ -73,7 +75,7 @@ def _sample(lines: Iterable[str], separator: str) -> list[Row]:
     rows: list[Row] = []
     with suppress(csv.Error):
         for cells in reader:
-            rows.append((reader.line_num, cells[: limits.COLUMNS + 1]))
+            rows.append((reader.line_num, cells))
     return first_rows(rows)
 
 
@@ -108,51 +110,64 @@ def _pick_separator(file: TextFile, surely_table: bool, hints: Sequence[str]) ->
         # In prose a space follows each comma; in a table that a program wrote, it does not.
         bare = re.compile(re.escape(separator) + r"(?! )")
         is_written = sum(bool(bare.search(line)) for line in lines[:100]) >= min(len(rows), 100) * 0.8
-        if known > 1 or (known and (surely_table or evenness > 0.8)):
+        if known > 1:
             is_table = True
-        elif surely_table:
-            is_table = evenness > 0.5 and (is_written or (at is not None and evenness == 1 and len(body) > 2))
+        elif not surely_table:
+            is_even = evenness > 0.8 if known else evenness == 1 and (separator == "\t" or at is not None)
+            is_table = is_even and is_written and len(body) > 1
+        elif is_written:
+            is_table = at is not None or evenness > 0.5
         else:
-            is_table = (
-                evenness == 1 and is_written and len(body) > 1 and (separator == "\t" or at is not None)
-            )
+            are_names = all(cell.count(" ") < 2 or cell.endswith("?") for cell in top)
+            is_even = evenness > 0.5 if known else evenness == 1 and len(body) > 2
+            is_table = at is not None and is_even and (are_names or (known == 1 and evenness == 1))
         if is_table:
             ranks[separator] = (known, round(evenness, 1), filled(top))
     return max(ranks, key=lambda separator: ranks[separator], default=None)
 
 
 def _open_one_column(file: TextFile, surely_table: bool, hints: Sequence[str]) -> Source:
-    """Quotes are CSV's only if the whole file bears that out: people type commas into one column freely."""
-    if surely_table:
-        for separator in ",;\t":
-            with suppress(UserError):
-                rows = islice(_parse(file, separator), limits.ROWS + 100)
-                if all(not any(cells[1:]) for _, cells in rows):
-                    break
-        else:
-            separator = ""
-        if separator:
-            return Source(
-                f"CSV, one column, {file.encoding}", lambda: _parse(file, separator), file.count_lines()
-            )
+    # People type commas into a single column freely, so quotes are CSV's only if the whole file agrees.
+    for separator in ",;\t" if surely_table else "":
+        if _is_one_column(file, separator):
+            read = partial(_parse, file, separator)
+            return Source(f"CSV, one column, {file.encoding}", read, file.count_lines())
     lines = open_lines(file)
-    rows_on_top = first_rows(lines.read())
-    for line, cells in rows_on_top[: 5 if surely_table else 1]:
-        if role_of(cells[0]) == "text" or familiarity(cells, hints) > 1:
-            rest = open_lines(file, below=line)
-            return Source(rest.description, rest.read, rest.most_rows, columns=[cells[0].strip('"')])
+    rows = first_rows(lines.read())[: None if surely_table else 1]
+    at = find_header(rows, hints) if rows else None
+    names_texts = at is not None and (
+        role_of(rows[at][1][0]) == "text" or familiarity(rows[at][1], hints) > 1
+    )
+    if surely_table or names_texts:
+        return replace(lines, columns=None)
     return lines
 
 
-def _quotes_are_text(file: TextFile, skip: int) -> bool:
-    """Spreadsheets quote a TSV's cells, but most other programs do not, and then a text may open with a quote."""
+def _is_one_column(file: TextFile, separator: str) -> bool:
     try:
-        rows = islice(_parse(file, "\t", skip=skip), limits.ROWS + 100)
-        if not any("\t" in cell and "\n" in cell for _, cells in rows for cell in cells):
-            return False
-        is_malformed = False
+        return not any(any(cells[1:]) for _, cells in islice(_parse(file, separator), limits.ROWS + 100))
     except UserError:
-        is_malformed = True
+        return False
+
+
+def _quotes_are_text(file: TextFile, skip: int) -> bool:
+    """Spreadsheets quote a TSV's cells. Most other programs do not, and then a text may open with a quote."""
+    rows = islice(_parse(file, "\t", skip=skip), limits.ROWS + 100)
+    try:
+        # Two stray quotes make one well-formed cell of all the rows between them.
+        swallowing = next((line for line, cells in rows if any("\n" in c and "\t" in c for c in cells)), None)
+        if swallowing is None:
+            return False
+    except UserError:
+        swallowing = None
     counts = (line.count("\t") for line in islice(file.lines(), skip, None) if line.strip())
-    tabs = {next((count for count in counts if count), 0), *counts}
-    return 0 not in tabs if is_malformed else len(tabs) == 1
+    on_top = next((count for count in counts if count), 0)
+    tabs = {on_top, *counts}
+    if swallowing is None:
+        return 0 not in tabs
+    if tabs == {on_top, on_top - 1} and 0 not in tabs:
+        raise UserError(
+            f"{file.name}, line {swallowing}: a quotation mark opens here and closes on a later line, which"
+            " may be a row of its own. Remove the mark, or save the file as XLSX."
+        )
+    return len(tabs) == 1

@@ -6,13 +6,16 @@ from itertools import islice
 from statistics import median_high
 
 from app.files.cells import Row, clean, filled
-from app.files.vocabulary import role_of, stance_of
+from app.files.limits import COLUMNS
+from app.files.vocabulary import SURE_TEXT, name_key, role_of, stance_of
 
 _FIGURE = re.compile(r"[-+]?\d[\d.,:/TZE+ -]*")
 
 
 def first_rows(rows: Iterable[Row]) -> list[Row]:
-    cleaned = ((line, [clean(cell[:500]) for cell in cells]) for line, cells in rows if any(cells))
+    cleaned = (
+        (line, [clean(cell[:500]) for cell in cells[: COLUMNS + 1]]) for line, cells in rows if any(cells)
+    )
     return list(islice((row for row in cleaned if any(row[1])), 100))
 
 
@@ -26,9 +29,8 @@ def find_header(rows: Sequence[Row], hints: Sequence[str]) -> int | None:
     """The header's place among `rows`, or None where the file starts with its data."""
     usual = median_high(filled(cells) for _, cells in rows)
     # Titles and notes fill fewer cells than the rows of the table do.
-    first_full = next(
-        index for index, (_, cells) in enumerate(rows) if filled(cells) >= min(usual, 2 + usual // 3)
-    )
+    enough = min(usual, 2 + usual // 3)
+    first_full = next(index for index, (_, cells) in enumerate(rows) if filled(cells) >= enough)
     has_names = not _is_data(rows[first_full][1], rows[first_full + 1 :])
 
     def evidence(index: int) -> int:
@@ -36,10 +38,11 @@ def find_header(rows: Sequence[Row], hints: Sequence[str]) -> int | None:
         score = familiarity(cells, hints)
         if index < first_full and filled(cells) == 1 and has_names:
             return min(score, 1) if score > 1 else 0
-        if index <= first_full or (score > 1 and filled(cells) > 1):
+        if index <= first_full or score > 1:
             return score
-        # Further down, a lone "comment" is likelier a value than a name, unless a gap sets it off from a title.
-        return score if index <= 5 and line > rows[index - 1][0] + 1 else 0
+        # Further down, a lone "comment" is likelier a value than a name, unless a gap comes before it.
+        is_set_off = line > rows[index - 1][0] + 1 or (usual == 1 and name_key(max(cells)) in SURE_TEXT)
+        return score if index <= 5 and is_set_off else 0
 
     best = max(range(len(rows)), key=evidence)
     if evidence(best):
@@ -49,7 +52,7 @@ def find_header(rows: Sequence[Row], hints: Sequence[str]) -> int | None:
 
 def _is_data(cells: Sequence[str], below: Sequence[Row]) -> bool:
     if filled(cells) == 1:
-        return not re.fullmatch(r"[^\W\d]\w*", "".join(cells), re.ASCII)
+        return not re.fullmatch(r"[a-z]\w*|[A-Z]+\d+|\w+_\w+", "".join(cells), re.ASCII)
     under = below[0][1] if below else cells
     return any(
         stance_of(cell)

@@ -1,6 +1,7 @@
 """JSON and JSONL as a table: a record is a row, and a nested key is a column such as `user.name`."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -12,9 +13,13 @@ from app.files.decoding import TextFile
 from app.files.header import column_names
 from app.files.json_values import Number, Scanner, too_deep
 from app.files.source import Source
-from app.files.vocabulary import role_of
+from app.files.vocabulary import name_key, role_of
 
 Records = Callable[[], Iterator[tuple[int, Any]]]
+
+# Where web services put each page of their results.
+_PAGE_KEYS = ("data", "items", "results", "records", "rows", "statuses", "tweets")
+_ROW_A_LINE = re.compile(r"\s*\[[^\[{\n][^\n]*\][ \t]*\n\s*\[")
 
 
 def open_json(file: TextFile, *, sheet: str | None, hints: Sequence[str]) -> Source:
@@ -29,14 +34,14 @@ def open_json(file: TextFile, *, sheet: str | None, hints: Sequence[str]) -> Sou
     def is_text(key: str) -> bool:
         return role_of(key) == "text" or key.casefold() in {hint.casefold() for hint in hints}
 
-    if file.start.lstrip().startswith("["):
+    if file.start.lstrip().startswith("[") and not _ROW_A_LINE.match(file.start):
         return _tabulate(file, items, "JSON", "record")
     top = [value for _, value in islice(values(), 2)]
     if not top or not isinstance(top[0], dict):
         return _tabulate(file, values, "JSONL", "line")
     if len(top) == 1 and (records := _keyed_records(top[0], is_text)):
         return _tabulate(file, lambda: enumerate(records, 1), "JSON", "record")
-    lists = _record_lists(top[0], is_text, "")
+    lists = _record_lists(top[0], is_text) if _may_wrap(top, is_text) else {}
     if not lists:
         return _tabulate(file, values, "JSONL", "line")
     if sheet is not None and sheet not in lists:
@@ -54,7 +59,7 @@ def open_json(file: TextFile, *, sheet: str | None, hints: Sequence[str]) -> Sou
 
 
 def _keyed_records(document: dict[str, Any], is_text: Callable[[str], bool]) -> list[Any]:
-    """The records of one object that holds columns (as pandas and `datasets` write them), or records by id."""
+    """The records of an object that holds columns, as pandas writes them, or that holds records by id."""
     parts = list(document.values())
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         return [document["columns"], *document["data"]]
@@ -63,35 +68,42 @@ def _keyed_records(document: dict[str, Any], is_text: Callable[[str], bool]) -> 
         if not any(isinstance(cell, dict) for part in parts for cell in part[:1]):
             return [dict(zip(document, cells, strict=True)) for cells in zip(*parts, strict=True)]
     elif parts and all(isinstance(part, dict) for part in parts):
-        if has_text and all(part.keys() == parts[0].keys() for part in parts):
+        is_flat = not any(isinstance(cell, list | dict) for cell in parts[0].values())
+        if has_text and is_flat and all(part.keys() == parts[0].keys() for part in parts):
             return [{name: column[key] for name, column in document.items()} for key in parts[0]]
         if all(any(is_text(key) and isinstance(cell, str) for key, cell in part.items()) for part in parts):
             return [{"key" if "id" in part else "id": key} | part for key, part in document.items()]
     return []
 
 
+def _may_wrap(top: list[Any], is_text: Callable[[str], bool]) -> bool:
+    """A record may hold a list of replies, and a wrapper may hold `"message": "OK"`."""
+    own = [key for key, value in top[0].items() if not isinstance(value, list | dict) and is_text(key)]
+    if len(top) == 1:
+        return all(name_key(key) in ("message", "response") for key in own)
+    return not own and any(isinstance(top[0].get(key), list) for key in _PAGE_KEYS)
+
+
 def _record_lists(
-    wrapper: dict[str, Any], is_text: Callable[[str], bool], prefix: str, depth: int = 0
-) -> dict[str, list[str]]:
-    """The keys that lead to each list of records in a wrapper such as `{"data": [...]}`. A record has none."""
-    found: dict[str, list[str]] = {}
+    wrapper: dict[str, Any], is_text: Callable[[str], bool], above: tuple[str, ...] = ()
+) -> dict[str, tuple[str, ...]]:
+    """The keys that lead to each list of records in a wrapper such as `{"data": [...]}`, nearest first."""
+    found: dict[str, tuple[str, ...]] = {}
     for key, value in wrapper.items():
-        if isinstance(value, str) and is_text(key):
-            return {}
+        keys = (*above, key)
         if isinstance(value, list) and value:
-            first = value[0]
-            has_texts = any(map(is_text, first)) if isinstance(first, dict) else is_text(key)
-            if has_texts or (len(wrapper) == 1 and not depth) or (key == "data" and isinstance(first, dict)):
-                found[clean(prefix + key)] = [key]
-        elif isinstance(value, dict) and depth < 3:
-            if any(isinstance(cell, str) and is_text(name) for name, cell in value.items()) and key == "data":
-                return {}
-            inner = _record_lists(value, is_text, f"{prefix}{key}.", depth + 1)
-            found |= {name: [key, *keys] for name, keys in inner.items()}
+            if isinstance(value[0], dict):
+                holds_records = key in _PAGE_KEYS or any(map(is_text, value[0]))
+            else:
+                holds_records = is_text(key)
+            if holds_records or (len(wrapper) == 1 and not above):
+                found[clean(".".join(keys))] = keys
+        elif isinstance(value, dict) and len(keys) < 4:
+            found |= _record_lists(value, is_text, keys)
     return dict(sorted(found.items(), key=lambda entry: len(entry[1])))
 
 
-def _follow(value: Any, keys: list[str]) -> list[Any]:
+def _follow(value: Any, keys: Sequence[str]) -> list[Any]:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, list) else [value]

@@ -25,6 +25,10 @@ __all__ = ["ROLES", "Mapping", "guess", "label_values", "parse_label_map", "unkn
 ROLES = ("text", "label", "id", "target", "context", "group")
 MOST_LABEL_VALUES = 50
 
+# Three words, which a date or a web address lacks, or a run of a script that is written without spaces.
+_SENTENCE = re.compile(
+    r"[^\W\d_]\W{0,3} \W{0,3}[^\W\d_]+\S{0,4} \W{0,3}[^\W\d_]|[\u0e00-\u0eff\u3040-\u9fff]{4}"
+)
 _MACHINE_MADE = re.compile("pred|model|auto|suggest|gpt|llm|machine")
 
 
@@ -111,7 +115,7 @@ def _own_roles(table: Table, own: OwnExport) -> dict[str, str]:
 
 
 def _named(names: tuple[str, ...], free: dict[str, list[str]], *, nested: bool) -> list[str]:
-    """The columns that go by these names, the likeliest first. A nested `data.text` comes after the others."""
+    """The columns that go by these names, the likeliest first. A nested `data.text` comes last."""
     ranks = {}
     for column in free:
         plain = re.sub(r" \(\d+\)$", "", column)
@@ -134,9 +138,7 @@ def _only(table: Table, role: str, columns: list[str], free: dict[str, list[str]
 
 
 def _is_prose(values: list[str]) -> bool:
-    # Chinese, Japanese and Thai are written without spaces.
-    wordy = [value for value in values if value.count(" ") >= 2 or (len(value) > 5 and max(value) > "\u0e00")]
-    return 2 * sum(any(map(str.isalpha, value)) for value in wordy) > len(values)
+    return 2 * sum(bool(_SENTENCE.search(value)) for value in values) > len(values)
 
 
 def _has_words(values: list[str]) -> bool:

@@ -16,7 +16,7 @@ VERBATIM_PROPERTY = "Stancelab verbatim"
 _PREFIX = "file_"
 # A cell that only looks defused gets another apostrophe, so that taking one off is always right.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
-_NUMBER = re.compile(r"[-+]\d+(\.\d+)?")
+_NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 
 def wide_columns(targets: Sequence[str]) -> list[str]:

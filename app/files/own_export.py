@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from app.errors import UserError
 from app.files.cells import quoted
@@ -9,10 +10,12 @@ from app.files.own_columns import ANSWER, LONG, PROBABILITIES, SOURCES, restored
 from app.files.table import Table
 from app.files.vocabulary import is_missing
 
+_MODELS = ("zero-shot", "instant", "stcc", "fecl", "distilled")
+
 
 @dataclass(frozen=True)
 class Answer:
-    """The columns of one target's stance, by their names in `ANSWER`. A long export has one, with no target."""
+    """Where one target's `ANSWER` columns are. A long export has one such set, with no target."""
 
     target: str | None
     places: dict[str, int]
@@ -26,25 +29,25 @@ class Answer:
         return ("" if source == "model" else value), source == "reviewed"
 
     def _source(self, table: Table, line: int, cells: Sequence[str]) -> str:
-        """Who gave the row's stance. One that was typed into an empty row is an analyst's."""
-        if "source" in self.places:
-            source = cells[self.places["source"]]
-            if is_missing(source):
-                return "model" if self._holds(cells, "confidence") else "analyst"
-            if source.casefold() not in SOURCES:
-                raise UserError(
-                    f"{table.where(line)}: the source {quoted(source)} is not analyst, reviewed or model,"
-                    " so it is unclear whether a person gave this stance."
-                )
+        """Who gave the row's stance. Only a prediction has a confidence."""
+        if "source" not in self.places and "confidence" not in self.places:
+            raise UserError(
+                f"{table.name} is an export without its source column, so labels cannot be told from"
+                ' predictions. Export it again, or import it without labels (--label-column "").'
+            )
+        source = cells[self.places["source"]] if self.holds(cells, "source") else ""
+        if source.casefold() in SOURCES:
             return source.casefold()
-        if "confidence" in self.places:
-            return "model" if self._holds(cells, "confidence") else "analyst"
-        raise UserError(
-            f"{table.name} is an export without its source column, so labels cannot be told from predictions."
-            ' Export it again, or import it without labels (--label-column "").'
-        )
+        if not self.holds(cells, "confidence"):
+            return "analyst"
+        if source:
+            raise UserError(
+                f"{table.where(line)}: the source {quoted(source)} is not analyst, reviewed or model,"
+                " so it is unclear whether a person gave this stance."
+            )
+        return "model"
 
-    def _holds(self, cells: Sequence[str], field: str) -> bool:
+    def holds(self, cells: Sequence[str], field: str) -> bool:
         return field in self.places and not is_missing(cells[self.places[field]])
 
 
@@ -78,9 +81,10 @@ def recognise(table: Table) -> OwnExport | None:
             elif plain.endswith(f"_{field}"):
                 groups.setdefault(name[: -len(field) - 1], {}).setdefault(field, place)
     long = groups.pop(None, {})
-    if _is_ours(table, long):
-        return OwnExport([Answer(None, long)])
     wide = [Answer(target, places) for target, places in groups.items() if _is_wide(table, target, places)]
+    # The file's other columns can mimic either shape: `file_source` in a long one, `source` in a wide one.
+    if all(len(long) >= len(answer.places) for answer in wide) and _is_ours(table, long):
+        return OwnExport([Answer(None, long)])
     return OwnExport(wide) if wide else None
 
 
@@ -89,15 +93,12 @@ def _is_wide(table: Table, target: str | None, places: dict[str, int]) -> bool:
 
 
 def _is_ours(table: Table, places: dict[str, int]) -> bool:
-    if all(field in places for field in PROBABILITIES) and ("source" in places or "model" in places):
+    if all(field in places for field in PROBABILITIES):
         return True
     if "source" in places:
-        # Other files have a `source` too: "Twitter for iPhone". The first that is filled in tells them apart.
+        # Other files have a `source` too, such as "Twitter for iPhone".
         sources = (cells[places["source"]] for _, cells in table.rows())
-        return next((source for source in sources if not is_missing(source)), "").casefold() in SOURCES
-    if "model" in places:
-        models = (cells[places["model"]] for cells in table.sample)
-        return any(
-            model.startswith(("zero-shot", "instant", "stcc", "fecl", "distilled")) for model in models
-        )
+        return any(source.casefold() in SOURCES for source in islice(filter(None, sources), 200))
+    if "model" in places and "stance" in places:
+        return any(cells[places["model"]].startswith(_MODELS) for cells in table.sample)
     return False

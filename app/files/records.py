@@ -40,6 +40,8 @@ def read_records(table: Table, mapping: Mapping) -> Iterator[Record]:
     unnamed = {place for place in extras if is_unnamed(table.columns[place])}
     label_place = places.get("label")
     labelling = own.answers_in(label_place) if own and label_place is not None else []
+    # A wide export names its targets in its header too. Only a user who turns `targets` down wants none.
+    without_targets = not mapping.target and "targets" in map(str.casefold, table.columns)
     read_label = lru_cache(maxsize=256)(LabelReader(mapping.labels).read)
 
     for line, cells in table.rows():
@@ -52,7 +54,10 @@ def read_records(table: Table, mapping: Mapping) -> Iterator[Record]:
                 ' or import without them (--id-column "").'
             )
         extra = {name: cells[place] for place, name in extras.items() if cells[place] or place not in unnamed}
-        for target, answer in _targets(own, row["target"]):
+        asking = _targets(own, row["target"], cells)
+        if without_targets:
+            asking = [("", answer) for _, answer in (asking if labelling else asking[:1])]
+        for target, answer in asking:
             value, reviewed = row["label"], False
             if answer and labelling and label_place is not None:
                 value, reviewed = answer.label(table, line, cells, label_place)
@@ -80,12 +85,16 @@ def _extra_columns(table: Table, places: dict[str, int], own: OwnExport | None) 
     return dict(zip(names, unprefixed(list(names.values()), ours), strict=True))
 
 
-def _targets(own: OwnExport | None, cell: str) -> list[tuple[str, Answer | None]]:
+def _targets(own: OwnExport | None, cell: str, cells: list[str]) -> list[tuple[str, Answer | None]]:
     if own is None or not own.is_wide:
         return [(cell, own.answers[0] if own else None)]
-    named = f"{TARGET_SEPARATOR}{cell}{TARGET_SEPARATOR}"
+    named = f"{TARGET_SEPARATOR}{cell}{TARGET_SEPARATOR}".casefold()
     asking = [
-        answer for answer in own.answers if f"{TARGET_SEPARATOR}{answer.target}{TARGET_SEPARATOR}" in named
+        answer
+        for answer in own.answers
+        if not cell
+        or f"{TARGET_SEPARATOR}{answer.target}{TARGET_SEPARATOR}".casefold() in named
+        or answer.holds(cells, "stance")
     ]
     return [(answer.target or "", answer) for answer in asking or own.answers]
 

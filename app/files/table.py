@@ -27,7 +27,7 @@ _OTHER_KINDS = {
     b"\xff\xd8\xff": "an image",
     b"{\\rtf": "a rich-text document",
 }
-_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_JSON_START = re.compile(r'(```\w*)?\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 
 
 class Table:
@@ -94,7 +94,11 @@ class Table:
             self.description += ", no header"
             width = max(len(cells) for _, cells in rows)
             return ["text"] if width == 1 else column_names([""] * width)
-        self._header_line, self._header = rows[at]
+        self._header_line = rows[at][0]
+        # `first_rows` cuts cells short, and a survey's question can be a long name.
+        header = next(cells for line, cells in self._source.read() if line == self._header_line)
+        limits.check_shape(self.name, 0, len(header))
+        self._header = list(map(clean, header))
         if at:
             self.description += f", header in {self._source.unit} {self._header_line}"
         return column_names(self._header)

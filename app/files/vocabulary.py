@@ -27,7 +27,7 @@ _ROLES = {name: role for role, names in COLUMN_NAMES.items() for name in names}
 
 # Numbers, yes/no and positive/negative are left out: their meaning differs from one data set to the next.
 _SPELLINGS = {
-    "favor": "favour favors favours infavor infavour for pro support supports supportive supporting agree agrees",
+    "favor": "favour favors favours infavor infavour for pro support supports supportive agree agrees",
     "against": "anti con contra oppose opposes opposed opposing disagree disagrees",
     "none": "neutral neither nostance noopinion unrelated offtopic irrelevant",
 }

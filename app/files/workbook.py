@@ -72,8 +72,8 @@ def _as_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):
-        # Excel keeps 15 digits. A longer number is shown as Excel shows it, not with digits made up.
-        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else f"{value:.15G}"
+        # Excel keeps 15 digits. A longer number is written as Excel shows it, not with digits made up.
+        return f"{value:.15G}"
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return str(value.date())
     return str(value)

@@ -33,21 +33,23 @@ def check_size(path: Path, name: str) -> None:
             raise too_large
         shared = [part for part, lowered in parts.items() if lowered.endswith("sharedstrings.xml")]
         lengths = _string_lengths(_blocks(archive, shared[0])) if shared else []
-        for part, lowered in parts.items():
-            if part in shared or not lowered.endswith(".xml"):
-                continue
-            extent, copied = _Extent(), 0
+        cells = copied = 0
+        # A sheet's part may have any name, and other parts have no cells.
+        for part in [part for part in parts if part not in shared]:
+            extent = _Extent()
             for block in _blocks(archive, part):
                 extent.add(block)
                 uses = map(int, _SHARED_USE.findall(block))
                 copied += sum(lengths[use] for use in uses if use < len(lengths))
                 if copied > limits.UNPACKED_BYTES:
                     raise too_large
-                if extent.rows * extent.columns > limits.SHEET_CELLS:
+                if cells + extent.rows * extent.columns > limits.SHEET_CELLS:
                     raise UserError(
-                        f"A sheet of {name} spans {extent.rows:,} rows and {extent.columns:,} columns, past the"
-                        f" limit of {limits.SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                        f"{name} is past the limit of {limits.SHEET_CELLS:,} cells for a workbook: a sheet"
+                        f" spans {extent.rows:,} rows and {extent.columns:,} columns. Delete stray cells,"
+                        " or save it as CSV."
                     )
+            cells += extent.rows * extent.columns
 
 
 def _blocks(archive: ZipFile, part: str) -> Iterator[bytes]:

@@ -1,0 +1,63 @@
+import os
+
+import pytest
+
+from app.errors import UserError
+from app.files import limits
+from app.files.table import open_table
+
+SHAPES = {
+    "a.csv": lambda texts: "id,text\n" + "".join(f"1,{text}\n\n" for text in texts),
+    "a.txt": lambda texts: "".join(f"{text}\n\n" for text in texts),
+    "a.jsonl": lambda texts: "".join(f'{{"text": "{text}"}}\n' for text in texts),
+}
+
+
+def test_a_file_past_500_mb(save, refusal):
+    path = save("id,text\n")
+    os.truncate(path, 500_000_001)
+    assert "limit of 500 MB" in refusal(path)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_too_many_rows_are_refused_on_opening(name, save, read, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 300)
+    assert len(read(save(SHAPES[name](["Fine by me"] * 300), name))) == 300
+    with pytest.raises(UserError, match="limit of 300 rows"):
+        open_table(save(SHAPES[name](["Fine by me"] * 301), name))
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_the_longest_text(name, save, read, refusal):
+    assert len(read(save(SHAPES[name](["Fine by me", "x" * 1_000_000]), name))[1].text) == 1_000_000
+    for length in (1_000_001, 5_000_000):
+        assert "limit of 1,000,000 characters" in refusal(
+            save(SHAPES[name](["Fine by me", "x" * length]), name)
+        )
+
+
+def test_an_endless_line(save, refusal, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_CHARACTERS", 1000)
+    assert "line 2 is past the limit of 1,000 characters" in refusal(save("id,text\n" + "," * 2000))
+
+
+def test_too_many_columns(save, refusal):
+    assert "limit of 16,384 columns" in refusal(save("id,text" + ",x" * 20_000 + "\n1,Fine\n"))
+    keys = "".join(f'{{"text": "a", "k{number}": 1}}\n' for number in range(20_000))
+    assert "limit of 250,000,000 cells" in refusal(save(keys, "a.jsonl"))
+
+
+def test_a_wide_header_over_many_short_rows(save, refusal):
+    assert "limit of 250,000,000 cells" in refusal(save("id,text" + "," * 3000 + "\n" + "1,a\n" * 90_000))
+
+
+@pytest.mark.parametrize("depth", [60, 100_000])
+@pytest.mark.parametrize(("opening", "closing"), [("[", "]"), ('{"a":', "}")])
+def test_deep_json(depth, opening, closing, save, refusal):
+    content = f'{{"text": "Fine", "a": {opening * depth}1{closing * depth}}}'
+    assert "line 1: the JSON is nested past the limit of 50 levels" in refusal(save(content, "a.jsonl"))
+
+
+def test_a_workbook_that_unpacks_too_far(workbook, refusal, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 10_000)
+    assert "unpacks past the limit" in refusal(workbook([["text"], ["x" * 9_000]]))
