@@ -1,6 +1,6 @@
 """A stance model: the backbone's frozen trunk, a top, and a correction to the top's scores."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from torch.nn import functional
 from stance_engine import modelfile
 from stance_engine.correction import Correction
 from stance_engine.errors import EngineError
+from stance_engine.example import Example, by_question
 from stance_engine.progress import Progress, chunks
 from stance_engine.question import Question
 from stance_engine.reader import Reader
@@ -56,6 +57,13 @@ class StanceModel:
             embeddings.append(functional.normalize(output.vectors).cpu().numpy())
         return Prediction(np.concatenate(probabilities), np.concatenate(embeddings))
 
+    def predict_examples(self, examples: Sequence[Example]) -> np.ndarray:
+        """Probabilities for texts that each have their own question."""
+        probabilities = np.zeros((len(examples), 3), np.float32)
+        for question, rows in by_question(examples).items():
+            probabilities[rows] = self.predict(question, [examples[row].text for row in rows]).probabilities
+        return probabilities
+
     @torch.no_grad()
     def run(self, question: Question, passages: Sequence[str], *, masked: bool = False) -> Output:
         return self.top(self.reader.scanner.trunk.inputs(self.view(question, masked), passages))
@@ -65,9 +73,11 @@ class StanceModel:
         # The correction reads the target's name, which the masked view lacks.
         return own if masked else self.correction.apply(question, output.features.cpu().numpy(), own)
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, notes: Mapping[str, object] | None = None) -> None:
+        """`notes` are added to the file's description."""
         backbone = self.reader.backbone
         description = {
+            **(notes or {}),
             "backbone": backbone.name,
             "revision": backbone.revision,
             "head": self.top.kind,

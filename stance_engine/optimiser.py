@@ -1,18 +1,22 @@
 """Gradient descent on a top: AdamW, with a learning rate that warms up and then falls to zero."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 
+from stance_engine.device import is_out_of_memory
 from stance_engine.errors import EngineError
 from stance_engine.top import Top
 
 WARM_UP = 0.1
 WEIGHT_DECAY = 0.01
 LARGEST_GRADIENT = 1.0
+
+Result = TypeVar("Result")
 
 
 class Optimiser:
@@ -43,3 +47,15 @@ def training(top: Top, seed: int) -> Iterator[None]:
             yield
         finally:
             top.requires_grad_(False).eval()
+
+
+def within_memory(attempt: Callable[[int], Result], batch_size: int) -> Result:
+    """Calls `attempt` with the batch size, and again with half of it whenever memory runs out."""
+    while batch_size >= 2:
+        try:
+            return attempt(batch_size)
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
+        batch_size //= 2
+    raise EngineError("The model does not fit in memory, even two texts at a time. Train fewer layers.")

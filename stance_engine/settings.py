@@ -86,14 +86,14 @@ class StccSettings(BaseModel):
         description="How many top layers train, unless the whole model does. More than one is much slower.",
     )
     learning_rate: float = Field(
-        default=1e-4,
+        default=3e-4,
         ge=1e-7,
         le=1e-2,
         title="Learning rate",
         description="The size of each training step.",
     )
     epochs: int = Field(
-        default=2,
+        default=1,
         ge=1,
         le=100,
         title="Student epochs",
@@ -161,7 +161,7 @@ def preset(name: str, has_gpu: bool) -> StccSettings:
             temperature=0.4,
         )
     if name == "gpu" or (name == "auto" and has_gpu):
-        return StccSettings(whole_model=True, learning_rate=1e-5, epochs=1)
+        return StccSettings(whole_model=True, learning_rate=1e-5)
     return StccSettings()
 
 

@@ -3,34 +3,40 @@
 A round depends only on its arguments, so a run can stop between rounds, take in new labels, and go on.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from stance_engine import batching, curriculum, losses
+from stance_engine.batching import Batch
 from stance_engine.correction import Correction
 from stance_engine.errors import EngineError
 from stance_engine.example import Example
 from stance_engine.feed import Feed
 from stance_engine.model import StanceModel
-from stance_engine.optimiser import Optimiser, training
+from stance_engine.optimiser import Optimiser, training, within_memory
 from stance_engine.reader import Reader
 from stance_engine.settings import StccSettings
 from stance_engine.top import Top
 
-__all__ = ["Example", "train_round"]
+__all__ = ["Example", "train", "train_round"]
 
 # Gets the share of the round that is done, and the step's losses by name, if it had any.
 OnStep = Callable[[float, dict[str, float]], None]
 
 
-@dataclass(frozen=True)
-class Batch:
-    labelled: list[Example]
-    pseudo_labelled: list[Example]
+def train(
+    reader: Reader, settings: StccSettings, labelled: Sequence[Example], pool: Sequence[Example]
+) -> Iterator[StanceModel]:
+    """Algorithm 1. Yields the first teacher, then each student. The last is the result."""
+    teacher = train_round(reader, settings, 0, labelled, pool, None)
+    yield teacher
+    for number in range(1, settings.student_rounds + 1 if pool else 0):
+        teacher = train_round(reader, settings, number, labelled, pool, teacher.predict_examples(pool))
+        yield teacher
 
 
 def train_round(
@@ -45,28 +51,37 @@ def train_round(
     """Round 0 trains the first teacher. Later rounds train a student on its teacher's view of the pool."""
     if not labelled:
         raise EngineError("There is no label to learn from. Label a few texts first.")
-    pool = unlabelled = [replace(example, stance=None) for example in pool]
+    pool = taught = [replace(example, stance=None) for example in pool]
     if number and settings.student_rounds:
         if teacher_probabilities is None or len(teacher_probabilities) != len(pool):
             raise ValueError("A student needs its teacher's probabilities for every text of the pool.")
-        unlabelled = curriculum.pseudo_label(settings, number, pool, teacher_probabilities)
-    pseudo_labelled = [example for example in unlabelled if example.stance is not None]
+        taught = curriculum.pseudo_label(settings, number, pool, teacher_probabilities)
+    pseudo_labelled = [example for example in taught if example.stance is not None]
 
-    random = np.random.default_rng([settings.seed, number])
-    model = _initial_model(reader, settings)
-    feed = Feed(model)
-    batches = _batches(settings, labelled, pseudo_labelled, random)
-    with training(model.top, int(random.integers(2**32))):
-        optimiser = Optimiser(model.top, settings.learning_rate, len(batches))
-        weights = {"consistency": settings.lambda_consistency, "contrastive": settings.lambda_contrastive}
-        for done, batch in enumerate(batches, 1):
-            terms = _losses(model.top, feed, settings, batch)
-            optimiser.step(torch.stack([weights.get(name, 1.0) * term for name, term in terms.items()]).sum())
-            if on_step:
-                on_step(done / len(batches), {name: term.item() for name, term in terms.items()})
-    if not settings.correction:
+    def attempt(batch_size: int) -> StanceModel:
+        random = np.random.default_rng([settings.seed, number])
+        model = _initial_model(reader, settings)
+        feed = Feed(model)
+        batches = batching.plan(settings, batch_size, labelled, pseudo_labelled, random)
+        with training(model.top, seed=int(random.integers(2**32))):
+            _descend(model.top, feed, settings, batches, on_step)
+        if settings.correction:
+            return _corrected(model, feed, labelled, taught if settings.self_training else pool)
         return model
-    return _corrected(model, feed, labelled, unlabelled if settings.self_training else pool)
+
+    return within_memory(attempt, settings.batch_size)
+
+
+def _descend(
+    top: Top, feed: Feed, settings: StccSettings, batches: list[Batch], on_step: OnStep | None
+) -> None:
+    optimiser = Optimiser(top, settings.learning_rate, len(batches))
+    weights = {"consistency": settings.lambda_consistency, "contrastive": settings.lambda_contrastive}
+    for done, batch in enumerate(batches, 1):
+        terms = _losses(top, feed, settings, batch)
+        optimiser.step(torch.stack([weights.get(name, 1.0) * term for name, term in terms.items()]).sum())
+        if on_step:
+            on_step(done / len(batches), {name: term.item() for name, term in terms.items()})
 
 
 def _losses(top: Top, feed: Feed, settings: StccSettings, batch: Batch) -> dict[str, Tensor]:
@@ -92,26 +107,6 @@ def _initial_model(reader: Reader, settings: StccSettings) -> StanceModel:
     encoder = reader.scanner.trunk.encoder
     split = None if settings.whole_model else max(encoder.depth - settings.trainable_layers, 0)
     return StanceModel(reader, Top(encoder, settings.head, split).detached())
-
-
-def _batches(
-    settings: StccSettings,
-    labelled: Sequence[Example],
-    pseudo: Sequence[Example],
-    random: np.random.Generator,
-) -> list[Batch]:
-    """A teacher's epochs go through the labels. A student's, through pseudo-labels with labels beside."""
-    known, guessed = ([(e.question.target, e.stance) for e in examples] for examples in (labelled, pseudo))
-    if not pseudo:
-        steps = [
-            s
-            for _ in range(settings.teacher_epochs)
-            for s in batching.epoch(known, settings.batch_size, random)
-        ]
-        return [Batch([labelled[i] for i in step], []) for step in steps]
-    steps = [s for _ in range(settings.epochs) for s in batching.epoch(guessed, settings.batch_size, random)]
-    beside = batching.endless(known, max(settings.batch_size // 2, 2), random)
-    return [Batch([labelled[i] for i in next(beside)], [pseudo[i] for i in step]) for step in steps]
 
 
 @torch.no_grad()

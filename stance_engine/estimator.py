@@ -1,0 +1,156 @@
+"""STCC as an estimator in scikit-learn's manner, for notebooks and scripts. It needs no workspace."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import astuple, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from pandas import isna
+from sklearn.base import BaseEstimator, ClassifierMixin
+from tqdm.auto import tqdm
+
+from stance_engine import hub, modelfile, stcc
+from stance_engine.cache import Cache
+from stance_engine.device import has_gpu
+from stance_engine.errors import EngineError
+from stance_engine.example import Example, by_question
+from stance_engine.model import StanceModel
+from stance_engine.question import Question
+from stance_engine.reader import Reader
+from stance_engine.settings import DEFAULT_BACKBONE, StccSettings, preset
+from stance_engine.stances import STANCES
+
+CACHE_BYTES = 5_000_000_000
+
+Target = str | Question
+# One target for all the texts, one for each, or None for the estimator's own.
+Targets = Target | Iterable[Target] | None
+
+
+class STCC(ClassifierMixin, BaseEstimator):
+    """Learns stances from a few labelled texts and many unlabelled ones.
+
+    `target` is a name or a `Question`. `settings` defaults to what suits this machine. `backbone` is a Hugging
+    Face model or a folder. `cache` is a folder in which to keep what has been read; the default is temporary.
+    """
+
+    def __init__(
+        self,
+        target: Target | None = None,
+        *,
+        settings: StccSettings | None = None,
+        backbone: str = DEFAULT_BACKBONE,
+        cache: str | Path | None = None,
+    ) -> None:
+        self.target = target
+        self.settings = settings
+        self.backbone = backbone
+        self.cache = cache
+
+    def fit(self, texts: Iterable[str], stances: Iterable[str | None], targets: Targets = None) -> Self:
+        """Each stance is "favor", "against" or "none". None or NaN marks an unlabelled text."""
+        examples, known = self._examples(texts, targets), [_index(stance) for stance in stances]
+        if len(known) != len(examples):
+            raise EngineError(f"There are {len(examples)} texts but {len(known)} stances.")
+        labelled = [replace(e, stance=k) for e, k in zip(examples, known, strict=True) if k is not None]
+        if not labelled:
+            raise EngineError("There is no label to learn from. Label a few texts first.")
+        settings = self.settings or preset("auto", has_gpu())
+        taken = {replace(example, stance=None) for example in labelled}
+        pool = _sample([example for example in dict.fromkeys(examples) if example not in taken], settings)
+        for model in stcc.train(_reader(self.backbone, None, self.cache), settings, labelled, pool):
+            student = model
+        return self._adopt(student, settings)
+
+    def predict_proba(self, texts: Iterable[str], targets: Targets = None) -> np.ndarray:
+        """`[n, 3]`, with columns in the order of `classes_`: favor, against, none."""
+        return self._fitted().predict_examples(self._examples(texts, targets))
+
+    def predict(self, texts: Iterable[str], targets: Targets = None) -> np.ndarray:
+        return np.array(STANCES)[self.predict_proba(texts, targets).argmax(1)]
+
+    def save(self, path: str | Path) -> None:
+        """Writes one safetensors file. It names the backbone, and holds only what was trained."""
+        model = self._fitted()
+        target = astuple(self.target) if isinstance(self.target, Question) else self.target
+        model.save(Path(path), {"target": target, "settings": self.settings_.model_dump()})
+
+    @classmethod
+    def load(cls, path: str | Path, *, backbone: str | None = None, cache: str | Path | None = None) -> Self:
+        """`backbone` says where the model that it was trained on is now, if that has moved."""
+        description, _ = modelfile.read(Path(path))
+        try:
+            name, revision = backbone or description["backbone"], description["revision"]
+            target, settings = description.get("target"), StccSettings(**description.get("settings", {}))
+            target = Question(*target) if isinstance(target, list) else target
+        except (KeyError, TypeError, ValueError) as error:
+            raise modelfile.damaged(Path(path)) from error
+        model = StanceModel.load(Path(path), _reader(name, None if backbone else revision, cache))
+        return cls(target, settings=settings, backbone=name, cache=cache)._adopt(model, settings)
+
+    def _adopt(self, model: StanceModel, settings: StccSettings) -> Self:
+        self._model, self.settings_, self.classes_ = model, settings, np.array(STANCES)
+        return self
+
+    def _fitted(self) -> StanceModel:
+        if not hasattr(self, "_model"):
+            raise EngineError("This model is not trained yet. Call fit or load first.")
+        return self._model
+
+    def _examples(self, texts: Iterable[str], targets: Targets) -> list[Example]:
+        bodies = [] if isinstance(texts, str) else list(texts)
+        if isinstance(texts, str) or hasattr(texts, "columns"):
+            raise EngineError("The texts must be a list of strings, or one column of a table.")
+        if strays := [index for index, body in enumerate(bodies) if not isinstance(body, str)]:
+            raise EngineError(f"The text at position {strays[0]} is not a string.")
+        targets = self.target if targets is None else targets
+        if targets is None:
+            raise EngineError("There is no target. Give one to STCC(), or pass `targets`.")
+        each = [targets] * len(bodies) if isinstance(targets, str | Question) else list(targets)
+        if len(each) != len(bodies):
+            raise EngineError(f"There are {len(bodies)} texts but {len(each)} targets.")
+        return [Example(_question(target), str(body)) for target, body in zip(each, bodies, strict=True)]
+
+
+def _question(target: Target) -> Question:
+    if not isinstance(target, str | Question):
+        raise EngineError(f"The target {target!r} is neither a name nor a Question.")
+    return target if isinstance(target, Question) else Question(str(target))
+
+
+def _index(stance: str | None) -> int | None:
+    if isinstance(stance, str) and stance in STANCES:
+        return STANCES.index(stance)
+    if isna(stance) is True:
+        return None
+    raise EngineError(f"{stance!r} is not a stance. Use favor, against or none, or None if it is unknown.")
+
+
+def _sample(unlabelled: list[Example], settings: StccSettings) -> list[Example]:
+    random = np.random.default_rng(settings.seed)
+    groups = by_question(unlabelled).values()
+    return [
+        unlabelled[index] for group in groups for index in random.permutation(group)[: settings.pool_size]
+    ]
+
+
+def _reader(name: str, revision: str | None, cache: str | Path | None) -> Reader:
+    with ExitStack() as stack:
+        bars: list[tqdm] = []
+
+        def show(done: int, total: int | None) -> None:
+            if not bars:
+                bars.append(stack.enter_context(tqdm(desc=name, total=total, unit="B", unit_scale=True)))
+            bars[0].update(done - bars[0].n)
+
+        backbone = hub.download(str(name), show, revision)
+    folder = Path(cache or tempfile.mkdtemp(prefix="stancelab-")).expanduser()
+    reader = Reader(backbone, Cache(folder, CACHE_BYTES))
+    if not cache:
+        weakref.finalize(reader, shutil.rmtree, folder, ignore_errors=True)
+    return reader
