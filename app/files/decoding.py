@@ -55,9 +55,14 @@ class TextFile:
                     )
                 yield "\n" if is_fenced and _FENCE.match(line) else line
 
-    def count_lines(self) -> int:
+    def count_lines(self, starting: str = "") -> int:
+        """The number of lines, or of those that start with this character."""
+        count, last = 0, "\n"
         with self.open() as stream:
-            return 1 + sum(block.count("\n") for block in iter(lambda: stream.read(1 << 20), ""))
+            while block := stream.read(1 << 20):
+                count += (last + block).count("\n" + starting)
+                last = block[-1] if starting else ""
+        return count
 
 
 def _detect(path: Path, name: str) -> str:

@@ -12,7 +12,7 @@ from app.errors import UserError
 from app.files import limits
 from app.files.cells import Row, filled
 from app.files.decoding import TextFile
-from app.files.header import familiarity, find_header, first_rows
+from app.files.header import FIRST_ROWS, familiarity, find_header, first_rows
 from app.files.source import Source
 from app.files.vocabulary import role_of
 
@@ -145,14 +145,16 @@ def _open_one_column(file: TextFile, surely_table: bool, hints: Sequence[str]) -
 
 def _is_one_column(file: TextFile, separator: str) -> bool:
     try:
-        return not any(any(cells[1:]) for _, cells in islice(_parse(file, separator), limits.ROWS + 100))
+        return not any(
+            any(cells[1:]) for _, cells in islice(_parse(file, separator), limits.ROWS + FIRST_ROWS)
+        )
     except UserError:
         return False
 
 
 def _quotes_are_text(file: TextFile, skip: int) -> bool:
     """Spreadsheets quote a TSV's cells. Most other programs do not, and then a text may open with a quote."""
-    rows = islice(_parse(file, "\t", skip=skip), limits.ROWS + 100)
+    rows = islice(_parse(file, "\t", skip=skip), limits.ROWS + FIRST_ROWS)
     try:
         # Two stray quotes make one well-formed cell of all the rows between them.
         swallowing = next((line for line, cells in rows if any("\n" in c and "\t" in c for c in cells)), None)

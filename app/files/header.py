@@ -9,6 +9,8 @@ from app.files.cells import Row, clean, filled
 from app.files.limits import COLUMNS
 from app.files.vocabulary import SURE_TEXT, name_key, role_of, stance_of
 
+FIRST_ROWS = 100
+
 _FIGURE = re.compile(r"[-+]?\d[\d.,:/TZE+ -]*")
 
 
@@ -16,7 +18,7 @@ def first_rows(rows: Iterable[Row]) -> list[Row]:
     cleaned = (
         (line, [clean(cell[:500]) for cell in cells[: COLUMNS + 1]]) for line, cells in rows if any(cells)
     )
-    return list(islice((row for row in cleaned if any(row[1])), 100))
+    return list(islice((row for row in cleaned if any(row[1])), FIRST_ROWS))
 
 
 def familiarity(cells: Sequence[str], hints: Sequence[str]) -> int:
@@ -37,7 +39,8 @@ def find_header(rows: Sequence[Row], hints: Sequence[str]) -> int | None:
         line, cells = rows[index]
         score = familiarity(cells, hints)
         if index < first_full and filled(cells) == 1 and has_names:
-            return min(score, 1) if score > 1 else 0
+            # A title such as "Comments" is no header, unless the user named it.
+            return 1 if score > 1 else 0
         if index <= first_full or score > 1:
             return score
         # Further down, a lone "comment" is likelier a value than a name, unless a gap comes before it.

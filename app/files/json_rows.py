@@ -17,6 +17,7 @@ from app.files.vocabulary import name_key, role_of
 
 Records = Callable[[], Iterator[tuple[int, Any]]]
 
+_NUMBERS = {int, Number}
 # Where web services put each page of their results.
 _PAGE_KEYS = ("data", "items", "results", "records", "rows", "statuses", "tweets")
 _ROW_A_LINE = re.compile(r"\s*\[[^\[{\n][^\n]*\][ \t]*\n\s*\[")
@@ -43,10 +44,12 @@ def open_json(file: TextFile, *, sheet: str | None, hints: Sequence[str]) -> Sou
         return _tabulate(file, lambda: enumerate(records, 1), "JSON", "record")
     lists = _record_lists(top[0], is_text) if _may_wrap(top, is_text) else {}
     if not lists:
+        limits.check_shape(file.name, file.count_lines(starting="{"), 1)
         return _tabulate(file, values, "JSONL", "line")
     if sheet is not None and sheet not in lists:
         raise UserError(f"{file.name} has no list called {quoted(sheet)}. It has {listed(list(lists))}.")
     chosen = sheet or next(iter(lists))
+    limits.check_shape(file.name, len(_follow(top[0], lists[chosen])), 1)
 
     def unwrapped() -> Iterator[tuple[int, Any]]:
         pages = top if len(top) == 1 else (value for _, value in values())
@@ -151,7 +154,8 @@ def _tabulate(
                     place = len(keys)
                     keys.append(key)
                 places[key] = place
-        limits.check_shape(file.name, count, len(keys))
+        if count % 1000 == 0:
+            limits.check_shape(file.name, count, len(keys))
 
     def read() -> Iterator[Row]:
         for number, flat in flat_records():
@@ -190,10 +194,14 @@ def _cell(value: Any, depth: int) -> str:
 def _dump(value: Any, depth: int) -> str:
     if depth > limits.JSON_DEPTH:
         raise RecursionError
-    if isinstance(value, Number):
-        return value
+    if type(value) in _NUMBERS:
+        return str(value)
     if isinstance(value, list):
-        return f"[{', '.join(_dump(item, depth + 1) for item in value)}]"
+        # Embeddings are lists of hundreds of numbers.
+        are_numbers = set(map(type, value)) <= _NUMBERS
+        return (
+            f"[{', '.join(map(str, value) if are_numbers else (_dump(item, depth + 1) for item in value))}]"
+        )
     if isinstance(value, dict):
         return (
             "{"

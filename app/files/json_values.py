@@ -14,7 +14,9 @@ _BLOCK = 1 << 20
 
 
 class Number(str):
-    """A number as the file spells it: no long id passes through a float."""
+    """A fraction as the file spells it, with no digit lost to a float."""
+
+    __slots__ = ()
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -27,7 +29,6 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 # NaN is how pandas writes a missing value.
 _DECODER = json.JSONDecoder(
     object_pairs_hook=_object,
-    parse_int=Number,
     parse_float=Number,
     parse_constant=lambda _: None,
     strict=False,
@@ -83,10 +84,12 @@ class Scanner:
                 if may_be_cut and self._read_more():
                     continue
                 raise self._invalid(line, error.msg.removesuffix(" at").removesuffix(" starting")) from None
+            except ValueError:
+                raise self._invalid(self._line, "a number has thousands of digits") from None
             except RecursionError:
                 raise too_deep(f"{self._name}, line {self._line}") from None
             # The digits of a number may go on in the next block.
-            if isinstance(value, Number) and end > len(self._text) - 16 and self._read_more():
+            if isinstance(value, int | Number) and end > len(self._text) - 16 and self._read_more():
                 continue
             self._move(end)
             return value

@@ -5,6 +5,7 @@ from app.errors import UserError
 FILE_BYTES = 500_000_000
 UNPACKED_BYTES = 1_000_000_000
 ROWS = 2_000_000
+ROWS_WITH_EMPTY = 3 * ROWS
 TEXT_CHARACTERS = 1_000_000
 LINE_CHARACTERS = 32_000_000
 COLUMNS = 16_384
@@ -22,7 +23,11 @@ def check_shape(name: str, rows: int, columns: int) -> None:
         (rows * columns, CELLS, "cells"),
     ):
         if count > limit:
-            raise UserError(f"{name} is past the limit of {limit:,} {unit}. Split it into smaller files.")
+            raise too_many(name, limit, unit)
+
+
+def too_many(name: str, limit: int, unit: str) -> UserError:
+    return UserError(f"{name} is past the limit of {limit:,} {unit}. Split it into smaller files.")
 
 
 def text_too_long(place: str) -> UserError:

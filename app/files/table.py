@@ -11,7 +11,7 @@ from app.files import limits
 from app.files.cells import Row, clean, quoted
 from app.files.decoding import TextFile
 from app.files.delimited import open_delimited, open_lines
-from app.files.header import column_names, find_header, first_rows
+from app.files.header import FIRST_ROWS, column_names, find_header, first_rows
 from app.files.json_rows import open_json
 from app.files.source import Source
 from app.files.workbook import open_workbook
@@ -40,19 +40,15 @@ class Table:
         self._source = source
         self._header_line = 0
         self._header: list[str] = []
+        self._rows_on_top = 0
+        # Counted first, so that a refusal does not wait for two million rows to be read and stored.
+        count = self._count() if source.most_rows > limits.ROWS else None
         self.columns = source.columns if source.columns is not None else self._find_columns(hints)
-        limits.check_shape(name, 0, len(self.columns))
+        if count is None and source.most_rows * len(self.columns) > limits.CELLS:
+            count = self._count()
+        limits.check_shape(name, (count or 0) - self._rows_on_top, len(self.columns))
         if not self.sample:
             raise UserError(f"{name} has no rows{' below its header' if self._header else ''}.")
-        if source.most_rows > limits.ROWS or source.most_rows * len(self.columns) > limits.CELLS:
-            # Counted now, so that the refusal does not wait for two million rows to be stored.
-            rows = (
-                cells
-                for line, cells in source.read()
-                if line > self._header_line and any(map(str.strip, cells))
-            )
-            most = min(limits.ROWS, limits.CELLS // len(self.columns))
-            limits.check_shape(name, sum(1 for _ in islice(rows, most + 1)), len(self.columns))
 
     def rows(self) -> Iterator[Row]:
         """Each row that holds anything, with one cell a column, trimmed and fit for the database."""
@@ -85,6 +81,15 @@ class Table:
         """A row's place in a message: its line in a text file, row in a sheet, or record in a JSON list."""
         return f"{self.name}, {self._source.unit} {line}"
 
+    def _count(self) -> int:
+        """The rows that hold anything, header and title included."""
+        count = 0
+        for seen, (_, cells) in enumerate(self._source.read()):
+            count += any(map(str.strip, cells))
+            if count > limits.ROWS + FIRST_ROWS or seen > limits.ROWS_WITH_EMPTY:
+                raise limits.too_many(self.name, limits.ROWS, "rows")
+        return count
+
     def _find_columns(self, hints: Sequence[str]) -> list[str]:
         rows = first_rows(self._source.read())
         if not rows:
@@ -94,7 +99,7 @@ class Table:
             self.description += ", no header"
             width = max(len(cells) for _, cells in rows)
             return ["text"] if width == 1 else column_names([""] * width)
-        self._header_line = rows[at][0]
+        self._header_line, self._rows_on_top = rows[at][0], at + 1
         # `first_rows` cuts cells short, and a survey's question can be a long name.
         header = next(cells for line, cells in self._source.read() if line == self._header_line)
         limits.check_shape(self.name, 0, len(header))

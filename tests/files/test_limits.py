@@ -61,3 +61,18 @@ def test_deep_json(depth, opening, closing, save, refusal):
 def test_a_workbook_that_unpacks_too_far(workbook, refusal, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 10_000)
     assert "unpacks past the limit" in refusal(workbook([["text"], ["x" * 9_000]]))
+
+
+def test_endless_empty_rows(save, refusal, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 300)
+    monkeypatch.setattr(limits, "ROWS_WITH_EMPTY", 900)
+    assert "limit of 300 rows" in refusal(save("id,text\n1,Fine\n" + "\n" * 1000))
+
+
+def test_an_endless_number(save, refusal):
+    assert "thousands of digits" in refusal(save('{"text": "Fine", "id": ' + "1" * 5000 + "}", "a.json"))
+
+
+def test_too_many_json_lines_are_refused_before_they_are_parsed(save, refusal, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 300)
+    assert "limit of 300 rows" in refusal(save('{"text": "Fine"}\n' * 300 + "{broken", "a.jsonl"))
