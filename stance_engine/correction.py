@@ -13,6 +13,9 @@ from stance_engine.question import Question
 PSEUDO_WEIGHT = 0.3
 # A target's own weights have only its own labels behind them, so they are held back more than shared ones.
 OWN_RIDGE = 2 * scores.RIDGE
+# A model that learns from its own answers grows surer than it is right. These sharpnesses give unseen texts
+# about the best likelihood when the fit rests on labels alone, and on pseudo-labels alone.
+SHARPNESS_RANGE = (3.75, 2.1)
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Correction:
     """For each question, a centre `[d]` and weights `[d + 1, 3]`. Other questions pass through unchanged."""
 
     fits: Mapping[Question, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
+    sharpness: float = SHARPNESS_RANGE[0]
 
     @classmethod
     def fit(
@@ -49,14 +53,14 @@ class Correction:
             )
             for question, rows in groups.items()
         }
-        return cls(fits)
+        return cls(fits, float(np.interp(weights[labels:].sum() / weights.sum(), (0, 1), SHARPNESS_RANGE)))
 
     def apply(self, question: Question, features: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         if question not in self.fits:
             return probabilities
         centre, weights = self.fits[question]
         correction = scores.points(features, centre) @ weights
-        return scores.to_probabilities(scores.of_probabilities(probabilities) + correction)
+        return scores.to_probabilities(scores.of_probabilities(probabilities) + correction, self.sharpness)
 
 
 def _ridge(points: np.ndarray, wanted: np.ndarray, weights: np.ndarray, ridge: float) -> np.ndarray:

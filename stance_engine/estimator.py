@@ -35,8 +35,8 @@ Targets = Target | Iterable[Target] | None
 class STCC(ClassifierMixin, BaseEstimator):
     """Learns stances from a few labelled texts and many unlabelled ones.
 
-    `target` is a name or a `Question`. `settings` defaults to what suits this machine. `backbone` is a Hugging
-    Face model or a folder. `cache` is a folder in which to keep what has been read; the default is temporary.
+    `target` is a name or a `Question`. `settings` defaults to what suits this machine. `backbone` is a
+    Hugging Face model or a folder. `cache` is a folder for what has been read; the default is temporary.
     """
 
     def __init__(

@@ -83,6 +83,7 @@ class StanceModel:
             "head": self.top.kind,
             "split": self.top.split,
             "corrected": [astuple(question) for question in self.correction.fits],
+            "sharpness": self.correction.sharpness,
         }
         arrays = {f"top.{name}": tensor.cpu().numpy() for name, tensor in self.top.state_dict().items()}
         for number, (centre, weights) in enumerate(self.correction.fits.values()):
@@ -104,6 +105,6 @@ class StanceModel:
                 Question(*parts): (arrays[f"centre.{number}"], arrays[f"weights.{number}"])
                 for number, parts in enumerate(description["corrected"])
             }
+            return cls(reader, top, Correction(fits, description["sharpness"]))
         except (KeyError, TypeError, RuntimeError) as error:
             raise modelfile.damaged(path) from error
-        return cls(reader, top, Correction(fits))

@@ -21,8 +21,8 @@ def of_probabilities(probabilities: np.ndarray) -> np.ndarray:
     return TRUST * (logits - logits.mean(1, keepdims=True))
 
 
-def to_probabilities(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(SHARPNESS * (scores - scores.max(1, keepdims=True)))
+def to_probabilities(scores: np.ndarray, sharpness: float = SHARPNESS) -> np.ndarray:
+    odds = np.exp(sharpness * (scores - scores.max(1, keepdims=True)))
     return (odds / odds.sum(1, keepdims=True)).astype(np.float32)
 
 

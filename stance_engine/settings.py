@@ -11,7 +11,7 @@ PAPER_BACKBONE = "google-bert/bert-base-uncased"
 PRESETS = ("auto", "cpu", "gpu", "paper")
 
 # Rough disk figures for the default backbone. A token is stored once for each of a target's two sentences.
-READING_BYTES = 8_000
+READING_BYTES = 4_300
 ACTIVATION_BYTES_PER_TOKEN = 2 * 768 * 2
 
 Head = Literal["entailment", "linear"]
@@ -66,7 +66,7 @@ class StccSettings(BaseModel):
     correction: bool = Field(
         default=True,
         title="Closed-form correction",
-        description="Corrects each model's scores, per target, as the instant model does. Not in the paper.",
+        description="Corrects each model's scores as the instant model does. It is not in the paper.",
     )
     head: Head = Field(
         default="entailment",

@@ -3,10 +3,12 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
 
 from stance_engine.device import batch_tokens, mixed_precision
 from stance_engine.encoder import Encoder
@@ -15,6 +17,9 @@ from stance_engine.heads import EntailmentHead, LinearHead
 from stance_engine.packing import Packing, batches_by_length
 from stance_engine.settings import Head
 from stance_engine.trunk import Inputs
+
+# Training keeps some 50 KB for each token in each layer. Past this many, it computes them twice instead.
+KEPT_TOKEN_STATES = 40_000
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,9 @@ class Top(nn.Module):
     def forward(self, inputs: Sequence[Inputs]) -> Output:
         sequences = [sequence for text in inputs for sequence in text.sequences]
         frames = [frame for text in inputs for frame in text.frames]
+        run = self.stack.first_token
+        if self.training and sum(map(len, sequences)) * (len(self.stack.layers) - 1) > KEPT_TOKEN_STATES:
+            run = partial(checkpoint, run, use_reentrant=False)
         firsts, names, attention = {}, {}, {}
         # The last layer works on one token of each sequence, so alone it needs more of them to reach speed.
         tokens = batch_tokens(self.device) * (2 if len(self.stack.layers) == 1 else 1)
@@ -64,7 +72,7 @@ class Top(nn.Module):
             packing = Packing([len(sequences[index]) for index in batch], self.device)
             packed = torch.cat([sequences[index] for index in batch]).to(self.device)
             with mixed_precision(self.device):
-                first, weights, states = self.stack.first_token(packed, packing)
+                first, weights, states = run(packed, packing)
             by_sequence = zip(
                 first, weights.detach().mean(1), states.detach().split(packing.lengths), strict=True
             )

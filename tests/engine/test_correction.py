@@ -36,6 +36,11 @@ def test_a_label_outweighs_a_pseudo_label_which_outweighs_nothing():
     assert contested[0, 2] > 1.1 * contested[0, 0] > 1.1**2 * contested[0, 1]
 
 
+def test_a_fit_that_rests_on_pseudo_labels_is_softened():
+    texts = (CARS, [2, 0, 1])
+    assert fit(texts, texts, 1).sharpness < fit(texts, texts, 3).sharpness < fit(texts, texts, 6).sharpness
+
+
 def test_a_question_that_it_never_saw_passes_through():
     base = np.array([[0.6, 0.3, 0.1]])
     assert fit((CARS, [2, 0, 1]), (CARS, [2, 0, 1]), 6).apply(TRAMS, FEATURES[:1], base) is base

@@ -42,7 +42,8 @@ import sys
 from stance_engine import EngineError, Question, StccSettings
 from stance_engine import cache, curriculum, hub, instant, metrics, projection, reader, selection
 found = reader.Reader(hub.locate(sys.argv[1]), cache.Cache(sys.argv[2], 10**9))
-print(found.read(Question("bike lanes"), ["I love bike lanes"]).probabilities.tolist(), "torch" in sys.modules)
+read = found.read(Question("bike lanes"), ["I love bike lanes"])
+print(read.probabilities.tolist(), "torch" in sys.modules)
 """
     command = [sys.executable, "-c", script, reader.backbone.path, tmp_path / "cache"]
     assert subprocess.check_output(command, text=True).strip() == f"{expected} False"

@@ -151,7 +151,7 @@ def test_the_student_follows_its_teacher(train, teacher, pool):
     assert accuracy(train(epochs=8, teacher=wrong)[0], pool, teacher.argmax(1)) < 0.6
 
 
-def test_without_self_training_or_contrast_the_teachers_answers_do_not_reach_the_correction(train, teacher):
+def test_without_self_training_the_teachers_answers_do_not_reach_the_correction(train, teacher):
     models = [
         train(teacher=t, self_training=False, learning_rate=1e-7)[0]
         for t in (teacher, np.roll(teacher, 1, 1))
@@ -209,6 +209,12 @@ def test_neither_cache_nor_memory_is_needed(train, reader, pool, tmp_path, monke
     monkeypatch.setattr(feed, "MEMORY_BYTES", 0)
     model, _ = train(reader=Reader(reader.backbone, Cache(tmp_path / "none", 0)))
     assert model.predict_examples(pool) == pytest.approx(expected, abs=1e-2)
+
+
+def test_recomputing_states_to_save_memory_trains_the_same_model(train, monkeypatch):
+    expected, _ = train(1, whole_model=True)
+    monkeypatch.setattr("stance_engine.top.KEPT_TOKEN_STATES", 0)
+    assert torch.allclose(weights(train(1, whole_model=True)[0]), weights(expected), atol=1e-5)
 
 
 def test_one_label_on_a_long_text_is_enough(reader, question):
