@@ -12,7 +12,7 @@ from stance_engine.stances import STANCES
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
-# Each removal reads the passage again. This many tokens in all take about as long as a hundred tweets.
+# Each removal reads the passage again. This many tokens in all take about as long as 150 tweets.
 TOKEN_BUDGET = 12_000
 
 
