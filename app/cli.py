@@ -101,7 +101,7 @@ def _import(
         outcome = importing.run(
             workspace, plan, analyst or workspace.config.analyst, lambda done: show("Importing", done)
         )
-    say(str(outcome))
+    say(f"Read {table.name} as {table.description}.", str(outcome))
 
 
 @_app.command("predict")

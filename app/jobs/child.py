@@ -44,6 +44,8 @@ def main() -> None:
     workspace = Workspace(load_config())
     # UMAP compiles for a minute unless it finds its compiled code from last time.
     os.environ.setdefault("NUMBA_CACHE_DIR", str(workspace.folder("compiled")))
+    # Threads that spin while they wait slow torch several times over whenever anything else needs a core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     while True:
         job_id, ticket = requests.get().decode().split()
         do_step(workspace, int(job_id), ticket)

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from app.errors import UserError
 from app.files.records import Record
+from app.files.table import Table
 from db import labels, targets
 from db.rows import StoredRow
 from db.standing import Past, Standing, resolve
@@ -15,8 +16,8 @@ from db.standing import Past, Standing, resolve
 class FileLabels:
     """Gathers the labels of one import, batch by batch, and stores them at its end."""
 
-    def __init__(self, session: Session, name: str, digest: str, analyst: str) -> None:
-        self._session, self._name, self._digest, self._analyst = session, name, digest, analyst
+    def __init__(self, session: Session, table: Table, digest: str, analyst: str) -> None:
+        self._session, self._table, self._digest, self._analyst = session, table, digest, analyst
         self._said: dict[int, dict[int, tuple[int, int, str, bool]]] = defaultdict(dict)
         self._grown: dict[int, set[int]] = defaultdict(set)
 
@@ -32,8 +33,8 @@ class FileLabels:
             )
             if stance != record.stance:
                 raise UserError(
-                    f"Lines {line} and {record.line} of {self._name} have the same id and text, "
-                    f"but the labels {stance} and {record.stance}."
+                    f"{self._table.where(record.line)} has the same id and text as {line}, "
+                    f"but the label {record.stance}, not {stance}."
                 )
 
     def finish(self) -> tuple[int, int]:

@@ -147,7 +147,7 @@ def run(workspace: Workspace, plan: Plan, analyst: str, progress: Callable[[floa
         outcome = Outcome(list(ids.values()), remark=plan.remark)
         survey = plan.survey
         collection = rows.collection(session, survey.rows_digest, plan.table.name, survey.rows.total())
-        labels = FileLabels(session, plan.table.name, survey.labels_digest, analyst)
+        labels = FileLabels(session, plan.table, survey.labels_digest, analyst)
         for batch in _batches(_routed(plan, ids, collection.first_number)):
             _store(session, collection.id, batch, labels, outcome)
             progress((outcome.rows + outcome.known_rows) / plan.total(survey.rows))
