@@ -154,7 +154,7 @@ def _export(
     done = exporting.export(workspace, file, targets.find(workspace, target or []), wide=wide, format=format)
     say(f"Wrote {done.rows:,} rows to {file}.")
     if done.without_stance:
-        say(f"{done.without_stance:,} have no stance. `stancelab predict` scores those that no model has.")
+        say(f"With no stance: {done.without_stance:,}. `stancelab predict` scores any that no model has.")
 
 
 @_app.command("worker")

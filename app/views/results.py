@@ -79,7 +79,7 @@ def _counts(chosen: Visit) -> None:
     table, chart = st.columns(2, gap="medium")
     with table:
         st.dataframe(rows, hide_index=True, alt="Rows by stance and source")
-        missing = f" {tally[None, None]:,} rows have no stance." if tally[None, None] else ""
+        missing = f" Rows with no stance: {tally[None, None]:,}." if tally[None, None] else ""
         plain.aside(f"A raw count, not corrected for the model's errors, which can skew it a lot.{missing}")
     with chart:
         charts.show(charts.counts(by_source), "Rows by stance and source", 220)

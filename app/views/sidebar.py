@@ -46,5 +46,6 @@ def _activity(workspace: Workspace) -> None:
     jobs = [job for job in activity.active(workspace) if job.kind in _DOING]
     for job in jobs[:3]:
         st.progress(job.fraction, f"{_DOING[job.kind]}: {job.fraction:.0%}")
+        plain.aside(activity.status_line(job))
     if any(job.owner is None for job in jobs) and not activity.worker_is_running(workspace):
         plain.aside("Waiting for the worker to start.")

@@ -3,7 +3,6 @@
 from functools import cache as remembered
 
 import pytest
-from hypothesis import settings
 
 from stance_engine import hub
 from stance_engine.cache import Cache
@@ -11,10 +10,6 @@ from stance_engine.example import Example
 from stance_engine.question import Question
 from stance_engine.reader import Reader
 
-settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
-settings.load_profile("quick")
-
-SMALL_BACKBONE = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 TEMPLATES = (
     ("I love {}", "We need more {}", "Three cheers for {}", "I am so glad that we have {}"),
     ("I hate {}", "Get rid of {} now", "What a waste of money {} are", "I am sick of {}"),
@@ -94,11 +89,6 @@ def reader(tiny_backbone, cache, monkeypatch):
     monkeypatch.setenv("STANCELAB_DEVICE", "cpu")
     monkeypatch.setenv("STANCELAB_FLOAT32", "1")
     return Reader(tiny_backbone(), cache)
-
-
-@pytest.fixture(scope="session")
-def small_backbone():
-    return hub.download(SMALL_BACKBONE, lambda done, total: None)
 
 
 @pytest.fixture(scope="session")

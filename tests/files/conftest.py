@@ -1,6 +1,4 @@
-import os
 from itertools import count
-from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -9,14 +7,6 @@ from app.errors import UserError
 from app.files.mapping import Mapping
 from app.files.records import read_records
 from app.files.table import open_table
-
-
-@pytest.fixture(scope="session")
-def import_cases():
-    data = os.environ.get("STANCELAB_TEST_DATA")
-    if not data:
-        pytest.skip("STANCELAB_TEST_DATA is not set")
-    return Path(data) / "import-cases"
 
 
 @pytest.fixture(scope="session")

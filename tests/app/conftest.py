@@ -1,0 +1,51 @@
+from uuid import uuid4
+
+import pytest
+
+from app.jobs.child import do_step
+from app.services import activity, labelling, targets, training
+
+
+@pytest.fixture
+def finish(workspace):
+    """Does a job's steps in this process, until it ends or pauses."""
+
+    def run(job_id, expected="done"):
+        while (job := activity.get(workspace, job_id)).status in activity.ACTIVE:
+            do_step(workspace, job.id, job.ticket)
+        assert job.status == expected, job.message
+        return job
+
+    return run
+
+
+@pytest.fixture
+def train(workspace, cars, finish):
+    def run(*, pause=False, hold_out=False, **changes):
+        request = training.Request([cars], "cpu", {"rounds": 2, "teacher_epochs": 2} | changes, pause, hold_out)
+        finish(training.start(workspace, request).job_id, "paused" if pause else "done")
+        return training.history(workspace, cars)[0].run
+
+    return run
+
+
+@pytest.fixture
+def press(workspace):
+    """A key press on a card of the first target."""
+
+    def make(text, stance=None, action="label", **more):
+        definition = targets.definition(workspace, 1).id
+        shown = {"definition": definition, "text": text, "analyst": "ana", "picked": "model"}
+        return {"key": uuid4().hex, "action": action, "stance": stance} | shown | more
+
+    return make
+
+
+@pytest.fixture
+def label(workspace, press):
+    def save(*arguments, **more):
+        one = press(*arguments, **more)
+        assert labelling.save(workspace, [one]) == {one["key"]: True}
+        return one["key"]
+
+    return save

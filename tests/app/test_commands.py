@@ -1,0 +1,129 @@
+"""The commands and the worker, with real processes."""
+
+import re
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+
+from app import cli
+from app.services import activity, targets, training
+
+
+@pytest.fixture
+def start(home):
+    started = []
+
+    def run(*arguments):
+        started.append(subprocess.Popen([sys.executable, "-m", "app", *arguments]))
+        return started[-1]
+
+    yield run
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+def model_processes(home):
+    """The ids of the processes that run a model for this workspace."""
+    if not Path("/proc/self/environ").exists():
+        pytest.skip("needs /proc")
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if b"app.jobs.child" in (process / "cmdline").read_bytes():
+                found += [int(process.name)] if bytes(home) in (process / "environ").read_bytes() else []
+        except OSError:
+            continue
+    return found
+
+
+def test_predict_and_train_do_their_own_work(with_model, workspace, cars, stancelab, exported, home):
+    targets.reuse_texts(workspace, targets.add(workspace, "buses"), cars)
+    stancelab("predict", "--target", "A CAR-FREE CITY CENTRE")
+    assert set(exported("target", "model")) == {("a car-free city centre", "instant"), ("buses", "")}
+    stancelab("train", "--seed", "3", "--preset", "cpu")
+    assert set(exported("target", "model")) == {("a car-free city centre", "stcc-1"), ("buses", "zero-shot")}
+    assert training.history(workspace, cars)[0].run.settings["seed"] == 3
+    assert model_processes(home) == []
+
+
+def test_a_killed_worker_leaves_no_orphan_and_the_next_resumes_the_run(
+    with_model, workspace, cars, start, eventually, home
+):
+    def run():
+        return training.history(workspace, cars)[0].run
+
+    worker = start("worker")
+    training.start(workspace, training.Request([cars], "cpu", {"rounds": 3, "epochs": 3}))
+    eventually(lambda: run().round is not None)
+    teacher = [loss.id for loss in training.losses(workspace, run().id) if loss.round == 0]
+    worker.kill()
+    eventually(lambda: not model_processes(home))
+    assert not run().trained
+
+    start("worker")
+    eventually(lambda: run().job.status not in activity.ACTIVE)
+    assert (run().job.status, run().round) == ("done", 3)
+    assert [loss.id for loss in training.losses(workspace, run().id) if loss.round == 0] == teacher
+
+
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, "cancelled"), (signal.SIGKILL, "failed")])
+def test_a_stopped_command_stops_its_run(sent, status, with_model, workspace, cars, start, eventually, home):
+    command = start("train")
+    eventually(lambda: model_processes(home))
+    command.send_signal(sent)
+    assert command.wait()
+    eventually(lambda: not model_processes(home))
+    assert activity.active(workspace) == []
+    assert training.history(workspace, cars)[0].run.job.status == status
+
+
+def test_offline_the_message_names_the_missing_model(cars, stancelab):
+    assert "nobody/no-such-model is not on this machine" in stancelab("predict", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["train", "--target", "buses"], "no labels"),
+        (["train", "--method", "magic"], "no method"),
+        (["train", "--preset", "fast"], "no preset"),
+        (["train", "--seed", "-1"], "seed"),
+        (["train", "--seed", "one"], "--seed"),
+        (["predict", "--target", "busses"], "Did you mean “buses”"),
+        (["export", "out.pdf"], "--format"),
+        (["export", "no/such/folder.csv"], "does not exist"),
+        (["export", "home/stancelab.sqlite", "--format", "csv"], "workspace's own"),
+        (["import", "missing.csv", "--target", "x"], "no file"),
+        (["serve", "--host", "0.0.0.0"], "no sign-in"),
+        (["dance"], "No such command"),
+    ],
+)
+def test_bad_input_gets_one_line_and_starts_nothing(arguments, cause, workspace, cars, stancelab, monkeypatch):
+    monkeypatch.chdir(workspace.home.parent)
+    targets.add(workspace, "buses")
+    assert cause in stancelab(*arguments, fails=True)
+    assert activity.active(workspace) == training.history(workspace, cars) == []
+
+
+def test_a_port_in_use_is_named(stancelab):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "--port" in stancelab("--port", taken.getsockname()[1], fails=True)
+
+
+def test_a_wrong_setting_is_named(stancelab, monkeypatch):
+    monkeypatch.setenv("STANCELAB_CACHE_GB", "lots")
+    assert "STANCELAB_CACHE_GB" in stancelab("predict", fails=True)
+
+
+def test_the_reference_has_every_command_and_flag():
+    reference = (Path(__file__).parents[2] / "docs" / "reference.md").read_text()
+    for name, command in typer.main.get_command(cli._app).commands.items():
+        assert f"stancelab {name}" in reference
+        for flag in (flag for option in command.params for flag in option.opts if flag.startswith("--")):
+            assert re.search(rf"{flag}\b", reference), flag

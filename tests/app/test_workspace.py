@@ -1,0 +1,66 @@
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+from alembic.autogenerate import compare_metadata
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from db.connection import FORMAT
+from db.models import Base
+
+
+def test_the_migrations_make_the_tables_that_the_models_describe(workspace):
+    config = Config()
+    config.set_main_option("script_location", "db:migrations")
+    assert ScriptDirectory.from_config(config).get_current_head() == FORMAT
+    with workspace.db.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+
+
+def test_a_workspace_from_a_newer_release_is_refused_untouched(workspace, stancelab, home):
+    with closing(sqlite3.connect(home / "stancelab.sqlite")) as database:
+        database.execute("UPDATE alembic_version SET version_num = '9999'")
+        database.commit()
+        before = list(database.iterdump())
+        assert "newer" in stancelab("predict", fails=True)
+        assert list(database.iterdump()) == before
+
+
+def test_a_file_that_is_no_database_is_refused_untouched(stancelab, home):
+    home.mkdir()
+    (home / "stancelab.sqlite").write_text("notes " * 100)
+    assert "cannot be opened" in stancelab("predict", fails=True)
+    assert (home / "stancelab.sqlite").read_text() == "notes " * 100
+
+
+def test_the_web_process_never_imports_torch():
+    script = """
+import importlib, pkgutil, sys
+import app.cli, app.launcher, app.services, app.views
+for package in (app.services, app.views):
+    for module in pkgutil.iter_modules(package.__path__, package.__name__ + "."):
+        if module.name != "app.views.main":
+            importlib.import_module(module.name)
+assert "app.views.results" in sys.modules
+assert not {"torch", "transformers", "umap"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_launchers_settings_beat_a_stray_config_file(tmp_path):
+    (tmp_path / ".streamlit").mkdir()
+    stray = '[browser]\ngatherUsageStats = true\n[server]\naddress = "0.0.0.0"\nallowedHosts = ["*"]\n'
+    (tmp_path / ".streamlit" / "config.toml").write_text(stray)
+    script = """
+from streamlit import config, net_util
+from app import launcher
+launcher.configure("127.0.0.1", 8501)
+assert config.get_option("server.address") == "127.0.0.1"
+assert config.get_option("browser.gatherUsageStats") is False
+assert "*" not in config.get_option("server.allowedHosts")
+assert net_util.get_external_ip.__module__ == net_util.get_internal_ip.__module__ == "app.launcher"
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=tmp_path)

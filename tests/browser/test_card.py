@@ -1,0 +1,87 @@
+"""The card with no model to be had, which also shows that labelling works offline."""
+
+from playwright.sync_api import expect
+
+from app.services import labelling, targets
+
+
+def labels(workspace):
+    return {item.body: item for item in labelling.search(workspace, 1) if item.picked != "import"}
+
+
+def test_mouse_notes_skip_and_undo(cars, workspace, server, page, click, card, saved):
+    server.start()
+    page.goto(f"{server.url}/label?analyst=ana")
+    first = card()
+    page.get_by_role("textbox", name="Note").press_sequentially("fans")  # all of them keys of the card
+    assert card() == first
+    click("Off-topic")
+    skipped = card()
+    click("Skip")
+    slip = card()
+    click("Favor")
+    saved()
+    page.reload()
+    card()
+    click("Undo")
+    assert card() == slip
+    page.keyboard.down("a")
+    page.keyboard.down("a")  # held down
+    page.keyboard.up("a")
+    page.keyboard.press("Control+a")
+    saved()
+    assert {body: (i.stance, i.off_topic, i.note, i.analyst) for body, i in labels(workspace).items()} == {
+        first: ("none", True, "fans", "ana"),
+        slip: ("against", False, "", "ana"),
+    }
+    expect(page.get_by_text("nobody/no-such-model is not on this machine")).to_be_visible()
+    click("Skipped texts", "tab")
+    expect(page.locator(".card .text")).to_have_text(skipped)
+
+
+def test_presses_outlive_the_server_and_the_page(cars, workspace, server, page, card, eventually):
+    server.start()
+    page.goto(f"{server.url}/label")
+    card()
+    server.kill()
+    pressed = set()
+    for _ in range(3):
+        pressed.add(card())
+        page.keyboard.press("f")
+    expect(page.locator(".card .saved")).to_contain_text("3 waiting")
+    page.goto("about:blank")
+    assert labels(workspace) == {}
+
+    server.start()
+    page.goto(f"{server.url}/results")
+    eventually(lambda: set(labels(workspace)) == pressed)
+
+
+def test_labels_go_to_the_target_in_the_address_or_nowhere(cars, workspace, server, page, pick, card, saved):
+    buses = targets.add(workspace, "buses")
+    targets.reuse_texts(workspace, buses, cars)
+    server.start()
+    page.goto(f"{server.url}/label?target=99")
+    expect(page.get_by_text("Choose a target in the sidebar")).to_be_visible()
+    pick("Target", "buses")
+    card()
+    page.keyboard.press("f")
+    page.wait_for_url(f"**target={buses}**")
+    page.reload()
+    card()
+    page.keyboard.press("f")
+    saved()
+    assert [targets.counts(workspace, n).labelled for n in (cars, buses)] == [12, 2]
+
+
+def test_an_earlier_label_can_be_found_and_changed(cars, workspace, server, page, click, demo_rows):
+    server.start()
+    page.goto(f"{server.url}/label")
+    click("Earlier labels", "tab")
+    page.get_by_role("textbox", name="Search the texts").fill(demo_rows[0][1][:30].upper())
+    page.keyboard.press("Enter")
+    expect(page.get_by_test_id("stDataFrame").locator("tbody tr")).to_have_count(1)
+    page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 52})
+    click("Against")
+    expect(page.get_by_text("Saved, for 1 of the texts: against")).to_be_visible()
+    assert {body: item.stance for body, item in labels(workspace).items()} == {demo_rows[0][1]: "against"}

@@ -1,0 +1,146 @@
+"""A real workspace, a small real model, and the ways in which users reach them."""
+
+import csv
+import os
+import socket
+import sys
+import time
+from importlib.resources import files
+from itertools import count
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from app import cli
+from app.config import load_config
+from app.workspace import Workspace
+from stance_engine import EngineError, hub
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+SMALL_BACKBONE = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
+
+
+@pytest.fixture(scope="session")
+def lacking():
+    """For a part that this machine does not have. CI installs them all, so there it is a failure."""
+    return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def import_cases():
+    data = os.environ.get("STANCELAB_TEST_DATA")
+    if not data:
+        pytest.skip("STANCELAB_TEST_DATA is not set")
+    return Path(data) / "import-cases"
+
+
+@pytest.fixture(scope="session")
+def small_backbone(lacking):
+    try:
+        return hub.download(SMALL_BACKBONE, lambda done, total: None)
+    except EngineError as error:
+        lacking(str(error))
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """The workspace's folder. Its model is nowhere to be had, unless a test asks for `with_model`."""
+    monkeypatch.setenv("STANCELAB_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("STANCELAB_BACKBONE", "nobody/no-such-model")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.delenv("STANCELAB_ANALYST", raising=False)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def with_model(small_backbone, home, monkeypatch):
+    monkeypatch.setenv("STANCELAB_BACKBONE", small_backbone.name)
+
+
+@pytest.fixture
+def workspace(home, request):
+    if "with_model" in request.fixturenames:
+        request.getfixturevalue("with_model")
+    opened = Workspace(load_config())
+    yield opened
+    opened.db.engine.dispose()
+
+
+@pytest.fixture
+def stancelab(home, monkeypatch, capsys):
+    """Runs a command, which must succeed unless `fails`. One that fails must say why in one line."""
+
+    def run(*arguments, fails=False):
+        monkeypatch.setattr(sys, "argv", ["stancelab", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            cli.main()
+        lines = [line for line in capsys.readouterr().err.splitlines() if "% " not in line[:5]]
+        assert bool(ended.value.code) == fails, lines
+        assert not fails or (len(lines) == 1 and "could not finish" not in lines[0]), lines
+        return "\n".join(lines)
+
+    return run
+
+
+@pytest.fixture
+def csv_file(tmp_path):
+    numbers = count()
+
+    def write(header, *rows):
+        path = tmp_path / f"file-{next(numbers)}.csv"
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([header.split(","), *rows])
+        return path
+
+    return write
+
+
+@pytest.fixture
+def exported(stancelab, tmp_path):
+    """The rows of an export, or just some of their columns."""
+
+    def read(*columns, options=()):
+        stancelab("export", tmp_path / "exported.csv", *options)
+        with (tmp_path / "exported.csv").open(encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.DictReader(file))
+        return [tuple(row[name] for name in columns) for row in rows] if columns else rows
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def demo_rows():
+    """Id, text and model-labelled stance."""
+    with files("app").joinpath("demo.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file))[1:]
+
+
+@pytest.fixture
+def cars(stancelab, csv_file, demo_rows, workspace):
+    """The id of a target with 48 texts, of which the first 12 are labelled."""
+    rows = [(number, text, stance if n < 12 else "") for n, (number, text, stance) in enumerate(demo_rows[:48])]
+    stancelab("import", csv_file("id,text,stance", *rows), "--target", "a car-free city centre")
+    return 1
+
+
+@pytest.fixture(scope="session")
+def eventually():
+    """The first true result of a check. The limit only keeps a broken test from hanging."""
+
+    def wait(check, seconds=180):
+        deadline = time.monotonic() + seconds
+        while not (result := check()):
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.1)
+        return result
+
+    return wait
+
+
+@pytest.fixture
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
