@@ -16,7 +16,7 @@ class Card {
     this.part("actions").replaceChildren(...actions.map((action) => this.button(action)));
     this.part("hide").checked = localStorage.getItem(HIDDEN) === "true";
     this.part("hide").onchange = () => this.hide(this.part("hide").checked);
-    this.part("note").onkeydown = (event) => event.key === "Enter" && root.focus();
+    this.part("note").addEventListener("keydown", (event) => event.key === "Enter" && root.focus());
     this.onKey = (event) => this.key(event);
     window.addEventListener("keydown", this.onKey, true);
     this.timer = setInterval(() => this.tick(), 250);

@@ -79,6 +79,8 @@ def _maps(chosen: Visit, names: dict[int, str], maps: dict[str, tuple[int, list[
         _selection(chosen, names, list((selected or found).values()))
     else:
         plain.aside("Hover to read a text. Draw a lasso round some, or search, to list and label them.")
+        # New labels recolour the map, which clears the lasso.
+        relabel.undo_button(replace(chosen, target_id=st.session_state.get("listed", chosen.target_id)), "map")
 
 
 def _verdict(point: Point) -> str:
@@ -103,6 +105,5 @@ def _selection(chosen: Visit, names: dict[int, str], points: list[Point]) -> Non
         target_id = st.selectbox("List the texts of", present, format_func=names.__getitem__)
     items = [point.item for point in points if point.target_id == target_id][:_MOST_LISTED]
     plain.heading(f"{len(items):,} selected, on “{names[target_id]}”")
-    if target_id == chosen.target_id:
-        st.session_state[f"selected-{target_id}"] = [item.text_id for item in items]
+    st.session_state.update({"listed": target_id, f"selected-{target_id}": [item.text_id for item in items]})
     relabel.table(replace(chosen, target_id=target_id), items, "map", all_unless_ticked=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 
 
 class Server:
@@ -57,7 +57,7 @@ def server(home, free_port):
 def page(chromium, server):
     """Fails its test if the page throws, opens a dialog, or asks for anything but the app's own files."""
     context = chromium.new_context(viewport={"width": 1400, "height": 1400})
-    context.set_default_timeout(120_000)
+    context.set_default_timeout(60_000)
     opened, faults = context.new_page(), []
 
     def check(request):
