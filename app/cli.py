@@ -25,11 +25,11 @@ def _column(holds: str) -> object:
     return typer.Option(help=f'The column of {holds}; "" for none. Default: picked by its name.')
 
 
-def _open(context: typer.Context, home: Path | None) -> "Workspace":
+def _open(context: typer.Context, home: Path | None, *, create: bool = True) -> "Workspace":
     from app.config import load_config
     from app.workspace import Workspace
 
-    return Workspace(load_config(home or context.obj))
+    return Workspace(load_config(home or context.obj), create=create)
 
 
 @_app.callback(invoke_without_command=True)
@@ -44,6 +44,8 @@ def _stancelab(
     context.obj = home
     if context.invoked_subcommand is None:
         _serve(context, host, port, no_browser)
+    elif (host, port, no_browser) != ("127.0.0.1", 8501, False):
+        raise UserError("--host, --port and --no-browser go after `serve`, and with no other command.")
 
 
 @_app.command("serve")
@@ -83,8 +85,9 @@ def _import(
     """Bring in a file's texts and labels, all or nothing."""
     from app.files.mapping import Mapping, guess, parse_label_map
     from app.files.table import open_table
-    from app.services import importing
+    from app.services import importing, targets
 
+    analyst = analyst and targets.clean_name(analyst, "An analyst")
     columns = {
         "text": text_column,
         "label": label_column,
@@ -109,7 +112,7 @@ def _predict(context: typer.Context, target: _Targets = None, home: _Home = None
     """Score every row with the active model."""
     from app.services import commands, targets
 
-    workspace = _open(context, home)
+    workspace = _open(context, home, create=False)
     chosen = targets.find(workspace, target or [])
     with progress() as show:
         said = commands.predict(workspace, chosen, show)
@@ -130,7 +133,7 @@ def _train(
 
     if method.lower() != "stcc":
         raise UserError(f"There is no method called {method!r}. Choose stcc.")
-    workspace = _open(context, home)
+    workspace = _open(context, home, create=False)
     chosen = targets.find(workspace, target or [])
     request = training.Request(list(chosen), preset.lower(), {"seed": seed})
     with progress() as show:
@@ -150,7 +153,7 @@ def _export(
     """Write every row with its stance, and where that came from."""
     from app.services import exporting, targets
 
-    workspace = _open(context, home)
+    workspace = _open(context, home, create=False)
     done = exporting.export(workspace, file, targets.find(workspace, target or []), wide=wide, format=format)
     say(f"Wrote {done.rows:,} rows to {file}.")
     if done.without_stance:

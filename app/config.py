@@ -1,5 +1,6 @@
 """Settings, from `STANCELAB_*` environment variables."""
 
+import os
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -24,6 +25,10 @@ class Config(BaseSettings):
 
 
 def load_config(home: Path | None = None) -> Config:
+    if os.environ.get("STANCELAB_DATABASE_URL"):
+        raise UserError(
+            "STANCELAB_DATABASE_URL is set, but Stancelab keeps its data only in SQLite. Unset it."
+        )
     try:
         config = Config(home=home) if home else Config()
     except ValidationError as error:

@@ -15,11 +15,15 @@ from stance_engine.cache import Cache
 
 
 class Workspace:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, *, create: bool = True) -> None:
         self.config = config
         self.home = config.home
         self.db = Database(self.home / "stancelab.sqlite")
         try:
+            if not create and not (self.home / "stancelab.sqlite").exists():
+                raise UserError(
+                    f"There is no workspace at {self.home}. Import a file first, or check --home."
+                )
             self.home.mkdir(parents=True, exist_ok=True)
             # Switching a new file to write-ahead logging does not wait for SQLite's own lock.
             with self.lock("open"):

@@ -89,6 +89,11 @@ def newest_id(session: Session, target_id: int) -> int:
     return session.scalar(query.order_by(Label.id.desc()).limit(1)) or 0
 
 
+def newest_texts(session: Session, target_id: int, limit: int) -> list[int]:
+    query = select(Label.text_id).where(Label.target_id == target_id)
+    return list(session.scalars(query.order_by(Label.id.desc()).limit(limit)))
+
+
 def touched(session: Session, target_id: int) -> list[int]:
     """The texts that have any event."""
     return list(session.scalars(select(Label.text_id).where(Label.target_id == target_id).distinct()))

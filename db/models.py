@@ -63,7 +63,10 @@ class Row(Base):
     # The text's id and the row's id in the file, which together say whether a row is there already.
     key: Mapped[str] = mapped_column(unique=True)
     collection_id: Mapped[int] = mapped_column(ForeignKey("collections.id"), index=True)
+    text_id: Mapped[int] = mapped_column(ForeignKey("texts.id"))
     file_id: Mapped[str]
+    # A digest of the row's id and body, which finds the row whatever its context.
+    stem: Mapped[str] = mapped_column(index=True)
     group_name: Mapped[str]
 
 

@@ -38,12 +38,15 @@ def collection(session: Session, digest: str, name: str, size: int) -> Collectio
 
 def store(session: Session, collection_id: int, rows: Sequence[NewRow]) -> list[StoredRow]:
     """Add one batch. A row whose id and text are there already is found, not added."""
+    rows = _with_known_contexts(session, rows)
     digests = [_digest(row) for row in rows]
     text_ids = _store_texts(session, rows, digests)
     row_ids = _store_rows(session, collection_id, rows, text_ids)
     _give_texts(session, rows, text_ids, digests)
 
-    held = select(TargetRow.target_id, TargetRow.row_id, TargetRow.extra).where(TargetRow.row_id.in_(row_ids))
+    held = select(TargetRow.target_id, TargetRow.row_id, TargetRow.extra).where(
+        TargetRow.target_id.in_({row.target_id for row in rows}), TargetRow.row_id.in_(set(row_ids))
+    )
     extras = {(target_id, row_id): extra for target_id, row_id, extra in session.execute(held)}
     stored, fresh, widened = [], [], []
     for row, row_id, text_id in zip(rows, row_ids, text_ids, strict=True):
@@ -59,6 +62,26 @@ def store(session: Session, collection_id: int, rows: Sequence[NewRow]) -> list[
         session.connection().execute(insert(TargetRow), fresh)
     session.execute(update(TargetRow), widened)
     return stored
+
+
+def _with_known_contexts(session: Session, rows: Sequence[NewRow]) -> list[NewRow]:
+    """A known row stays that row when a file comes with a context column one time and without it another."""
+    query = select(Row.file_id, Text.body, Text.context).join(Text, Text.id == Row.text_id)
+    known: dict[tuple[str, str], list[str]] = {}
+    for file_id, body, context in session.execute(query.where(Row.stem.in_([_stem(row) for row in rows]))):
+        known.setdefault((file_id, body), []).append(context)
+
+    def settled(row: NewRow) -> NewRow:
+        contexts = known.get((row.file_id, row.body), [row.context])
+        if row.context in contexts or (row.context and "" not in contexts):
+            return row
+        return row._replace(context="" if row.context else contexts[0])
+
+    return [settled(row) for row in rows]
+
+
+def _stem(row: NewRow) -> str:
+    return hashlib.blake2b(f"{row.file_id}\0{row.body}".encode(), digest_size=8).hexdigest()
 
 
 def _digest(row: NewRow) -> str:
@@ -86,8 +109,15 @@ def _store_rows(
     query = select(Row.key, Row.id).where(Row.key.in_(keys))
     ids = dict(session.execute(query).all())
     fresh = {
-        key: {"key": key, "collection_id": collection_id, "file_id": row.file_id, "group_name": row.group}
-        for key, row in zip(keys, rows, strict=True)
+        key: {
+            "key": key,
+            "stem": _stem(row),
+            "text_id": text_id,
+            "collection_id": collection_id,
+            "file_id": row.file_id,
+            "group_name": row.group,
+        }
+        for key, row, text_id in zip(keys, rows, text_ids, strict=True)
         if key not in ids
     }
     if fresh:
@@ -107,7 +137,9 @@ def _give_texts(session: Session, rows: Sequence[NewRow], text_ids: list[int], d
         for row, text_id, digest in zip(rows, text_ids, digests, strict=True)
         if row.body
     }
-    held = select(TargetText.target_id, TargetText.text_id).where(TargetText.text_id.in_(text_ids))
+    held = select(TargetText.target_id, TargetText.text_id).where(
+        TargetText.target_id.in_({row.target_id for row in rows}), TargetText.text_id.in_(set(text_ids))
+    )
     for target_id, text_id in session.execute(held):
         fresh.pop((target_id, text_id), None)
     if fresh:

@@ -88,8 +88,12 @@ def pool(session: Session, target_id: int, limit: int) -> list[Item]:
 
 def labelled(session: Session, target_id: int, limit: int | None = None) -> list[Item]:
     """Texts with one agreed label: analysts' before reviewed ones, and the newest first."""
-    query = _query(target_id).where(TargetText.state == "labelled")
-    return _items(session, query.order_by(Label.source, Label.id.desc()).limit(limit))
+    query = select(TargetText.text_id).join(Label, Label.id == TargetText.label_id)
+    query = query.where(TargetText.target_id == target_id, TargetText.state == "labelled")
+    # The texts are fetched afterwards, so that only those within the limit are.
+    ids = session.scalars(query.order_by(Label.source, Label.id.desc()).limit(limit)).all()
+    items = by_id(session, target_id, ids)
+    return [items[text_id] for text_id in ids]
 
 
 def by_id(session: Session, target_id: int, text_ids: Iterable[int]) -> dict[int, Item]:

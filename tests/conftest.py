@@ -121,7 +121,9 @@ def demo_rows():
 @pytest.fixture
 def cars(stancelab, csv_file, demo_rows, workspace):
     """The id of a target with 48 texts, of which the first 12 are labelled."""
-    rows = [(number, text, stance if n < 12 else "") for n, (number, text, stance) in enumerate(demo_rows[:48])]
+    rows = [
+        (number, text, stance if n < 12 else "") for n, (number, text, stance) in enumerate(demo_rows[:48])
+    ]
     stancelab("import", csv_file("id,text,stance", *rows), "--target", "a car-free city centre")
     return 1
 

@@ -1,7 +1,8 @@
 """Which of a file's labels are news to the workspace."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from uuid import uuid4
 
 from sqlalchemy.orm import Session
 
@@ -12,12 +13,14 @@ from db import labels, targets
 from db.rows import StoredRow
 from db.standing import Past, Standing, resolve
 
+_NO_PAST: tuple[Standing, set[str | None]] = (Standing(), set())
+
 
 class FileLabels:
     """Gathers the labels of one import, batch by batch, and stores them at its end."""
 
-    def __init__(self, session: Session, table: Table, digest: str, analyst: str) -> None:
-        self._session, self._table, self._digest, self._analyst = session, table, digest, analyst
+    def __init__(self, session: Session, table: Table, analyst: str) -> None:
+        self._session, self._table, self._analyst = session, table, analyst
         self._said: dict[int, dict[int, tuple[int, int, str, bool]]] = defaultdict(dict)
         self._grown: dict[int, set[int]] = defaultdict(set)
 
@@ -37,33 +40,36 @@ class FileLabels:
                     f"but the label {record.stance}, not {stance}."
                 )
 
-    def finish(self) -> tuple[int, int]:
-        """How many labels were added, and how many were left as a person had since changed them."""
-        added = kept = 0
+    def finish(self) -> Counter[str]:
+        """How many labels were `added`, how many of those `replaced` another, and how many `kept` out."""
+        tally: Counter[str] = Counter()
         for target_id, said in self._said.items():
             # One more row can turn a text's label into a disagreement between its rows.
             known = set(labels.touched(self._session, target_id))
             labels.refresh(self._session, target_id, known & self._grown[target_id])
             histories = labels.histories(self._session, target_id, known & {t for t, *_ in said.values()})
-            standings = {text_id: resolve(history) for text_id, history in histories.items()}
-            changed = {text_id: _changed_in_app(history) for text_id, history in histories.items()}
+            pasts = {text_id: (resolve(past), _given_up(past)) for text_id, past in histories.items()}
             fresh = []
             for row_id, (text_id, _, stance, reviewed) in said.items():
-                if text_id in standings:
-                    if _stands(standings[text_id], row_id, stance, reviewed):
-                        continue
-                    if changed[text_id] & {(row_id, stance), (None, stance)}:
-                        kept += 1
-                        continue
+                standing, given_up = pasts.get(text_id, _NO_PAST)
+                current = standing.own.get(row_id, standing.shared)
+                outranked = reviewed and current is not None and current.source == "analyst"
+                if current and current.stance == stance and (reviewed or current.source == "analyst"):
+                    continue
+                if outranked or (stance in given_up and not (current and current.stance == stance)):
+                    tally["kept"] += 1
+                    continue
+                tally["replaced"] += current is not None and current.stance != stance
                 fresh.append(row_id)
-            added += self._record(target_id, fresh)
-        return added, kept
+            tally["added"] += self._record(target_id, fresh)
+        return tally
 
     def _record(self, target_id: int, row_ids: list[int]) -> int:
         definition_id, said = targets.definition(self._session, target_id).id, self._said[target_id]
+        this_import = uuid4().hex[:16]
         events = (
             labels.Event(
-                key=f"import:{self._digest}:{target_id}:{row_id}",
+                key=f"import:{this_import}:{row_id}",
                 target_id=target_id,
                 definition_id=definition_id,
                 text_id=said[row_id][0],
@@ -79,15 +85,10 @@ class FileLabels:
         return labels.record(self._session, events)
 
 
-def _stands(standing: Standing, row_id: int, stance: str, reviewed: bool) -> bool:
-    current = standing.own.get(row_id, standing.shared)
-    return current is not None and current.stance == stance and (reviewed or current.source == "analyst")
+def _given_up(history: list[Past]) -> set[str | None]:
+    """The stances that a text had before a person's last word in the app.
 
-
-def _changed_in_app(history: list[Past]) -> set[tuple[int | None, str | None]]:
-    """The row and stance of each label from before a person's last word in the app.
-
-    An old export still holds those, and must not bring them back.
+    An old export still holds them, on any of the text's rows, and must not bring them back.
     """
     last = max((e.id for e in history if e.picked != "import" and e.action != "skip"), default=0)
-    return {(event.row_id, event.stance) for event in history if event.action == "label" and event.id < last}
+    return {event.stance for event in history if event.action == "label" and event.id < last}

@@ -28,7 +28,7 @@ class Survey:
     spellings: dict[str, str] = field(default_factory=dict)
     first_without_target: int = 0
     rows_digest: str = ""
-    labels_digest: str = ""
+    repeats: int = 0
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,14 @@ class Plan:
     routes: dict[str, list[str]]
     remark: str = ""
 
+    @property
+    def remarks(self) -> str:
+        repeats = (
+            f"With the id and text of an earlier row, and so not added: {_many(self.survey.repeats, 'row')}. "
+            'To keep such rows, import with no id column (--id-column "").'
+        )
+        return f"{self.remark} {repeats if self.survey.repeats else ''}".strip()
+
     def total(self, counted: Counter[str]) -> int:
         return sum(counted[folded] * len(names) for folded, names in self.routes.items())
 
@@ -51,6 +59,7 @@ class Outcome:
     rows: int = 0
     known_rows: int = 0
     labels: int = 0
+    replaced_labels: int = 0
     kept_labels: int = 0
     remark: str = ""
 
@@ -59,6 +68,8 @@ class Outcome:
         parts[0] += f" to {len(self.target_ids):,} targets." if len(self.target_ids) > 1 else "."
         if self.known_rows:
             parts.append(f"Already there, with the same id and text: {_many(self.known_rows, 'row')}.")
+        if self.replaced_labels:
+            parts.append(f"Replaced with another stance: {_many(self.replaced_labels, 'earlier label')}.")
         if self.kept_labels:
             parts.append(f"Left as they were since changed in the app: {_many(self.kept_labels, 'label')}.")
         return " ".join(filter(None, [*parts, self.remark]))
@@ -73,11 +84,12 @@ def plan(table: Table, mapping: Mapping, names: Sequence[str]) -> Plan:
     given = {targets.fold(name): name for name in map(clean_name, names)}
     survey = _survey(table, mapping)
     named = [folded for folded in survey.rows if folded]
+    # Merged or filled-down cells in a spreadsheet leave such rows, which could be about any of the targets.
+    if "" in survey.rows and set(named) - set(given) and (not given or set(named) & set(given)):
+        raise UserError(f"{table.where(survey.first_without_target)} names no target.")
     if not given:
         if not named:
             raise UserError(f"{table.name} does not say what its texts are about. Name one with --target.")
-        if "" in survey.rows:
-            raise UserError(f"{table.where(survey.first_without_target)} names no target.")
         return Plan(table, mapping, survey, {folded: [survey.spellings[folded]] for folded in named})
 
     missing = [name for folded, name in given.items() if folded not in survey.rows]
@@ -112,7 +124,8 @@ def _plan_other_question(table: Table, mapping: Mapping, survey: Survey, names: 
 
 
 def _survey(table: Table, mapping: Mapping) -> Survey:
-    survey, of_rows, of_labels = Survey(), hashlib.blake2b(), hashlib.blake2b()
+    survey, of_rows = Survey(), hashlib.blake2b()
+    seen: set[int] = set()
     for record in read_records(table, mapping):
         folded = targets.fold(record.target)
         if folded not in survey.rows:
@@ -125,11 +138,13 @@ def _survey(table: Table, mapping: Mapping) -> Survey:
         survey.characters[folded] += len(record.text)
         # Not of the bytes: the same rows saved in another format, or with labels added, are the same rows.
         of_rows.update(f"{record.id}\0{record.text}\0{record.context}\0".encode())
-        of_labels.update(f"{folded}\0{record.stance}\0{record.reviewed}\0".encode())
+        if record.id:
+            identity = hash((folded, record.id, record.text, record.context))
+            survey.repeats += identity in seen
+            seen.add(identity)
     if not survey.characters.total():
         raise UserError(f"{table.name} holds no texts.")
-    of_labels.update(of_rows.digest())
-    survey.rows_digest, survey.labels_digest = of_rows.hexdigest()[:32], of_labels.hexdigest()[:20]
+    survey.rows_digest = of_rows.hexdigest()[:32]
     return survey
 
 
@@ -144,14 +159,19 @@ def run(workspace: Workspace, plan: Plan, analyst: str, progress: Callable[[floa
     analyst = clean_name(analyst, "An analyst")
     with workspace.db.write() as session:
         ids = {name: ensure(session, name).id for names in plan.routes.values() for name in names}
-        outcome = Outcome(list(ids.values()), remark=plan.remark)
+        outcome = Outcome(list(ids.values()), remark=plan.remarks)
         survey = plan.survey
         collection = rows.collection(session, survey.rows_digest, plan.table.name, survey.rows.total())
-        labels = FileLabels(session, plan.table, survey.labels_digest, analyst)
+        labels = FileLabels(session, plan.table, analyst)
         for batch in _batches(_routed(plan, ids, collection.first_number)):
             _store(session, collection.id, batch, labels, outcome)
             progress((outcome.rows + outcome.known_rows) / plan.total(survey.rows))
-        outcome.labels, outcome.kept_labels = labels.finish()
+        tally = labels.finish()
+    outcome.labels, outcome.replaced_labels, outcome.kept_labels = (
+        tally["added"],
+        tally["replaced"],
+        tally["kept"],
+    )
     return outcome
 
 

@@ -8,7 +8,7 @@ from app.jobs.sizes import HEAD
 from app.lineup import INSTANT_LABELS, Lineup, lineup, untrained_key
 from app.services import activity, estimates
 from app.workspace import Workspace
-from db import predictions, targets, texts
+from db import labels, predictions, targets, texts
 from db.models import Job
 from db.texts import Item
 from stance_engine import hub
@@ -81,7 +81,7 @@ def read_ahead(workspace: Workspace, target_id: int) -> Job | None:
         definition = targets.definition(session, target_id)
         states = targets.state_counts(session, target_id)
         unread, mean = estimates.unread(session, target_id, backbone)
-        labelled = texts.labelled(session, target_id, 1)
+        newest = texts.by_id(session, target_id, labels.newest_texts(session, target_id, 1)).values()
         first = texts.sample(session, target_id, 1, state="open")
         models = lineup(session, target_id, backbone)
     total = sum(states.values())
@@ -94,7 +94,7 @@ def read_ahead(workspace: Workspace, target_id: int) -> Job | None:
     params = {"backbone": backbone, "definition": definition.id, "seconds": seconds}
     job = activity.request(workspace, "read", key, params, target_id)
     # A job that is done has read these, unless they came later or the cache has been deleted since.
-    probes = labelled + first
+    probes = [item for item in newest if item.stance] + first
     if job.status == "done" and len(read_so_far(workspace, models, probes).items) < len(probes):
         again = f"{key}:{'-'.join(str(item.text_id) for item in probes)}"
         return activity.request(workspace, "read", again, params, target_id)

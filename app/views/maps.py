@@ -80,7 +80,9 @@ def _maps(chosen: Visit, names: dict[int, str], maps: dict[str, tuple[int, list[
     else:
         plain.aside("Hover to read a text. Draw a lasso round some, or search, to list and label them.")
         # New labels recolour the map, which clears the lasso.
-        relabel.undo_button(replace(chosen, target_id=st.session_state.get("listed", chosen.target_id)), "map")
+        relabel.undo_button(
+            replace(chosen, target_id=st.session_state.get("listed", chosen.target_id)), "map"
+        )
 
 
 def _verdict(point: Point) -> str:

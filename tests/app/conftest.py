@@ -22,7 +22,9 @@ def finish(workspace):
 @pytest.fixture
 def train(workspace, cars, finish):
     def run(*, pause=False, hold_out=False, **changes):
-        request = training.Request([cars], "cpu", {"rounds": 2, "teacher_epochs": 2} | changes, pause, hold_out)
+        request = training.Request(
+            [cars], "cpu", {"rounds": 2, "teacher_epochs": 2} | changes, pause, hold_out
+        )
         finish(training.start(workspace, request).job_id, "paused" if pause else "done")
         return training.history(workspace, cars)[0].run
 

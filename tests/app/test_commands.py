@@ -101,10 +101,13 @@ def test_offline_the_message_names_the_missing_model(cars, stancelab):
         (["export", "home/stancelab.sqlite", "--format", "csv"], "workspace's own"),
         (["import", "missing.csv", "--target", "x"], "no file"),
         (["serve", "--host", "0.0.0.0"], "no sign-in"),
+        (["--port", "9000", "predict"], "after `serve`"),
         (["dance"], "No such command"),
     ],
 )
-def test_bad_input_gets_one_line_and_starts_nothing(arguments, cause, workspace, cars, stancelab, monkeypatch):
+def test_bad_input_gets_one_line_and_starts_nothing(
+    arguments, cause, workspace, cars, stancelab, monkeypatch
+):
     monkeypatch.chdir(workspace.home.parent)
     targets.add(workspace, "buses")
     assert cause in stancelab(*arguments, fails=True)
@@ -116,9 +119,16 @@ def test_a_port_in_use_is_named(stancelab):
         assert "--port" in stancelab("--port", taken.getsockname()[1], fails=True)
 
 
-def test_a_wrong_setting_is_named(stancelab, monkeypatch):
-    monkeypatch.setenv("STANCELAB_CACHE_GB", "lots")
-    assert "STANCELAB_CACHE_GB" in stancelab("predict", fails=True)
+@pytest.mark.parametrize("name", ["STANCELAB_CACHE_GB", "STANCELAB_DATABASE_URL"])
+def test_a_setting_that_cannot_be_honoured_is_named(name, stancelab, monkeypatch):
+    monkeypatch.setenv(name, "lots")
+    assert name in stancelab("predict", fails=True)
+
+
+@pytest.mark.parametrize("arguments", [["predict"], ["train"], ["export", "out.csv"]])
+def test_a_mistyped_home_is_named_and_not_made(arguments, stancelab, home):
+    assert str(home) in stancelab(*arguments, fails=True)
+    assert not home.exists()
 
 
 def test_the_reference_has_every_command_and_flag():

@@ -62,7 +62,9 @@ def test_a_late_fault_leaves_nothing_behind(stancelab, csv_file, workspace):
     assert targets.names(workspace) == {}
 
 
-def test_an_old_export_does_not_bring_back_a_changed_label(stancelab, csv_file, exported, workspace, tmp_path):
+def test_an_old_export_does_not_bring_back_a_changed_label(
+    stancelab, csv_file, exported, workspace, tmp_path
+):
     stancelab("import", csv_file("id,text,stance", *THREE), "--target", "trams")
     stancelab("export", tmp_path / "old.xlsx")
     labelling.relabel(workspace, 1, [1], "none", "ana", "search")
@@ -77,7 +79,9 @@ def test_a_target_column_sends_each_row_to_its_target(stancelab, csv_file, expor
 
 
 def test_naming_one_of_the_files_targets_takes_only_its_rows(stancelab, csv_file, exported):
-    assert "1 row" in stancelab("import", csv_file("id,target,text,stance", *TWO_TARGETS), "--target", "Buses")
+    assert "1 row" in stancelab(
+        "import", csv_file("id,target,text,stance", *TWO_TARGETS), "--target", "Buses"
+    )
     assert exported("id", "stance") == [("2", "against")]
 
 
@@ -140,7 +144,9 @@ _TEXTS = st.sampled_from(["=1+1", "NA", "<b>é</b>", 'say "no", twice', "two\nli
 )
 def test_an_export_imports_to_the_same_export(stancelab, csv_file, tmp_path, rows, format):
     first, second = (tmp_path / f"home-{next(_HOMES)}" for _ in range(2))
-    path = csv_file("id,text,stance,source", *[(n, text, stance, text) for n, (text, stance) in enumerate(rows)])
+    path = csv_file(
+        "id,text,stance,source", *[(n, text, stance, text) for n, (text, stance) in enumerate(rows)]
+    )
     stancelab("--home", first, "import", path, "--target", "=trams")
     stancelab("--home", first, "export", tmp_path / f"moved.{format}")
     stancelab("--home", second, "import", tmp_path / f"moved.{format}")
@@ -150,3 +156,43 @@ def test_an_export_imports_to_the_same_export(stancelab, csv_file, tmp_path, row
     for line, (text, stance) in zip((second / "all.jsonl").read_text().splitlines(), rows, strict=True):
         row = json.loads(line)
         assert (row["text"], row["file_source"], row["stance"] if stance else "") == (text, text, stance)
+
+
+def test_an_old_export_does_not_bring_a_label_back_through_a_repeat(
+    stancelab, csv_file, exported, workspace, tmp_path
+):
+    stancelab(
+        "import", csv_file("id,text,stance", ("1", "Copy", "favor"), ("2", "Copy", "")), "--target", "x"
+    )
+    stancelab("export", tmp_path / "old.csv")
+    labelling.relabel(workspace, 1, [1], "against", "ana", "search")
+    stancelab("import", tmp_path / "old.csv")
+    assert exported("stance") == [("against",), ("against",)]
+
+
+def test_a_row_with_a_blank_target_is_not_guessed_at(stancelab, csv_file):
+    path = csv_file("id,target,text,stance", *TWO_TARGETS, ("3", "", "Nor that bus", "against"))
+    assert "line 4 names no target" in stancelab("import", path, "--target", "trams", fails=True)
+
+
+def test_a_label_map_can_be_put_right_and_replacements_are_counted(stancelab, csv_file, exported):
+    path = csv_file("id,text,stance", ("1", "Yes to trams", "1"))
+    for stance in ("favor", "against", "favor"):
+        said = stancelab("import", path, "--target", "trams", "--label-map", f"1={stance}")
+        assert exported("stance") == [(stance,)]
+    assert "1 earlier label" in said
+
+
+@pytest.mark.parametrize(("column", "flag"), [("post", "post"), ("context", "")])
+def test_a_row_is_the_same_with_or_without_its_context(column, flag, stancelab, csv_file, tmp_path):
+    path = csv_file(f"id,text,{column}", ("1", "Quite right", "Trams now"))
+    stancelab("import", path, "--target", "trams", "--text-column", "text", "--context-column", flag)
+    stancelab("export", tmp_path / "all.csv")
+    assert "Added 0 rows" in stancelab("import", tmp_path / "all.csv")
+
+
+def test_repeats_of_an_id_and_text_are_pointed_out_and_can_be_kept(stancelab, csv_file, exported):
+    path = csv_file("id,text,city", ("7", "I oppose it", "Rome"), ("7", "I oppose it", "Oslo"))
+    assert '--id-column ""' in stancelab("import", path, "--target", "once")
+    stancelab("import", path, "--target", "twice", "--id-column", "")
+    assert exported("target", "city") == [("once", "Rome"), ("twice", "Rome"), ("twice", "Oslo")]

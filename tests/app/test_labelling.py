@@ -35,7 +35,8 @@ def test_undo_is_an_event_that_restores_what_stood_before(workspace, cars, label
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"text": 999}, {"definition": 9}, {"stance": "maybe"}, {"stance": None}, {"run": 5}, {"text": 2**70}]
+    "wrong",
+    [{"text": 999}, {"definition": 9}, {"stance": "maybe"}, {"stance": None}, {"run": 5}, {"text": 2**70}],
 )
 def test_a_bad_press_is_refused_without_holding_up_the_next(wrong, workspace, cars, press):
     bad, good = press(OPEN, "favor") | wrong, press(OPEN + 1, "none")
@@ -92,7 +93,9 @@ def test_without_a_model_the_cards_still_come_and_skips_wait_apart(workspace, ca
     assert [card.item.text_id for card in suggestions.next_cards(workspace, cars, 60, skipped=True)] == [OPEN]
 
 
-def test_suggestions_follow_the_labels_and_survive_a_deleted_cache(with_model, workspace, cars, finish, label):
+def test_suggestions_follow_the_labels_and_survive_a_deleted_cache(
+    with_model, workspace, cars, finish, label
+):
     def against():
         cards = suggestions.next_cards(workspace, cars, 60)
         return sum(card.probabilities[1] for card in cards) / len(cards)

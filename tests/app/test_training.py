@@ -44,7 +44,9 @@ def test_verdicts_reach_the_next_round_and_the_next_run(workspace, cars, train, 
     accepted, corrected, rejected = review.matching(workspace, run.id, cars, Filter(), 3)
     right = "favor" if corrected.pseudo_label.stance != "favor" else "against"
     for entry, verdict in ((accepted, "accept"), (corrected, right), (rejected, "reject")):
-        review.judge(workspace, run.id, cars, {entry.pseudo_label.text_id: entry.pseudo_label.stance}, verdict, "a")
+        review.judge(
+            workspace, run.id, cars, {entry.pseudo_label.text_id: entry.pseudo_label.stance}, verdict, "a"
+        )
     activity.resume(workspace, run.job_id)
     finish(run.job_id)
     train(rounds=0)
@@ -168,13 +170,17 @@ def test_maps_heatmaps_and_trials_answer_to_the_model_and_the_target(workspace, 
         return finish(order.place(workspace).id)
 
     run = train(rounds=1)
-    maps = [exploring.points(workspace, done(exploring.map_order(workspace, [cars], r, "tsne", 30))) for r in (None, run)]
+    maps = [
+        exploring.points(workspace, done(exploring.map_order(workspace, [cars], r, "tsne", 30)))
+        for r in (None, run)
+    ]
     assert [len(points) for points in maps] == [30, 30]
     assert [p.confidence for p in maps[0]] != [p.confidence for p in maps[1]]
     assert sum(point.item.stance is not None for point in maps[0]) >= 10
 
     plain, masked = (
-        done(exploring.heatmap_order(workspace, cars, 1, run, hide)).state["explanation"] for hide in (False, True)
+        done(exploring.heatmap_order(workspace, cars, 1, run, hide)).state["explanation"]
+        for hide in (False, True)
     )
     assert plain["words"] == masked["words"]
     assert plain["attention"] != masked["attention"]

@@ -16,7 +16,16 @@ def test_a_wheel_serves_the_demo_beside_the_users_own_modules(
 ):
     source, site, theirs = tmp_path / "source", tmp_path / "site", tmp_path / "theirs"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build"))
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-index", "--no-build-isolation"]
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--no-index",
+        "--no-build-isolation",
+    ]
     subprocess.run([*pip, "--target", site, source], check=True)
     theirs.mkdir()
     for name in ("app.py", "db.py"):

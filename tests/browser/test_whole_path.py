@@ -17,7 +17,9 @@ TRICKS = "<img src=/beacon onerror=alert(1)> ![x](/beacon) **b** %{x}"
 TARGET = f"=cars {TRICKS}"
 
 
-def test_from_a_file_to_an_export(with_model, server, page, go, click, pick, card, saved, csv_file, demo_rows):
+def test_from_a_file_to_an_export(
+    with_model, server, page, go, click, pick, card, saved, csv_file, demo_rows
+):
     codes = {"favor": "1", "against": "0", "none": "2"}
     rows = [(n, f"={text} {TRICKS}" if int(n) % 9 == 0 else text, s) for n, text, s in demo_rows[:80]]
     given = {text: stance for _, text, stance in rows[:6]}
@@ -116,7 +118,12 @@ def lasso_everything(page):
     area.scroll_into_view_if_needed()
     page.wait_for_function("document.querySelector('.js-plotly-plot')?._fullLayout?._plots?.xy?._scene")
     box = area.bounding_box()
-    left, top, right, bottom = box["x"] + 2, box["y"] + 2, box["x"] + box["width"] - 2, box["y"] + box["height"] - 2
+    left, top, right, bottom = (
+        box["x"] + 2,
+        box["y"] + 2,
+        box["x"] + box["width"] - 2,
+        box["y"] + box["height"] - 2,
+    )
     page.mouse.move(left, bottom)
     page.mouse.down()
     for corner in ((left, top), (right, top), (right, bottom), (left + 5, bottom)):

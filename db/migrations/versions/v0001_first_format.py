@@ -60,13 +60,17 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
         sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("text_id", sa.Integer(), nullable=False),
         sa.Column("file_id", sa.String(), nullable=False),
+        sa.Column("stem", sa.String(), nullable=False),
         sa.Column("group_name", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["collection_id"], ["collections.id"], name=op.f("fk_rows_collection_id")),
+        sa.ForeignKeyConstraint(["text_id"], ["texts.id"], name=op.f("fk_rows_text_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_rows")),
         sa.UniqueConstraint("key", name=op.f("uq_rows_key")),
     )
     op.create_index(op.f("ix_rows_collection_id"), "rows", ["collection_id"], unique=False)
+    op.create_index(op.f("ix_rows_stem"), "rows", ["stem"], unique=False)
     op.create_table(
         "runs",
         sa.Column("id", sa.Integer(), nullable=False),
