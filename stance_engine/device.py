@@ -7,6 +7,11 @@ import torch
 
 from stance_engine.errors import EngineError
 
+# On a CPU, bfloat16 products go through oneDNN. It and torch each keep the kernels of the last 1,024 shapes.
+# Packed batches seldom repeat a shape, so that wastes gigabytes. Both read their limit at the first product.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "32")
+
 
 def best_device() -> torch.device:
     """CUDA, else Apple's MPS, else the CPU. `STANCELAB_DEVICE` names another."""
