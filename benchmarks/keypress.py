@@ -60,7 +60,7 @@ def measure(page: Page, workspace: Workspace, presses: int) -> dict[str, list[fl
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--texts", type=int, default=400)
-    parser.add_argument("--presses", type=int, default=100)
+    parser.add_argument("--presses", type=int, default=150)
     options = parser.parse_args()
     common.backbone()
     expect.set_options(timeout=600_000)

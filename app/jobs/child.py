@@ -3,8 +3,10 @@
 import os
 import pkgutil
 import queue
+import sys
 import traceback
 from contextlib import suppress
+from pathlib import Path
 
 from app.config import load_config
 from app.errors import EXPECTED, describe
@@ -13,6 +15,8 @@ from app.jobs.kinds import KINDS
 from app.jobs.work import SupersededError, Work
 from app.workspace import Workspace
 from db import jobs
+
+NICENESS = 10
 
 
 def do_step(workspace: Workspace, job_id: int, ticket: str) -> None:
@@ -34,13 +38,22 @@ def do_step(workspace: Workspace, job_id: int, ticket: str) -> None:
                 failed.status, failed.message = "failed", describe(error)
 
 
+def _give_way() -> None:
+    """The browser and the pages come first."""
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    # Linux shares the cores among sessions before it looks at a process's niceness: see sched(7).
+    if sys.platform == "linux" and os.getsid(0) == os.getpid():
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(NICENESS))
+
+
 def main() -> None:
     requests: queue.Queue[bytes] = queue.Queue()
     lifeline.hold(requests.put)
     answers = os.dup(1)
     os.dup2(2, 1)  # what a library prints goes to the log, and is never taken for an answer
-    if hasattr(os, "nice"):
-        os.nice(5)  # the browser and the pages come first
+    _give_way()
     workspace = Workspace(load_config())
     # UMAP compiles for a minute unless it finds its compiled code from last time.
     os.environ.setdefault("NUMBA_CACHE_DIR", str(workspace.folder("compiled")))

@@ -72,6 +72,15 @@ def test_a_killed_worker_leaves_no_orphan_and_the_next_resumes_the_run(
     assert [loss.id for loss in training.losses(workspace, run().id) if loss.round == 0] == teacher
 
 
+@pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="needs Linux's autogroups")
+def test_the_model_gives_way_to_other_sessions(with_model, cars, start, eventually, home):
+    own = Path("/proc/self/autogroup").read_text()
+    start("train")
+    (model,) = eventually(lambda: model_processes(home))
+    eventually(lambda: Path(f"/proc/{model}/autogroup").read_text().endswith("nice 10\n"))
+    assert Path("/proc/self/autogroup").read_text() == own
+
+
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, "cancelled"), (signal.SIGKILL, "failed")])
 def test_a_stopped_command_stops_its_run(sent, status, with_model, workspace, cars, start, eventually, home):
     command = start("train")
