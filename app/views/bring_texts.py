@@ -103,7 +103,7 @@ def _preview(workspace: Workspace, chosen: Visit | None, draft: _Draft, layout: 
     rows, labels = plan.total(plan.survey.rows), plan.total(plan.survey.labels)
     estimate = estimates.for_reading(workspace, rows, plan.total(plan.survey.characters), importing=True)
     plain.notice("info", f"{rows:,} rows, {labels:,} with a label. {plan.remarks}")
-    plain.aside(f"You can start labelling at once. For the model to read them all: {estimate}")
+    plain.aside(f"You can start labelling at once. The model reads them all in the background. {estimate}")
     if st.button("Import", type="primary", key=f"{opened}-import"):
         with st.spinner("Importing"):
             outcome = importing.run(workspace, plan, st.session_state["analyst_name"])
