@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
+_HOST, _PORT = "127.0.0.1", 8501
+
 _Home = Annotated[Path | None, typer.Option(help="The workspace folder. Default: STANCELAB_HOME.")]
 _Targets = Annotated[list[str] | None, typer.Option("--target", help="A target; repeatable. Default: all.")]
 _Host = Annotated[str, typer.Option(help="A loopback address to listen on.")]
@@ -36,23 +38,23 @@ def _open(context: typer.Context, home: Path | None, *, create: bool = True) -> 
 def _stancelab(
     context: typer.Context,
     home: _Home = None,
-    host: _Host = "127.0.0.1",
-    port: _Port = 8501,
+    host: _Host = _HOST,
+    port: _Port = _PORT,
     no_browser: _NoBrowser = False,
 ) -> None:
     """Who is for X, and who is against? With no command, starts the web app and its worker."""
     context.obj = home
     if context.invoked_subcommand is None:
         _serve(context, host, port, no_browser)
-    elif (host, port, no_browser) != ("127.0.0.1", 8501, False):
+    elif (host, port, no_browser) != (_HOST, _PORT, False):
         raise UserError("--host, --port and --no-browser go after `serve`, and with no other command.")
 
 
 @_app.command("serve")
 def _serve(
     context: typer.Context,
-    host: _Host = "127.0.0.1",
-    port: _Port = 8501,
+    host: _Host = _HOST,
+    port: _Port = _PORT,
     no_browser: _NoBrowser = False,
     home: _Home = None,
 ) -> None:

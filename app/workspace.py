@@ -18,9 +18,10 @@ class Workspace:
     def __init__(self, config: Config, *, create: bool = True) -> None:
         self.config = config
         self.home = config.home
-        self.db = Database(self.home / "stancelab.sqlite")
+        database = self.home / "stancelab.sqlite"
+        self.db = Database(database)
         try:
-            if not create and not (self.home / "stancelab.sqlite").exists():
+            if not create and not database.exists():
                 raise UserError(
                     f"There is no workspace at {self.home}. Import a file first, or check --home."
                 )

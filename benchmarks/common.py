@@ -96,11 +96,15 @@ def stancelab(home: Path, *arguments: str | Path) -> Usage:
     return timed("-m", "app", "--home", home, *arguments)
 
 
+def write_csv(path: Path, header: Sequence[str], table: Iterable[Sequence[str]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *table])
+
+
 def new_workspace(folder: Path, rows: Sequence[Row], labelled: Sequence[Row] = ()) -> Path:
     """A workspace that asks `TIMED_TARGET` about the rows, and has read none of them."""
-    with (folder / "tweets.csv").open("w", encoding="utf-8", newline="") as file:
-        table = [(row.text, row.stance if row in labelled else "") for row in rows]
-        csv.writer(file).writerows([("text", "stance"), *table])
+    table = [(row.text, row.stance if row in labelled else "") for row in rows]
+    write_csv(folder / "tweets.csv", ("text", "stance"), table)
     stancelab(folder / "home", "import", folder / "tweets.csv", "--target", TIMED_TARGET)
     return folder / "home"
 

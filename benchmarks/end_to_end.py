@@ -25,9 +25,8 @@ def main() -> None:
     labelled = set(common.draw_labels(rows, options.labels, options.seed))
     with tempfile.TemporaryDirectory() as name:
         home, given, exported = Path(name, "home"), Path(name, "given.csv"), Path(name, "exported.csv")
-        with given.open("w", encoding="utf-8", newline="") as file:
-            table = [(row.id, row.target, row.text, row.stance if row in labelled else "") for row in rows]
-            csv.writer(file).writerows([("id", "target", "text", "stance"), *table])
+        table = [(row.id, row.target, row.text, row.stance if row in labelled else "") for row in rows]
+        common.write_csv(given, ("id", "target", "text", "stance"), table)
         common.stancelab(home, "import", given)
         training = common.stancelab(home, "train")
         common.stancelab(home, "export", exported)

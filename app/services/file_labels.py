@@ -53,13 +53,14 @@ class FileLabels:
             for row_id, (text_id, _, stance, reviewed) in said.items():
                 standing, given_up = pasts.get(text_id, _NO_PAST)
                 current = standing.own.get(row_id, standing.shared)
-                outranked = reviewed and current is not None and current.source == "analyst"
-                if current and current.stance == stance and (reviewed or current.source == "analyst"):
+                same = current is not None and current.stance == stance
+                by_analyst = current is not None and current.source == "analyst"
+                if same and (reviewed or by_analyst):
                     continue
-                if outranked or (stance in given_up and not (current and current.stance == stance)):
+                if (reviewed and by_analyst) or (stance in given_up and not same):
                     tally["kept"] += 1
                     continue
-                tally["replaced"] += current is not None and current.stance != stance
+                tally["replaced"] += current is not None and not same
                 fresh.append(row_id)
             tally["added"] += self._record(target_id, fresh)
         return tally
