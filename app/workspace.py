@@ -47,6 +47,12 @@ class Workspace:
                 facts.put(session, "identity", known)
         return str(known)
 
+    @property
+    def backbone(self) -> str:
+        """The one that was chosen in the app, or else the one in the settings."""
+        with self.db.read() as session:
+            return str(facts.get(session, "backbone") or self.config.backbone)
+
     @cached_property
     def cache(self) -> Cache:
         return Cache(self.folder("cache"), int(self.config.cache_gb * 1e9))

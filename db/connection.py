@@ -10,7 +10,7 @@ from sqlalchemy import URL, Connection, Select, create_engine, event, inspect, t
 from sqlalchemy.orm import Session
 
 # The newest migration. Knowing it spares each command the import of Alembic.
-FORMAT = "0002"
+FORMAT = "0003"
 # Long, because an import holds the write lock until its last row.
 _LOCK_WAIT_SECONDS = 900
 

@@ -34,11 +34,12 @@ def put(
     target_id: int,
     text_ids: Sequence[int],
     probabilities: Iterable[Iterable[float]],
+    answered_by: str | None = None,
 ) -> None:
     mine = (Prediction.run_id == run_id, Prediction.target_id == target_id)
     for batch in batches(zip(text_ids, probabilities, strict=True)):
         ids = [text_id for text_id, _ in batch]
-        rows = [scored(run_id, target_id, *one) for one in batch]
+        rows = [scored(run_id, target_id, *one) | {"answered_by": answered_by} for one in batch]
         with totals.following(session, run_id, target_id, ids):
             session.connection().execute(delete(Prediction).where(*mine, Prediction.text_id.in_(ids)))
             session.connection().execute(insert(Prediction), rows)
@@ -46,7 +47,7 @@ def put(
 
 def adopt(session: Session, pseudo_labels: Iterable[dict[str, Any]]) -> None:
     """Store a finished run's last pseudo-labels as its predictions, which spares scoring them again."""
-    columns = Prediction.__table__.columns.keys()
+    columns = [name for name in Prediction.__table__.columns.keys() if name != "answered_by"]  # noqa: SIM118
     changed = set()
     for batch in batches(pseudo_labels):
         session.connection().execute(insert(Prediction), [{c: row[c] for c in columns} for row in batch])
@@ -115,7 +116,7 @@ def outcomes(session: Session, run_of: Mapping[int, int | None]) -> Iterator[Any
         Prediction.p_favor,
         Prediction.p_against,
         Prediction.p_none,
-        Run.name.label("model"),
+        func.coalesce(Prediction.answered_by, Run.name).label("model"),
     )
     query = (
         joined(columns, run_of)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from app.cli import exporting, figures, importing, modelling, serving
+from app.cli import accounts, exporting, figures, importing, keeping, modelling, serving
 from app.errors import describe
 from app.terminal import say
 
@@ -12,16 +12,8 @@ __all__ = ["main"]
 
 _app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 _app.callback(invoke_without_command=True)(serving.stancelab)
-_app.command("serve")(serving.serve)
-_app.command("import")(importing.import_file)
-_app.command("sentences")(modelling.sentences)
-_app.command("predict")(modelling.predict)
-_app.command("train")(modelling.train)
-_app.command("export")(exporting.export)
-_app.command("apply")(exporting.apply)
-_app.command("estimate")(figures.estimate)
-_app.command("report")(figures.report)
-_app.command("worker")(serving.worker)
+for _module in (serving, importing, modelling, exporting, figures, keeping, accounts):
+    _app.add_typer(_module.app)
 
 
 def main() -> None:

@@ -9,9 +9,12 @@ from app.cli.options import Home, Targets, open_workspace
 from app.errors import UserError
 from app.terminal import progress, say
 
+app = typer.Typer()
+
 _FORMATS = "csv, xlsx, jsonl, label-studio, doccano, prodigy, argilla or model, whatever the extension."
 
 
+@app.command("export")
 def export(
     context: typer.Context,
     file: Annotated[
@@ -46,6 +49,7 @@ def export(
             say(f"Texts whose labels disagree, and are yet to be settled: {done.unsettled_texts:,}.")
 
 
+@app.command("apply")
 def apply(
     context: typer.Context,
     model: Annotated[Path, typer.Argument(help="A .safetensors file that `export` wrote.")],

@@ -10,10 +10,13 @@ from app.cli.options import Home, Targets, open_workspace
 from app.terminal import printable, progress, say
 from stance_engine.stances import STANCES
 
+app = typer.Typer()
+
 if TYPE_CHECKING:
     from app.services.shares import Shares
 
 
+@app.command("estimate")
 def estimate(
     context: typer.Context,
     target: Targets = None,
@@ -64,6 +67,7 @@ def _table(found: "Shares") -> list[str]:
     return ["".join(cells) for cells in zip(*padded, strict=True)] if columns[1:] else []
 
 
+@app.command("report")
 def report(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="The HTML file to write.")],

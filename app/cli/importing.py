@@ -8,11 +8,14 @@ import typer
 from app.cli.options import Home, open_workspace
 from app.terminal import progress, say
 
+app = typer.Typer()
+
 
 def _column(holds: str) -> object:
     return typer.Option(help=f'The column of {holds}; "" for none. Default: picked by its name.')
 
 
+@app.command("import")
 def import_file(
     context: typer.Context,
     file: Annotated[

@@ -8,7 +8,10 @@ from app.cli.options import Home, Targets, open_workspace
 from app.errors import UserError
 from app.terminal import progress, say
 
+app = typer.Typer()
 
+
+@app.command("predict")
 def predict(context: typer.Context, target: Targets = None, home: Home = None) -> None:
     """Score every row with the active model."""
     from app.services import commands, targets
@@ -20,6 +23,7 @@ def predict(context: typer.Context, target: Targets = None, home: Home = None) -
     say(*said)
 
 
+@app.command("train")
 def train(
     context: typer.Context,
     target: Targets = None,
@@ -47,6 +51,7 @@ def train(
     say(*said)
 
 
+@app.command("sentences")
 def sentences(
     context: typer.Context,
     target: Targets = None,

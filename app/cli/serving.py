@@ -7,6 +7,8 @@ import typer
 from app.cli.options import Home, open_workspace
 from app.errors import UserError
 
+app = typer.Typer()
+
 _HOST, _PORT = "127.0.0.1", 8501
 
 _Host = Annotated[str, typer.Option(help="A loopback address to listen on.")]
@@ -29,6 +31,7 @@ def stancelab(
         raise UserError("--host, --port and --no-browser go after `serve`, and with no other command.")
 
 
+@app.command("serve")
 def serve(
     context: typer.Context,
     host: _Host = _HOST,
@@ -43,6 +46,7 @@ def serve(
     launcher.serve(open_workspace(context, home), host, port, browser=not no_browser)
 
 
+@app.command("worker")
 def worker(context: typer.Context, home: Home = None) -> None:
     """Do the workspace's background jobs until stopped."""
     from app.jobs.worker import work

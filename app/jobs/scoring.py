@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from app.jobs import reading
+from app.jobs.answers import answer
 from app.jobs.instant import InstantScorer
 from app.jobs.sizes import CHUNK, HEAD, STEP_SECONDS
 from app.jobs.work import Work
-from app.lineup import lineup, question_of
+from app.lineup import lineup
 from db import predictions, runs, texts
 from db.models import Definition, Run
 
@@ -56,11 +57,7 @@ def score_trained(work: Work, run: Run, definition: Definition, progress: Callab
             items = texts.sample(session, target_id, CHUNK, after=after, unscored_by=run.id)
         if not items:
             return True
-        chances = (
-            work.model(run).predict(question_of(definition), [item.body for item in items]).probabilities
-        )
-        with work.writing() as (session, _):
-            predictions.put(session, run.id, target_id, [item.text_id for item in items], chances)
+        answer(work, run, definition, items)
         after, done = items[-1].shuffle, done + len(items)
         progress(done / max(left, done))
     return False

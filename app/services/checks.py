@@ -34,7 +34,7 @@ class Ranked:
 
 def transfer_order(workspace: Workspace, request: Request, *, thorough: bool = False) -> Order:
     """A `thorough` check also trains FECL once for each target that it leaves out."""
-    backbone = (thorough and preset_backbone(request.preset)) or workspace.config.backbone
+    backbone = (thorough and preset_backbone(request.preset)) or workspace.backbone
     with workspace.db.read() as session:
         labelled = sources.counts(session).keys() & {*request.target_ids, *source_ids(session, request)}
         version = sources.version(session, besides=0)
@@ -73,7 +73,7 @@ def ranking_order(workspace: Workspace, target_id: int) -> Order:
         known = [
             item for item in texts.labelled(session, target_id) if item.source == "analyst" and not item.audit
         ]
-        _, mean = estimates.unread(session, target_id, workspace.config.backbone)
+        _, mean = estimates.unread(session, target_id, workspace.backbone)
     known = sorted(known, key=lambda item: item.shuffle)[:RANKED_LABELS]
     if len(known) < FEWEST_RANKED or len({item.stance for item in known}) < 2:
         raise UserError(
@@ -84,7 +84,7 @@ def ranking_order(workspace: Workspace, target_id: int) -> Order:
     if current not in pairs.values():
         pairs[SAVED] = current
     params = {
-        "backbone": workspace.config.backbone,
+        "backbone": workspace.backbone,
         "target": target_id,
         "labels": [[item.text_id, item.stance] for item in known],
         "pairs": {kind: astuple(question) for kind, question in pairs.items()},

@@ -68,7 +68,7 @@ def of(
     return Estimate(
         seconds,
         min(cached, workspace.config.cache_gb * 1e9) + stored,
-        download_note(backbone or workspace.config.backbone),
+        download_note(backbone or workspace.backbone),
         shutil.disk_usage(workspace.home).free,
     )
 

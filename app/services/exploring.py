@@ -92,7 +92,7 @@ def _definition(session: Session, run: Run | None, target_id: int) -> Definition
 
 
 def _model(workspace: Workspace, run: Run | None) -> dict[str, Any]:
-    return {"backbone": workspace.config.backbone, "run": run.id if run else None}
+    return {"backbone": workspace.backbone, "run": run.id if run else None}
 
 
 def map_order(workspace: Workspace, target_ids: list[int], run: Run | None, method: str, size: int) -> Order:
@@ -102,7 +102,7 @@ def map_order(workspace: Workspace, target_ids: list[int], run: Run | None, meth
         definitions = [_definition(session, run, target_id).id for target_id in target_ids]
         for target_id in target_ids:
             counts.append(texts.size(session, target_id)[0])
-            unread, mean = estimates.unread(session, target_id, workspace.config.backbone)
+            unread, mean = estimates.unread(session, target_id, workspace.backbone)
             left = max(0, min(size, counts[-1]) - (counts[-1] - unread))
             seconds += pace.reading_seconds(session, left, left * mean)
     params = {"definitions": definitions, "size": size, "method": method, "counts": counts}
@@ -139,7 +139,7 @@ def trial_order(workspace: Workspace, target_id: int, favor: str, against: str) 
         labelled = texts.sample(session, target_id, TRIAL_TEXTS, state="labelled")
         items = labelled + texts.sample(session, target_id, TRIAL_TEXTS, state="open")
     params = {
-        "backbone": workspace.config.backbone,
+        "backbone": workspace.backbone,
         "target": target_id,
         "texts": [item.text_id for item in items[:TRIAL_TEXTS]],
         "current": astuple(current),

@@ -36,9 +36,7 @@ class Exported:
 
 
 def _speakers(session: Session, workspace: Workspace, target_ids: list[int]) -> dict[int, int | None]:
-    found = {
-        target_id: lineup(session, target_id, workspace.config.backbone).speaker for target_id in target_ids
-    }
+    found = {target_id: lineup(session, target_id, workspace.backbone).speaker for target_id in target_ids}
     return {target_id: run.id if run else None for target_id, run in found.items()}
 
 

@@ -54,7 +54,7 @@ class ModelFile:
 def trained(workspace: Workspace, target_id: int) -> list[Run]:
     """The target's finished runs: the active one first, then the newest."""
     with workspace.db.read() as session:
-        active = lineup(session, target_id, workspace.config.backbone).trained
+        active = lineup(session, target_id, workspace.backbone).trained
         return sorted(
             (run for run in runs.history(session, target_id) if run.trained), key=lambda run: run != active
         )

@@ -82,7 +82,7 @@ def stand_in(workspace: Workspace, chosen: Predictor, active: scoring.Coverage) 
     """The scoring that lets the instant model serve, where the active run cannot. None: none is needed."""
     if not active.models.trained or chosen.better not in ("instant", "zero-shot"):
         return None
-    models, backbone = replace(active.models, trained=None, method="instant"), workspace.config.backbone
+    models, backbone = replace(active.models, trained=None, method="instant"), workspace.backbone
     target_id = models.definition.target_id
     with workspace.db.read() as session:
         unread, mean = estimates.unread(session, target_id, backbone)

@@ -65,7 +65,7 @@ class Quality:
 def of_models(workspace: Workspace, target_id: int) -> list[Quality]:
     """Each finished run, newest first, then instant and zero-shot."""
     with workspace.db.read() as session:
-        models = lineup(session, target_id, workspace.config.backbone)
+        models = lineup(session, target_id, workspace.backbone)
         judges = confidence.judges(session, target_id)
         trained = [
             _judged(
@@ -97,7 +97,7 @@ def of_models(workspace: Workspace, target_id: int) -> list[Quality]:
 def taught(workspace: Workspace, target_id: int, first: list[Item]) -> Read:
     """What the instant model learns from, beginning with the texts that are to judge it."""
     with workspace.db.read() as session:
-        models = lineup(session, target_id, workspace.config.backbone)
+        models = lineup(session, target_id, workspace.backbone)
         labelled = texts.labelled(session, target_id, INSTANT_LABELS)
     # The same words under two contexts would otherwise vouch for each other.
     distinct: dict[str, Item] = {}

@@ -27,7 +27,7 @@ class Coverage:
 
 
 def coverage(workspace: Workspace, target_id: int) -> Coverage:
-    backbone = workspace.config.backbone
+    backbone = workspace.backbone
     with workspace.db.read() as session:
         models = lineup(session, target_id, backbone)
         run = models.trained or (models.instant if models.method == "instant" else models.zero_shot)
@@ -56,7 +56,7 @@ def request(workspace: Workspace, wanted: Coverage, *, again: bool = False) -> J
         # A trained model knows the sentences that it was trained with, whatever they are now.
         definition = runs.definition(session, models.trained.id, target_id) if models.trained else None
     params = {
-        "backbone": workspace.config.backbone,
+        "backbone": workspace.backbone,
         "definition": (definition or models.definition).id,
         "run": models.trained.id if models.trained else None,
         "instant": models.method == "instant",
@@ -82,7 +82,7 @@ def chosen(workspace: Workspace, target_id: int) -> str:
 
 
 def choose(workspace: Workspace, target_id: int, name: str) -> None:
-    backbone = workspace.config.backbone
+    backbone = workspace.backbone
     with workspace.db.write() as session:
         run = next((r for r in runs.history(session, target_id) if r.trained and r.name == name), None)
         if name == "zero-shot":

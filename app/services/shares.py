@@ -74,7 +74,7 @@ def _answer(row: Drawn) -> int:
 
 def of(workspace: Workspace, target_id: int) -> Shares:
     with workspace.db.read() as session:
-        models = lineup(session, target_id, workspace.config.backbone)
+        models = lineup(session, target_id, workspace.backbone)
         rows = targets.row_count(session, target_id)
     every = {
         run.id: _totals(workspace, run.id, target_id, rows)

@@ -48,7 +48,7 @@ class Read:
 
 
 def read_so_far(workspace: Workspace, models: Lineup, items: list[Item], *, on_trained: bool = True) -> Read:
-    backbone, target_id = hub.locate(workspace.config.backbone), models.definition.target_id
+    backbone, target_id = hub.locate(workspace.backbone), models.definition.target_id
     if backbone is None:
         return Read([], np.zeros((0, 0)), np.zeros((0, 3)), informed=False)
     cached = workspace.cache.readings(backbone.revision, models.question, [item.body for item in items])
@@ -65,7 +65,7 @@ def read_so_far(workspace: Workspace, models: Lineup, items: list[Item], *, on_t
 def next_cards(workspace: Workspace, target_id: int, count: int, *, skipped: bool = False) -> list[Card]:
     """Rejected pseudo-labels first, then the model's varied picks, then unread texts in random order."""
     with workspace.db.read() as session:
-        models = lineup(session, target_id, workspace.config.backbone)
+        models = lineup(session, target_id, workspace.backbone)
         labelled = texts.labelled(session, target_id, INSTANT_LABELS)
         rejected = [] if skipped else texts.sample(session, target_id, count, state="rejected")
         waiting = texts.sample(session, target_id, HEAD, state="skipped" if skipped else "open")
@@ -85,7 +85,7 @@ def next_cards(workspace: Workspace, target_id: int, count: int, *, skipped: boo
 
 def read_ahead(workspace: Workspace, target_id: int) -> Job | None:
     """Have the next texts read, unless that is done or has failed. None: the target has no texts."""
-    backbone = workspace.config.backbone
+    backbone = workspace.backbone
     with workspace.db.read() as session:
         definition = targets.definition(session, target_id)
         states = targets.state_counts(session, target_id)
@@ -114,7 +114,7 @@ def read_ahead(workspace: Workspace, target_id: int) -> Job | None:
 
 def _read_sources(workspace: Workspace, definition: Definition) -> None:
     """Again only if the cache has lost some since, or one that is too small would be filled for ever."""
-    backbone, target_id = hub.locate(workspace.config.backbone), definition.target_id
+    backbone, target_id = hub.locate(workspace.backbone), definition.target_id
     if not backbone or any(job.kind == "borrow" for job in activity.active(workspace)):
         return
     if left := borrowing.unread(workspace, backbone.revision, target_id):

@@ -130,7 +130,7 @@ def _check_labels(session: Session, target_id: int, hold_out: bool) -> None:
 
 def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
     settings = settings_for(workspace, request.method, request.preset, request.changes)
-    fecl, backbone = isinstance(settings, FeclSettings), workspace.config.backbone
+    fecl, backbone = isinstance(settings, FeclSettings), workspace.backbone
     seconds = cached = mean = 0.0
     with workspace.db.read() as session:
         for target_id in request.target_ids:
@@ -155,7 +155,7 @@ def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
 def start(workspace: Workspace, request: Request) -> Run:
     check(workspace, request)
     params = {
-        "backbone": workspace.config.backbone,
+        "backbone": workspace.backbone,
         "preset": request.preset,
         "changes": request.changes,
         "pause": request.pause,
@@ -167,7 +167,7 @@ def start(workspace: Workspace, request: Request) -> Run:
             key=uuid4().hex,
             method=request.method,
             name=f"{request.method}-{len(runs.history(session)) + 1}",
-            backbone=preset_backbone(request.preset) or workspace.config.backbone,
+            backbone=preset_backbone(request.preset) or workspace.backbone,
             job=jobs.add(session, "train", params | {"sources": source_ids(session, request)}),
         )
         return runs.add(session, run, [targets.definition(session, t) for t in request.target_ids])

@@ -1,0 +1,5 @@
+"""The commands that say who may sign in."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,32 @@
+"""Random samples of rows."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from db.models.base import Base, now
+
+
+class Audit(Base):
+    """A random order of the rows that a target had at one time."""
+
+    __tablename__ = "audits"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    target_id: Mapped[int] = mapped_column(ForeignKey("targets.id"))
+    seed: Mapped[int]
+    # How many rows it was drawn from.
+    rows: Mapped[int]
+    # The file that brought its first rows. None: all were drawn here.
+    file: Mapped[str | None]
+    analyst: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Draw(Base):
+    """A row's place in an audit, from 0."""
+
+    __tablename__ = "draws"
+    audit_id: Mapped[int] = mapped_column(ForeignKey("audits.id"), primary_key=True)
+    place: Mapped[int] = mapped_column(primary_key=True)
+    row_id: Mapped[int] = mapped_column(ForeignKey("rows.id"))

@@ -1,0 +1,120 @@
+"""Imported rows, their texts, and the targets that ask about them."""
+
+from datetime import datetime
+
+from sqlalchemy import JSON, BigInteger, ForeignKey, Index, false
+from sqlalchemy.orm import Mapped, mapped_column
+
+from db.models.base import Base, now
+
+
+class Collection(Base):
+    """An imported file."""
+
+    __tablename__ = "collections"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    digest: Mapped[str] = mapped_column(unique=True)
+    # Rows that came without an id are numbered from here, so that the same file gets the same ids again.
+    first_number: Mapped[int] = mapped_column(BigInteger)
+    size: Mapped[int]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Text(Base):
+    """A distinct text with its context, stored, read and shown once however many rows hold it."""
+
+    __tablename__ = "texts"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    digest: Mapped[str] = mapped_column(unique=True)
+    body: Mapped[str]
+    context: Mapped[str]
+
+
+class Row(Base):
+    """A row of an imported file."""
+
+    __tablename__ = "rows"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    # The text's id and the row's id in the file, which together say whether a row is there already.
+    key: Mapped[str] = mapped_column(unique=True)
+    collection_id: Mapped[int] = mapped_column(ForeignKey("collections.id"), index=True)
+    text_id: Mapped[int] = mapped_column(ForeignKey("texts.id"))
+    file_id: Mapped[str]
+    # A digest of the row's id and body, which finds the row whatever its context.
+    stem: Mapped[str] = mapped_column(index=True)
+    group_name: Mapped[str]
+
+
+class Target(Base):
+    __tablename__ = "targets"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    archived: Mapped[bool] = mapped_column(default=False)
+    # None: the instant model where there are labels, else zero-shot.
+    active_run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    # How many texts in a hundred go to two analysts.
+    double_percent: Mapped[int] = mapped_column(server_default="0")
+    # Labels given under an earlier version than this are queued for a second reading.
+    reread_before: Mapped[int] = mapped_column(server_default="0")
+
+
+class Definition(Base):
+    """One version of a target's name, sentences and guidelines. Never changed once written."""
+
+    __tablename__ = "definitions"
+    __table_args__ = (Index(None, "target_id", "version", unique=True),)
+    id: Mapped[int] = mapped_column(primary_key=True)
+    target_id: Mapped[int] = mapped_column(ForeignKey("targets.id"))
+    version: Mapped[int]
+    name: Mapped[str]
+    favor: Mapped[str]
+    against: Mapped[str]
+    guidelines: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class TargetRow(Base):
+    """A row that a target asks about."""
+
+    __tablename__ = "target_rows"
+    __table_args__ = (
+        Index(None, "target_id", "text_id"),
+        Index(None, "row_id", "target_id"),
+        Index(None, "target_id", "first_audit_id"),
+    )
+    target_id: Mapped[int] = mapped_column(ForeignKey("targets.id"), primary_key=True)
+    row_id: Mapped[int] = mapped_column(ForeignKey("rows.id"), primary_key=True)
+    text_id: Mapped[int] = mapped_column(ForeignKey("texts.id"))
+    # The file's other columns. They sit here because a file may give a row other values for each target.
+    extra: Mapped[dict[str, str]] = mapped_column(JSON)
+    # The row's own label. Derived from `labels`.
+    label_id: Mapped[int | None] = mapped_column(ForeignKey("labels.id"))
+    # The first audit that was drawn from this row, as every later one is too. None: no audit covers it.
+    first_audit_id: Mapped[int | None]
+
+
+class TargetText(Base):
+    """A text that a target asks about, and where it stands. Derived from `labels`."""
+
+    __tablename__ = "target_texts"
+    __table_args__ = (
+        Index(None, "target_id", "shuffle"),
+        Index(None, "target_id", "state", "shuffle"),
+        Index(None, "target_id", "length"),
+        Index(None, "text_id"),
+    )
+    target_id: Mapped[int] = mapped_column(ForeignKey("targets.id"), primary_key=True)
+    text_id: Mapped[int] = mapped_column(ForeignKey("texts.id"), primary_key=True)
+    # The text's place in a fixed random order, so that any prefix is a fair sample.
+    shuffle: Mapped[int] = mapped_column(BigInteger)
+    length: Mapped[int]
+    # open, skipped, rejected, labelled, disputed, or waiting: for the second analyst of a double coding
+    state: Mapped[str] = mapped_column(default="open")
+    # The stance of a pseudo-label that a person rejected.
+    rejected: Mapped[str | None]
+    label_id: Mapped[int | None] = mapped_column(ForeignKey("labels.id"))
+    # An audit has labelled the text.
+    audit: Mapped[bool] = mapped_column(server_default=false())

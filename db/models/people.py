@@ -1,0 +1,1 @@
+"""Who may sign in, and who holds which text."""
