@@ -1,5 +1,6 @@
 """The instant model: a closed-form correction to the scores of the model beneath it."""
 
+from collections.abc import Hashable, Sequence
 from typing import Self
 
 import numpy as np
@@ -20,7 +21,14 @@ class Instant:
         self._weights = np.zeros((0, 3), np.float32)
         self._held_out = np.zeros((0, 3), np.float32)
 
-    def fit(self, features: np.ndarray, base_probabilities: np.ndarray, stances: ArrayLike) -> Self:
+    def fit(
+        self,
+        features: np.ndarray,
+        base_probabilities: np.ndarray,
+        stances: ArrayLike,
+        groups: Sequence[Hashable] = (),
+    ) -> Self:
+        """Texts with the same entry in `groups` are left out together."""
         wanted = scores.of_stances(stances)
         if not len(wanted):
             self._weights = self._held_out = np.zeros((0, 3), np.float32)
@@ -31,7 +39,13 @@ class Instant:
         inverse = np.linalg.inv(points @ points.T + scores.RIDGE * np.eye(len(wanted)))
         dual = inverse @ (wanted - scores.of_probabilities(base_probabilities, self._trust))
         self._weights = points.T @ dual.astype(np.float32)
-        self._held_out = scores.to_probabilities(wanted - dual / inverse.diagonal()[:, None])
+        errors = dual / inverse.diagonal()[:, None]
+        members: dict[Hashable, list[int]] = {}
+        for row, group in enumerate(groups):
+            members.setdefault(group, []).append(row)
+        for rows in (rows for rows in members.values() if len(rows) > 1):
+            errors[rows] = np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
+        self._held_out = scores.to_probabilities(wanted - errors)
         return self
 
     def predict_proba(self, features: np.ndarray, base_probabilities: np.ndarray) -> np.ndarray:
@@ -41,5 +55,5 @@ class Instant:
         return scores.to_probabilities(scores.of_probabilities(base_probabilities, self._trust) + correction)
 
     def leave_one_out(self) -> np.ndarray:
-        """For each labelled text, the probabilities from a fit on the other labels, about the same centre."""
+        """For each labelled text, the probabilities from a fit without its group, about the same centre."""
         return self._held_out
