@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stance_engine.intervals import Interval, wilson
+from stance_engine.weights import as_counts, effective_size
 
 # How far a model may be expected to be off: the spread of two normal priors on the log of the sharpness, one
 # for what the stances share and one for what each adds. The instant model is close to begin with.
@@ -27,13 +28,19 @@ class Calibration:
     labels: int = 0
 
     @classmethod
-    def fit(cls, probabilities: ArrayLike, stances: ArrayLike, spread: float = SPREAD) -> Self:
+    def fit(
+        cls,
+        probabilities: ArrayLike,
+        stances: ArrayLike,
+        spread: float = SPREAD,
+        weights: ArrayLike | None = None,
+    ) -> Self:
         """The posterior mean, summed on a grid, so that a few labels move the model only a little."""
         chances, truth = np.asarray(probabilities, float).reshape(-1, 3), np.asarray(stances, int)
         if not len(truth):
             return cls()
-        said = chances.argmax(1)
-        likelihoods = np.stack([_likelihood(chances[said == n], truth[said == n]) for n in range(3)])
+        counts, by_stance = as_counts(weights, len(truth)), chances.argmax(1) == np.arange(3)[:, None]
+        likelihoods = np.stack([_likelihood(chances[said], truth[said], counts[said]) for said in by_stance])
         # `joint[stance, shared, own]`: given the shared value, the stances are independent.
         joint = likelihoods[:, None, :] * np.exp(-0.5 * ((_GRID - _GRID[:, None]) / spread) ** 2)
         evidence = joint.sum(2) + 1e-300
@@ -51,12 +58,12 @@ class Calibration:
         return powered / powered.sum(-1, keepdims=True)
 
 
-def _likelihood(chances: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def _likelihood(chances: np.ndarray, truth: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """At each sharpness on the grid, of which predictions were right: all that a confidence claims."""
     right = chances.argmax(1) == truth
     relative = chances / chances.max(1, keepdims=True)
     confidence = (1 / (relative ** np.exp(_GRID)[:, None, None]).sum(2)).clip(_FLOOR, 1 - 1e-4)
-    return _normalised(np.log(np.where(right, confidence, 1 - confidence)).sum(1))
+    return _normalised(np.log(np.where(right, confidence, 1 - confidence)) @ counts)
 
 
 def _normalised(logs: np.ndarray) -> np.ndarray:
@@ -64,13 +71,19 @@ def _normalised(logs: np.ndarray) -> np.ndarray:
     return weights / weights.sum()
 
 
-def cross_fitted(probabilities: np.ndarray, stances: np.ndarray, spread: float, folds: int = 5) -> np.ndarray:
+def cross_fitted(
+    probabilities: np.ndarray,
+    stances: np.ndarray,
+    spread: float,
+    folds: int = 5,
+    weights: np.ndarray | None = None,
+) -> np.ndarray:
     """Each row calibrated on other rows' labels, which shows what a calibration does for unseen texts."""
     calibrated, fold_of = np.zeros(probabilities.shape), np.arange(len(stances)) % folds
+    counts = as_counts(weights, len(stances))
     for held in (fold_of == fold for fold in range(folds)):
-        calibrated[held] = Calibration.fit(probabilities[~held], stances[~held], spread).apply(
-            probabilities[held]
-        )
+        fitted = Calibration.fit(probabilities[~held], stances[~held], spread, counts[~held])
+        calibrated[held] = fitted.apply(probabilities[held])
     return calibrated
 
 
@@ -82,17 +95,19 @@ class Bin(NamedTuple):
     accuracy: Interval
 
 
-def reliability(probabilities: ArrayLike, stances: ArrayLike, bins: int = 10) -> list[Bin]:
+def reliability(
+    probabilities: ArrayLike, stances: ArrayLike, bins: int = 10, weights: ArrayLike | None = None
+) -> list[Bin]:
     """Bins of equal width over 0 to 1. Empty ones are left out."""
     chances = np.asarray(probabilities, float).reshape(-1, 3)
     confidence, right = chances.max(1), chances.argmax(1) == np.asarray(stances, int)
     places = np.minimum((confidence * bins).astype(int), bins - 1)
-    members = [places == place for place in np.unique(places)]
+    members, counts = [places == place for place in np.unique(places)], as_counts(weights, len(chances))
     return [
         Bin(
             int(rows.sum()),
-            float(confidence[rows].mean()),
-            wilson(float(right[rows].mean()), int(rows.sum())),
+            float(np.average(confidence[rows], weights=counts[rows])),
+            wilson(float(np.average(right[rows], weights=counts[rows])), effective_size(counts[rows])),
         )
         for rows in members
     ]

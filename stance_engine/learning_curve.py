@@ -7,6 +7,7 @@ import numpy as np
 
 from stance_engine.instant import Instant
 from stance_engine.intervals import Interval, Z, wilson
+from stance_engine.weights import as_counts
 
 FEWEST_LABELS = 20
 _SMALLEST_PART = 5
@@ -26,12 +27,18 @@ class Curve:
 
 
 def learning_curve(
-    features: np.ndarray, base: np.ndarray, stances: np.ndarray, judges: np.ndarray, *, informed: bool = False
+    features: np.ndarray,
+    base: np.ndarray,
+    stances: np.ndarray,
+    judges: np.ndarray,
+    *,
+    informed: bool = False,
+    weights: np.ndarray | None = None,
 ) -> Curve:
     """Accuracy on the texts at the indexes `judges`. One that is among a fit's labels is left out of it."""
     random, total = np.random.default_rng(0), len(stances)
     sizes = [0, *sorted(size for n in range(total.bit_length()) if (size := total >> n) >= _SMALLEST_PART)]
-    asked, asked_base = features[judges], base[judges]
+    asked, asked_base, counts = features[judges], base[judges], as_counts(weights, len(judges))
 
     def right(size: int) -> np.ndarray:
         part = random.permutation(total)[:size]
@@ -47,8 +54,12 @@ def learning_curve(
     hits = [np.mean([right(size) for _ in range(draws(size))], axis=0) for size in sizes]
     # The same texts judge both sizes, so their difference is far surer than either.
     gains = hits[-1] - hits[-2]
-    gain, error = float(gains.mean()), float(np.sqrt((gains.var() + 1 / len(judges)) / len(judges)))
+    gain, worth = float(np.average(gains, weights=counts)), float(counts.sum())
+    error = float(np.sqrt((np.average((gains - gain) ** 2, weights=counts) + 1 / worth) / worth))
     return Curve(
-        [Point(size, wilson(float(hit.mean()), len(judges))) for size, hit in zip(sizes, hits, strict=True)],
+        [
+            Point(size, wilson(float(np.average(hit, weights=counts)), worth))
+            for size, hit in zip(sizes, hits, strict=True)
+        ],
         Interval(gain, gain - Z * error, gain + Z * error),
     )

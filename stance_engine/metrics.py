@@ -7,13 +7,17 @@ from numpy.typing import ArrayLike
 
 from stance_engine.intervals import Interval, wilson
 from stance_engine.stances import STANCES
+from stance_engine.weights import as_counts
 
 _DRAWS = 2000
 
 
 @dataclass(frozen=True)
 class Scores:
-    """`f3` is the mean F1 of all stances, `favg` of favor and against. `confusion` is `[truth, guess]`."""
+    """`f3` is the mean F1 of all stances, `favg` of favor and against. `confusion` is `[truth, guess]`.
+
+    With weights, `confusion` adds up to their effective size, and `squares` holds the sums of their squares.
+    """
 
     count: int
     accuracy: float
@@ -23,27 +27,35 @@ class Scores:
     recall: np.ndarray
     f1: np.ndarray
     confusion: np.ndarray
+    squares: np.ndarray
 
 
-def score(truth: ArrayLike, predicted: ArrayLike) -> Scores:
+def score(truth: ArrayLike, predicted: ArrayLike, weights: ArrayLike | None = None) -> Scores:
     """Both are stance indexes. A ratio with nothing beneath it counts as 0."""
     known, guessed = np.asarray(truth, dtype=int), np.asarray(predicted, dtype=int)
     if known.shape != guessed.shape:
         raise ValueError(f"{known.size} stances cannot score {guessed.size} predictions")
-    confusion = np.zeros((len(STANCES), len(STANCES)), dtype=int)
-    np.add.at(confusion, (known, guessed), 1)
+    counts = np.ones(known.size, dtype=int) if weights is None else as_counts(weights, known.size)
+    confusion, squares = np.zeros((2, len(STANCES), len(STANCES)), dtype=counts.dtype)
+    np.add.at(confusion, (known, guessed), counts)
+    np.add.at(squares, (known, guessed), counts**2)
     right, actual, claimed = confusion.diagonal(), confusion.sum(1), confusion.sum(0)
-    f1 = 2 * right / np.maximum(actual + claimed, 1)
+    f1 = _ratio(2 * right, actual + claimed)
     return Scores(
         count=known.size,
-        accuracy=float(right.sum() / max(known.size, 1)),
+        accuracy=float(_ratio(right.sum(), confusion.sum())),
         f3=float(f1.mean()),
         favg=float(f1[:2].mean()),
-        precision=right / np.maximum(claimed, 1),
-        recall=right / np.maximum(actual, 1),
+        precision=_ratio(right, claimed),
+        recall=_ratio(right, actual),
         f1=f1,
         confusion=confusion,
+        squares=squares,
     )
+
+
+def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    return above / np.where(below > 0, below, 1)
 
 
 @dataclass(frozen=True)
@@ -67,13 +79,14 @@ def margins(scores: Scores) -> Margins:
         low, high = np.quantile(draws, [0.025, 0.975]).tolist()
         return Interval(value, min(low, value), max(high, value))
 
-    def by_stance(ratios: np.ndarray, sizes: np.ndarray) -> list[Interval | None]:
+    def by_stance(ratios: np.ndarray, axis: int) -> list[Interval | None]:
+        sizes = _ratio(scores.confusion.sum(axis) ** 2, scores.squares.sum(axis))
         return [wilson(p, n) if n else None for p, n in zip(ratios.tolist(), sizes.tolist(), strict=True)]
 
     return Margins(
-        accuracy=wilson(scores.accuracy, scores.count),
+        accuracy=wilson(min(scores.accuracy, 1), float(scores.confusion.sum())),
         f3=drawn(scores.f3, f1.mean(1)),
         favg=drawn(scores.favg, f1[:, :2].mean(1)),
-        precision=by_stance(scores.precision, scores.confusion.sum(0)),
-        recall=by_stance(scores.recall, scores.confusion.sum(1)),
+        precision=by_stance(scores.precision, 0),
+        recall=by_stance(scores.recall, 1),
     )
