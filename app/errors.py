@@ -9,10 +9,24 @@ class UserError(Exception):
 
 EXPECTED = (UserError, EngineError)
 
+_TROUBLES = {
+    "busy": "The workspace is busy with a long import or restore. Try again when it ends.",
+    "full": "The disk is full, or takes no more writes. What was saved before is safe. "
+    "Free some space, then try again.",
+    "away": "The connection to the database server is lost. What was saved before is safe. "
+    "Try again when the server is back.",
+    "crowded": "The database server has no connection to spare. Try again, or raise its max_connections.",
+    "damaged": "The database is damaged. Bring back a backup with `stancelab restore FILE --replace`.",
+}
+
 
 def describe(error: BaseException) -> str:
     if isinstance(error, EXPECTED):
         return " ".join(str(error).splitlines())
+    from db.errors import trouble
+
+    if kind := trouble(error):
+        return _TROUBLES[kind]
     # SQLAlchemy's own message lists the statement's values, which are the user's texts.
     cause = getattr(error, "orig", None) or error
     detail = getattr(cause, "strerror", None) or str(cause).partition("\n")[0][:300]

@@ -5,12 +5,12 @@ from pathlib import Path
 from uuid import uuid4
 
 from filelock import FileLock, Timeout
-from sqlalchemy.exc import DatabaseError
 
+from app import location
 from app.config import Config
 from app.errors import UserError
-from db import facts
-from db.connection import Database, NewerFormatError
+from db import facts, formats
+from db.connection import FORMAT, Database
 from stance_engine.cache import Cache
 
 
@@ -18,23 +18,31 @@ class Workspace:
     def __init__(self, config: Config, *, create: bool = True) -> None:
         self.config = config
         self.home = config.home
-        database = self.home / "stancelab.sqlite"
-        self.db = Database(database)
+        self.db = Database(location.of(config))
         try:
-            if not create and not database.exists():
+            with location.opening(config):
+                self._open(create)
+        except BaseException:
+            self.db.close()
+            raise
+
+    def _open(self, create: bool) -> None:
+        found = location.peek(self.config, self.db)
+        if found is None:
+            location.check_vacant(self.config)
+            if not create:
                 raise UserError(
-                    f"There is no workspace at {self.home}. Import a file first, or check --home."
+                    f"There is no workspace at {location.shown(self.config)}. Import a file first, "
+                    f"or check {'STANCELAB_DATABASE_URL' if self.db.shared else '--home'}."
                 )
-            self.home.mkdir(parents=True, exist_ok=True)
-            # Switching a new file to write-ahead logging does not wait for SQLite's own lock.
-            with self.lock("open"):
-                self.db.migrate()
-        except NewerFormatError as error:
-            raise UserError(f"The workspace {self.home} is from a newer Stancelab. Upgrade.") from error
-        except OSError as error:
-            raise UserError(f"The workspace {self.home} cannot be opened: {error.strerror}.") from error
-        except DatabaseError as error:
-            raise UserError(f"The workspace {self.home} cannot be opened: {error.orig}.") from error
+        self.home.mkdir(parents=True, exist_ok=True)
+        # Switching a new file to write-ahead logging does not wait for SQLite's own lock.
+        with self.lock("open"):
+            if found != FORMAT:
+                with self.db.write() as session:
+                    formats.upgrade(session.connection())
+            formats.make_live_tables(self.db)
+            location.note(self.config)
 
     @cached_property
     def identity(self) -> str:

@@ -1,35 +1,34 @@
 """Opening the database, and its transactions."""
 
-import sqlite3
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from sqlalchemy import URL, Connection, Select, create_engine, event, inspect, text
+from sqlalchemy import URL, Engine, Select
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
+
+from db import sqlite
+from db.errors import BusyError, trouble
 
 # The newest migration. Knowing it spares each command the import of Alembic.
 FORMAT = "0003"
+LIVE_FILE = "live.sqlite"
 # Long, because an import holds the write lock until its last row.
-_LOCK_WAIT_SECONDS = 900
+_WAIT_SECONDS = 3600.0
+_LIVE_WAIT_SECONDS = 60.0
 
 Query: TypeAlias = "Select[*tuple[Any, ...]]"
 
 
-class NewerFormatError(Exception):
-    """The database was written by a later release."""
-
-
-class Database:
-    def __init__(self, path: Path) -> None:
-        self.engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": _LOCK_WAIT_SECONDS},
-            max_overflow=-1,
-        )
-        event.listen(self.engine, "connect", _configure)
-        event.listen(self.engine, "begin", _begin)
+class _Transactions:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.shared = engine.dialect.name == "postgresql"
+        self._turn = threading.Lock()
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -38,45 +37,79 @@ class Database:
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """All or nothing, one writer at a time, and on the disk once the block ends."""
-        with Session(self.engine.execution_options(writing=True), expire_on_commit=False) as session:
-            yield session
-            session.commit()
+    def _write(self, turn: threading.Lock, locks: tuple[str, ...], wait: float) -> Iterator[Session]:
+        # This process's writers queue here, so that they hold no connection while they wait.
+        deadline = time.monotonic() + wait
+        if not turn.acquire(timeout=wait):
+            raise BusyError
+        try:
+            left = max(deadline - time.monotonic(), 0.05)
+            # A writer must see what was committed while it waited, which a snapshot would hide.
+            options = {"isolation_level": "READ COMMITTED"} if self.shared else {"write_wait": left}
+            with Session(self.engine, expire_on_commit=False) as session:
+                connection = session.connection(execution_options=options)
+                if self.shared:
+                    from db import postgresql
 
-    def migrate(self) -> None:
-        with self.engine.connect() as connection:
-            found = _format(connection)
-        if found == FORMAT:
-            return
-        if found is not None and found > FORMAT:
-            raise NewerFormatError(found)
-
-        from alembic import command
-        from alembic.config import Config
-
-        config = Config()
-        config.set_main_option("script_location", "db:migrations")
-        with self.write() as session:
-            config.attributes["connection"] = session.connection()
-            command.upgrade(config, "head")
-
-
-def _format(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    return connection.scalar(text("SELECT version_num FROM alembic_version"))
+                    postgresql.begin_writing(connection, locks, left)
+                    session.info["lacks_labels"] = "labels" not in locks
+                yield session
+                session.commit()
+        except OperationalError as error:
+            if trouble(error) == "busy":
+                raise BusyError from error
+            raise
+        finally:
+            turn.release()
 
 
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    connection.isolation_level = None  # `_begin` opens transactions, not the driver
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "cache_size=-65536"):
-        connection.execute(f"PRAGMA {pragma}")
-    # SQLite's own lower() knows ASCII only, and a search for "é" should find "É".
-    connection.create_function("lower", 1, lambda value: value and value.lower(), deterministic=True)
+class LiveDatabase(_Transactions):
+    """Heartbeats, claims and sign-ins, which must not wait for an import."""
+
+    def write(self, wait: float = _LIVE_WAIT_SECONDS) -> AbstractContextManager[Session]:
+        return self._write(self._turn, ("live",), wait)
 
 
-def _begin(connection: Connection) -> None:
-    # A deferred transaction that later writes fails at once if another writer came between.
-    writing = connection.get_execution_options().get("writing")
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+class Database(_Transactions):
+    """A SQLite file, or a PostgreSQL database, which other machines can share."""
+
+    def __init__(self, place: Path | URL) -> None:
+        if isinstance(place, URL):
+            from db import postgresql
+
+            super().__init__(postgresql.engine(place))
+            self.url = place
+            self.live = LiveDatabase(self.engine)
+            self._labels_turn = threading.Lock()
+        else:
+            super().__init__(sqlite.engine(place))
+            self.url = self.engine.url
+            self.live = LiveDatabase(sqlite.engine(place.with_name(LIVE_FILE), durable=False))
+            self._labels_turn = self._turn
+
+    def write(self, wait: float = _WAIT_SECONDS) -> AbstractContextManager[Session]:
+        """All or nothing, one writer at a time, and on the disk once the block ends.
+
+        Raises `BusyError` if its turn has not come after `wait` seconds.
+        """
+        return self._write(self._turn, ("rows", "labels"), wait)
+
+    def write_rows(self, wait: float = _WAIT_SECONDS) -> AbstractContextManager[Session]:
+        """For an import. On PostgreSQL, `write_labels` goes on beside it until it calls `hold_labels`."""
+        return self._write(self._turn, ("rows",), wait)
+
+    def write_labels(self, wait: float = _WAIT_SECONDS) -> AbstractContextManager[Session]:
+        """For recording labels, and nothing else."""
+        return self._write(self._labels_turn, ("labels",), wait)
+
+    def close(self) -> None:
+        self.live.engine.dispose()
+        self.engine.dispose()
+
+
+def hold_labels(session: Session) -> None:
+    """From here to its end, this transaction is the only writer."""
+    if session.info.pop("lacks_labels", False):
+        from db import postgresql
+
+        postgresql.hold(session.connection(), "labels")

@@ -15,6 +15,7 @@ from hypothesis import settings
 from app import cli
 from app.config import load_config
 from app.workspace import Workspace
+from benchmarks.cluster import Cluster, programs
 from db import audits
 from stance_engine import EngineError, hub
 
@@ -22,6 +23,26 @@ settings.register_profile("quick", max_examples=40, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 SMALL_BACKBONE = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all-on-both", action="store_true", help="run every workspace test on both databases")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "both_databases: runs on SQLite and on PostgreSQL")
+    config.addinivalue_line("markers", "postgresql: runs on PostgreSQL alone")
+    config.addinivalue_line("markers", "sqlite: runs on SQLite alone")
+
+
+def pytest_generate_tests(metafunc):
+    marks = {mark.name for mark in metafunc.definition.iter_markers()}
+    if "database" not in metafunc.fixturenames or "sqlite" in marks:
+        return
+    if "postgresql" in marks:
+        metafunc.parametrize("database", ["postgresql"], indirect=True)
+    elif "both_databases" in marks or metafunc.config.getoption("--all-on-both"):
+        metafunc.parametrize("database", ["sqlite", "postgresql"], indirect=True)
 
 
 @pytest.fixture(scope="session")
@@ -46,8 +67,32 @@ def small_backbone(lacking):
         lacking(str(error))
 
 
+@pytest.fixture(scope="session")
+def cluster(lacking):
+    """A PostgreSQL server of this process's own."""
+    if programs() is None:
+        lacking("PostgreSQL is not installed")
+    with Cluster() as running:
+        yield running
+
+
 @pytest.fixture
-def home(tmp_path, monkeypatch):
+def database(request, monkeypatch):
+    """Which database the test's workspace is in: "sqlite" or "postgresql"."""
+    kind = getattr(request, "param", "sqlite")
+    monkeypatch.delenv("STANCELAB_DATABASE_URL", raising=False)
+    if kind == "sqlite":
+        yield kind
+        return
+    server = request.getfixturevalue("cluster")
+    url = server.create()
+    monkeypatch.setenv("STANCELAB_DATABASE_URL", url)
+    yield kind
+    server.drop(url)
+
+
+@pytest.fixture
+def home(database, tmp_path, monkeypatch):
     """The workspace's folder. Its model is nowhere to be had, unless a test asks for `with_model`."""
     monkeypatch.setenv("STANCELAB_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("STANCELAB_BACKBONE", "nobody/no-such-model")
@@ -67,7 +112,7 @@ def workspace(home, request):
         request.getfixturevalue("with_model")
     opened = Workspace(load_config())
     yield opened
-    opened.db.engine.dispose()
+    opened.db.close()
 
 
 @pytest.fixture

@@ -16,4 +16,6 @@ def open_workspace(context: typer.Context, home: Path | None, *, create: bool = 
     from app.config import load_config
     from app.workspace import Workspace
 
-    return Workspace(load_config(home or context.obj), create=create)
+    workspace = Workspace(load_config(home or context.obj), create=create)
+    context.call_on_close(workspace.db.close)
+    return workspace

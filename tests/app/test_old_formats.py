@@ -1,13 +1,10 @@
 import sqlite3
 from contextlib import closing
 
-from alembic import command
-from alembic.config import Config
-
 from app.config import load_config
 from app.services import labelling, targets
 from app.workspace import Workspace
-from db import labels
+from db import formats, labels
 from db.connection import Database
 
 # Ben has replaced Ana's label on text 1; a file labelled one row of text 2; text 3 is skipped.
@@ -44,11 +41,9 @@ def contents(path, columns=None):
 
 def test_a_first_format_workspace_opens_whole_and_its_labels_mean_the_same(home):
     home.mkdir()
-    path, config = home / "stancelab.sqlite", Config()
-    config.set_main_option("script_location", "db:migrations")
+    path = home / "stancelab.sqlite"
     with Database(path).write() as session:
-        config.attributes["connection"] = session.connection()
-        command.upgrade(config, "0001")
+        formats.upgrade(session.connection(), "0001")
     with closing(sqlite3.connect(path)) as database:
         database.executescript(FIRST_FORMAT)
     columns, before = contents(path)

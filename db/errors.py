@@ -1,0 +1,65 @@
+"""What can go wrong with a database, in the same terms for SQLite and PostgreSQL."""
+
+import errno
+import sqlite3
+from typing import Literal
+
+from sqlalchemy import exc
+
+Trouble = Literal["busy", "full", "away", "crowded", "damaged"]
+
+_SQLITE: dict[int, Trouble] = {
+    sqlite3.SQLITE_BUSY: "busy",
+    sqlite3.SQLITE_FULL: "full",
+    # What a full disk gives when it is the write-ahead log or its index that cannot grow.
+    sqlite3.SQLITE_IOERR_SHMSIZE: "full",
+    sqlite3.SQLITE_IOERR_WRITE: "full",
+    sqlite3.SQLITE_CORRUPT: "damaged",
+    sqlite3.SQLITE_NOTADB: "damaged",
+}
+# By the start of the SQLSTATE: appendix A of PostgreSQL's manual.
+_POSTGRESQL: dict[str, Trouble] = {
+    "55P03": "busy",
+    "40P01": "busy",
+    "53100": "full",
+    "53300": "crowded",
+    "08": "away",
+    "57P0": "away",
+    "XX001": "damaged",
+    "XX002": "damaged",
+}
+
+
+class BusyError(Exception):
+    """Another writer did not finish in time. Nothing was stored."""
+
+
+class NewerFormatError(Exception):
+    """The database was written by a later release."""
+
+
+class UnfitError(Exception):
+    """The database cannot hold a workspace. The message says why."""
+
+
+def trouble(error: BaseException) -> Trouble | None:
+    cause = getattr(error, "orig", None) or error
+    if isinstance(cause, BusyError):
+        return "busy"
+    if isinstance(cause, exc.TimeoutError):
+        return "crowded"
+    if isinstance(cause, OSError):
+        return "full" if cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else None
+    if code := getattr(cause, "sqlite_errorcode", None):
+        return _SQLITE.get(code) or _SQLITE.get(code & 0xFF)
+    if state := getattr(cause, "sqlstate", None):
+        return next((kind for start, kind in _POSTGRESQL.items() if state.startswith(start)), None)
+    # A connection that failed or broke has no SQLSTATE, as no answer came from the server.
+    if type(cause).__module__.startswith("psycopg") and isinstance(error, exc.OperationalError):
+        return "crowded" if "too many" in str(cause) or "slots are reserved" in str(cause) else "away"
+    return None
+
+
+def is_passing(error: BaseException) -> bool:
+    """Whether the same work may succeed later."""
+    return trouble(error) not in (None, "damaged")
