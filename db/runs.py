@@ -48,6 +48,11 @@ def note_labels(session: Session, run_id: int, label_ids: Iterable[int | None]) 
         session.execute(insert(RunLabel), [{"run_id": run_id, "label_id": label_id} for label_id in batch])
 
 
+def label_ids(session: Session, run_id: int, target_id: int) -> list[int]:
+    query = select(Label.id).join(RunLabel).where(RunLabel.run_id == run_id, Label.target_id == target_id)
+    return list(session.scalars(query))
+
+
 def forget_labels(session: Session, run_id: int) -> None:
     session.execute(delete(RunLabel).where(RunLabel.run_id == run_id))
 

@@ -8,6 +8,7 @@ import numpy as np
 from torch import Tensor
 
 from stance_engine.model import StanceModel
+from stance_engine.passages import Passage, offset_of
 from stance_engine.question import Question
 from stance_engine.stances import STANCES
 from stance_engine.topics import HIDDEN
@@ -42,7 +43,8 @@ class Explanation:
 
 def explain(model: StanceModel, question: Question, text: str, *, masked: bool = False) -> Explanation:
     [passage] = model.reader.passages(question, [text])
-    passage = passage.strip()
+    offset = offset_of(passage)
+    passage = Passage(passage.strip(), offset)
     words = list(WORD.finditer(passage))
     output = model.run(question, [passage], masked=masked)
     [probabilities] = model.probabilities(question, output, masked=masked)
@@ -63,7 +65,7 @@ def explain(model: StanceModel, question: Question, text: str, *, masked: bool =
 
         removals = max(TOKEN_BUDGET // sum(map(len, output.attention[0])), 1)
         runs = np.array_split(np.arange(len(words)), min(removals, len(words)))
-        without = [_without(passage, words[run[0]].start(), words[run[-1]].end()) for run in runs]
+        without = [Passage(_without(passage, words[r[0]].start(), words[r[-1]].end()), offset) for r in runs]
         after = model.probabilities(question, model.run(question, without, masked=masked), masked=masked)
         effects = np.repeat(probabilities[stance] - after[:, stance], [len(run) for run in runs])
     return Explanation(

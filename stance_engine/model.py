@@ -55,7 +55,9 @@ class StanceModel:
         self, question: Question, passages: Sequence[str], *, masked: bool = False, keep: bool = False
     ) -> list[Inputs]:
         trunk = self.reader.scanner.trunk
-        plain = trunk.inputs(self.view(question, masked), passages, keep=keep)
+        # What the rest of a long text adds would give the target away.
+        seen = [str(passage) for passage in passages] if masked else passages
+        plain = trunk.inputs(self.view(question, masked), seen, keep=keep)
         if self.topics is None:
             return plain
         hidden = [self.topics.hide(question.target, passage) for passage in passages]

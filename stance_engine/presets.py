@@ -1,5 +1,7 @@
 """Named combinations of settings, for each method."""
 
+from collections.abc import Mapping
+
 from stance_engine.errors import EngineError
 from stance_engine.settings import FeclSettings, StccSettings
 
@@ -40,10 +42,13 @@ def fecl_preset(name: str, has_gpu: bool) -> FeclSettings:
     return FeclSettings()
 
 
-def preset(method: str, name: str, has_gpu: bool) -> StccSettings | FeclSettings:
+def preset(
+    method: str, name: str, has_gpu: bool, changes: Mapping[str, object] | None = None
+) -> StccSettings | FeclSettings:
     if method not in METHODS:
         raise EngineError(f"There is no method called {method!r}. Choose {' or '.join(METHODS)}.")
-    return stcc_preset(name, has_gpu) if method == "stcc" else fecl_preset(name, has_gpu)
+    base = stcc_preset(name, has_gpu) if method == "stcc" else fecl_preset(name, has_gpu)
+    return type(base)(**{**base.model_dump(), **(changes or {})})
 
 
 def preset_backbone(name: str) -> str | None:

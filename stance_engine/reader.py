@@ -9,6 +9,7 @@ import numpy as np
 from stance_engine.cache import Cache, Readings, pack_reading
 from stance_engine.example import Example, by_question
 from stance_engine.hub import Backbone
+from stance_engine.passages import Passage
 from stance_engine.progress import Progress, chunks, part
 from stance_engine.question import Question
 
@@ -60,15 +61,34 @@ class Reader:
         self, question: Question, texts: Sequence[str], progress: Progress | None = None
     ) -> list[str]:
         """What every model sees of each text: all of it, or the deciding passage of one that is too long."""
-        revision = self.backbone.revision
         long = self.scanner.too_long(question, list(dict.fromkeys(texts)))
-        chosen = {text: self.cache.passage(revision, question, text) for text in long}
-        undecided = [text for text in long if chosen[text] is None]
-        for index, text in enumerate(undecided):
-            own = part(progress, index / len(undecided), (index + 1) / len(undecided))
-            chosen[text] = passage = self.scanner.deciding_passage(question, text, own)
-            self.cache.put_passage(revision, question, text, passage)
-        return [chosen.get(text) or text for text in texts]
+        offsets = self.cache.passage_scores(self.backbone.revision, question, long) if long else []
+        chosen: dict[str, str] = {}
+        for index, (text, offset) in enumerate(zip(long, offsets, strict=True)):
+            passage = self.cache.passage(self.backbone.revision, question, text)
+            if offset is None or passage is None:
+                own = part(progress, index / len(long), (index + 1) / len(long))
+                chosen[text] = self._decide(question, text, own)
+            else:
+                chosen[text] = Passage(passage, tuple(np.frombuffer(offset, "<f8").tolist()))
+        return [chosen.get(text, text) for text in texts]
+
+    def _decide(self, question: Question, text: str, progress: Progress | None) -> Passage:
+        """Passages' scores are kept, for the next copy of a form letter or the next try at a huge text."""
+        revision, candidates = self.backbone.revision, self.scanner.candidates(question, text)
+        cached = self.cache.passage_scores(revision, question, candidates.texts)
+        known = {one: value for one, value in zip(candidates.texts, cached, strict=True) if value}
+        for chunk, _ in chunks([one for one in candidates.texts if one not in known], progress):
+            logs = np.log(self.scanner.scan(question, chunk).probabilities.clip(1e-30), dtype="<f8")
+            fresh = {one: (row - row[2]).tobytes() for one, row in zip(chunk, logs, strict=True)}
+            self.cache.put_passage_scores(revision, question, fresh)
+            known |= fresh
+        passage = candidates.decide(
+            np.array([np.frombuffer(known[one], "<f8")[:2] for one in candidates.texts])
+        )
+        self.cache.put_passage(revision, question, text, passage)
+        self.cache.put_passage_scores(revision, question, {text: np.array(passage.offset, "<f8").tobytes()})
+        return passage
 
 
 def _arrays(readings: Readings) -> tuple[np.ndarray, ...]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from stance_engine import passages
+from stance_engine import long_texts, passages
 from stance_engine.cache import Cache
 from stance_engine.hub import Backbone
-from stance_engine.progress import Progress, chunks
 from stance_engine.question import Question
+from stance_engine.seams import Seams
 from stance_engine.top import Top
 from stance_engine.trunk import Trunk, View
 
@@ -25,6 +25,7 @@ class Scanner:
     def __init__(self, backbone: Backbone, cache: Cache) -> None:
         self.trunk = Trunk(backbone, cache)
         self.top = Top(self.trunk.encoder, self.trunk.head, self.trunk.encoder.depth - 1)
+        self._seams = Seams(self.trunk.tokens, self.trunk.encoder.embeddings.words)
 
     @torch.no_grad()
     def scan(self, question: Question, texts: Sequence[str], *, keep: bool = False) -> Scan:
@@ -37,14 +38,8 @@ class Scanner:
         room = self.trunk.room(question)
         return [text for text in texts if not passages.fits(self.trunk.tokens, text, room)]
 
-    def deciding_passage(self, question: Question, text: str, progress: Progress | None = None) -> str:
-        """The passage of a long text that most clearly takes a side. The text gets that passage's stance."""
+    def candidates(self, question: Question, text: str) -> long_texts.Candidates:
         tokens, room = self.trunk.tokens, self.trunk.room(question)
         if self.top.kind == "linear":
-            return passages.both_ends(tokens, text, room)
-        candidates = list(dict.fromkeys(passages.split(tokens, text, room)))
-        sides = [
-            self.scan(question, chunk).probabilities[:, :2].max(1)
-            for chunk, _ in chunks(candidates, progress)
-        ]
-        return candidates[int(np.concatenate(sides).argmax())]
+            return long_texts.Candidates([passages.both_ends(tokens, text, room)], np.zeros(1))
+        return long_texts.candidates(tokens, self._seams, question, text, room)

@@ -91,7 +91,8 @@ class Top(nn.Module):
         names = [rows.detach()[list(f.name)].mean(0) for f, rows in zip(frames, encoded.states, strict=True)]
         features = functional.normalize(torch.stack(names).float().view(len(inputs), -1))
         attention = [tuple(encoded.attention[start : start + each]) for start in starts]
-        output = Output(self.head(first), first.flatten(1), features, attention)
+        offsets = torch.tensor([text.offset for text in inputs], device=self.device)
+        output = Output(self.head(first) + offsets, first.flatten(1), features, attention)
         if self.fusion is None:
             return output
         # An empty text has no token to attend to, and its separator stands in.

@@ -12,6 +12,7 @@ from stance_engine.checkpoint import load_encoder
 from stance_engine.device import batch_tokens, best_device, mixed_precision
 from stance_engine.hub import Backbone
 from stance_engine.packing import Packing, batches_by_length
+from stance_engine.passages import offset_of
 from stance_engine.question import Question
 from stance_engine.settings import Head
 from stance_engine.tokens import Frame, Tokens
@@ -21,12 +22,14 @@ from stance_engine.tokens import Frame, Tokens
 class Inputs:
     """What a model's top takes for one passage: for each frame, a tensor with a row for each token.
 
-    `pattern` is the same for FECL's view of the passage: alone, with its topic words hidden.
+    `pattern` is the same for FECL's view of the passage: alone, with its topic words hidden. `offset` is
+    what the rest of a long text adds to the logits.
     """
 
     frames: tuple[Frame, ...]
     sequences: tuple[Tensor, ...]
     pattern: Tensor | None = None
+    offset: tuple[float, ...] = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Trunk:
         Activations are rounded to float16 either way, so that a result never depends on what was cached.
         """
         if view.split is None:
-            return [Inputs(view.frames, self._sequences(view, passage)) for passage in passages]
+            return [Inputs(view.frames, self._sequences(view, p), offset=offset_of(p)) for p in passages]
         distinct = list(dict.fromkeys(passages))
         cached = self._cache.activations(self._revision, repr(view), distinct)
         known = {p: self._unpack(view, value) for p, value in zip(distinct, cached, strict=True) if value}
@@ -73,7 +76,7 @@ class Trunk:
         if keep:
             fresh = {passage: torch.cat(known[passage]).numpy().tobytes() for passage in missing}
             self._cache.put_activations(self._revision, repr(view), fresh)
-        return [Inputs(view.frames, known[passage]) for passage in passages]
+        return [Inputs(view.frames, known[passage], offset=offset_of(passage)) for passage in passages]
 
     def _sequences(self, view: View, passage: str) -> tuple[Tensor, ...]:
         ids = self.tokens.encode(passage.strip())[0][: self.tokens.room(view.frames)]

@@ -34,6 +34,9 @@ def train(
     ] = None,
     preset: Annotated[str, typer.Option(help="auto, cpu, gpu or paper.")] = "auto",
     seed: Annotated[int, typer.Option(help="The same labels and seed give the same model.")] = 0,
+    distil: Annotated[
+        bool, typer.Option("--distil", help="Leave the rest of a large corpus to a small student.")
+    ] = False,
     home: Home = None,
 ) -> None:
     """Train a model, make it the active one, and score every row."""
@@ -45,9 +48,37 @@ def train(
     if target and (both := chosen.keys() & (sources or ())):
         raise UserError(f"“{chosen[min(both)]}” cannot be both a target and a source.")
     wanted = [target_id for target_id in chosen if target_id not in (sources or ())]
-    request = training.Request(wanted, preset.lower(), {"seed": seed}, method=method.lower(), sources=sources)
+    request = training.Request(
+        wanted, preset.lower(), {"seed": seed}, method=method.lower(), sources=sources, distil=distil
+    )
     with progress() as show:
         said = commands.train(workspace, request, show, named=bool(target))
+    say(*said)
+
+
+@app.command("distil")
+def distil(
+    context: typer.Context,
+    target: Targets = None,
+    lesson: Annotated[
+        int | None, typer.Option(help="Texts of each target that the active model labels for the student.")
+    ] = None,
+    pass_on: Annotated[
+        float, typer.Option(help="The percentage of texts, the least sure, that the active model labels.")
+    ] = 5,
+    encoder: Annotated[str | None, typer.Option(help="The student's model: a hub name or a folder.")] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Orders the lesson.")] = 0,
+    home: Home = None,
+) -> None:
+    """Teach a small student the active model's answers, and score every row with it."""
+    from app.services import commands, distilling, targets
+
+    workspace = open_workspace(context, home, create=False)
+    chosen = list(targets.find(workspace, target or []))
+    with progress() as show:
+        said = commands.distil(
+            workspace, distilling.Request(chosen, lesson, pass_on / 100, seed, encoder), show
+        )
     say(*said)
 
 

@@ -1,16 +1,62 @@
 """A trained run's predictions for some texts."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import compress
 
+import numpy as np
+
+from app import students
+from app.jobs.sizes import CHUNK
+from app.jobs.teachers import Teacher
 from app.jobs.work import Work
 from app.lineup import question_of
-from db import predictions
+from db import predictions, runs, texts
 from db.models import Definition, Run
 from db.texts import Item
+from stance_engine.distillation import margins
+from stance_engine.student import Student
+
+# So many more, that the few texts which a student passes on still fill the teacher's batches.
+_STUDENT_CHUNKS = 8
+
+
+def chunk_size(run: Run) -> int:
+    return CHUNK * (_STUDENT_CHUNKS if run.method == students.METHOD else 1)
 
 
 def answer(work: Work, run: Run, definition: Definition, items: Sequence[Item]) -> None:
     """Predict and store. Doing it twice, or in two workers at once, does no harm."""
+    if run.method == students.METHOD:
+        return _by_student(work, run, items)
     chances = work.model(run).predict(question_of(definition), [item.body for item in items]).probabilities
     with work.writing() as (session, _):
         predictions.put(session, run.id, definition.target_id, [item.text_id for item in items], chances)
+    return None
+
+
+def _by_student(work: Work, run: Run, items: Sequence[Item]) -> None:
+    """One pass answers for every target of the run that asks about these texts."""
+    student, teachers = _class_of(work, run)
+    ids, guesses = [item.text_id for item in items], student.predict([item.body for item in items])
+    for head, (target_id, teacher) in enumerate(teachers.items()):
+        with work.workspace.db.read() as session:
+            asked = texts.by_id(session, target_id, ids).keys()
+            asked -= predictions.get(session, run.id, target_id, ids).keys()
+        wanted = np.array([text_id in asked for text_id in ids])
+        sure = margins(guesses[:, head]) >= run.settings["exams"][str(target_id)]["threshold"]
+        passed_on = list(compress(items, wanted & ~sure))
+        taught = teacher.answers(passed_on) if passed_on else []
+        with work.writing() as (session, _):
+            own = wanted & sure
+            predictions.put(session, run.id, target_id, list(compress(ids, own)), guesses[own, head])
+            predictions.put(session, run.id, target_id, [i.text_id for i in passed_on], taught, teacher.name)
+
+
+@lru_cache(maxsize=1)
+def _class_of(work: Work, run: Run) -> tuple[Student, dict[int, Teacher]]:
+    """Loaded once in a step."""
+    student = Student.load(work.workspace.model_path(run.name), work.locate(run.backbone, run.revision))
+    with work.workspace.db.read() as session:
+        definitions = runs.definitions(session, run.id)
+    return student, {target_id: Teacher(work, run, one) for target_id, one in definitions.items()}

@@ -8,7 +8,7 @@ from app.jobs.work import Work
 from db import texts
 from stance_engine import fecl, transfer_check, wordings
 from stance_engine.device import has_gpu
-from stance_engine.presets import fecl_preset
+from stance_engine.presets import preset
 from stance_engine.progress import part
 from stance_engine.question import Question
 from stance_engine.settings import FeclSettings
@@ -39,9 +39,8 @@ def check_transfer(work: Work) -> None:
         "linear": fold.f3(labelled, transfer_check.linear(labelled, readings, fold)),
     }
     if thorough:
-        settings = FeclSettings(
-            **fecl_preset(thorough["preset"], has_gpu()).model_dump() | thorough["changes"]
-        )
+        settings = preset("fecl", thorough["preset"], has_gpu(), thorough["changes"])
+        assert isinstance(settings, FeclSettings)
         sources, left_out = fold.split(labelled)
         new = [replace(example, stance=None) for example in left_out]
         topics = fecl.find_topics(settings, labelled)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from sqlalchemy.orm import Session
 
-from app.jobs import fecl_steps, reading, rounds
+from app import students
+from app.jobs import distilling, fecl_steps, reading, rounds
 from app.jobs.material import Material, flat, gather
 from app.jobs.scoring import score_run
 from app.jobs.work import Work
@@ -21,11 +22,15 @@ from stance_engine.settings import FeclSettings, StccSettings
 def train(work: Work) -> None:
     with work.workspace.db.read() as session:
         run = runs.of_job(session, work.job.id)
-    reader = work.reader(run.backbone, run.revision)
-    if "marks" not in work.state:
-        return _plan(work, run, reader)
     if run.trained:
         return _score(work, run)
+    if run.method == students.METHOD:
+        return distilling.distil(work, run)
+    reader = work.reader(run.backbone, run.revision)
+    # What `auto` means depends on the worker, and another may have taken over.
+    moved = work.params["preset"] == "auto" and work.state.get("gpu", has_gpu()) != has_gpu()
+    if "marks" not in work.state or moved:
+        return _plan(work, run, reader)
     with work.workspace.db.read() as session:
         material = gather(session, work, run)
     if not work.state.get("read"):
@@ -50,8 +55,7 @@ def _part(work: Work, message: str, index: int) -> Callable[[float], None]:
 
 def _plan(work: Work, run: Run, reader: Reader) -> None:
     """Settle the settings, which depend on the device, and each part's share of the progress bar."""
-    base = preset(run.method, work.params["preset"], has_gpu())
-    settings = type(base)(**base.model_dump() | work.params["changes"])
+    settings = preset(run.method, work.params["preset"], has_gpu(), work.params["changes"])
     untrained_top(reader, settings)  # a backbone that cannot take this head is refused before any reading
     with work.checkpoint() as session:
         stored = session.get_one(Run, run.id)
@@ -59,6 +63,11 @@ def _plan(work: Work, run: Run, reader: Reader) -> None:
         stored.device = reading.note_device(session)
         material = gather(session, work, stored)
         costs = _costs(session, settings, material, reader)
+        if work.params.get("distil"):
+            costs[-1] = 0
+        if run.method == "fecl":
+            work.state = {name: work.state[name] for name in ("seconds", "topics") if name in work.state}
+        work.state["gpu"] = has_gpu()
         work.state["marks"] = [sum(costs[:n]) / (sum(costs) or 1) for n in range(len(costs) + 1)]
         work.state["sources"] = [[group.definition.target_id, len(group.items)] for group in material.sources]
 
@@ -89,7 +98,16 @@ def _costs(
 
 
 def _score(work: Work, run: Run) -> None:
-    if score_run(work, run, max(work.job.fraction, work.state["marks"][-2])):
+    """The run becomes the active model once it has scored every text, or once a student is ordered to."""
+    with work.workspace.db.read() as session:
+        target_ids = list(runs.definitions(session, run.id))
+        distil = work.params.get("distil") and students.is_worthwhile(session, target_ids)
+    if distil or score_run(work, run, max(work.job.fraction, work.state["marks"][-2])):
         with work.checkpoint("done") as session:
-            for target_id in runs.definitions(session, run.id):
+            for target_id in target_ids:
                 session.get_one(Target, target_id).active_run_id = run.id
+            if distil:
+                student = students.add(
+                    session, target_ids, work.params["backbone"], seed=run.settings["seed"]
+                )
+                work.state["student"] = student.id

@@ -1,14 +1,14 @@
-"""`predict` and `train` from start to end, for callers that wait. Each returns what it did, in lines."""
+"""The commands that run a model, from start to end. Each returns what it did, in lines."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
-from app.services import activity, checks, scoring, targets, training
+from app.services import activity, checks, distilling, scoring, targets, training
 from app.services.exploring import Order
 from app.terminal import Show
 from app.workspace import Workspace
-from db.models import Job
+from db.models import Job, Run
 from stance_engine.presets import preset_backbone
 
 
@@ -37,11 +37,27 @@ def train(workspace: Workspace, request: training.Request, show: Show, *, named:
     assert run.job_id
     with _attending(workspace, show) as see_through:
         see_through(run.job_id)
-        said = [f"Trained {run.name}.", *(_score(workspace, t, see_through) for t in request.target_ids)]
+        said = [f"Trained {run.name}."]
+        if student := distilling.ordered_by(workspace, run.job_id):
+            said += _teach(workspace, student, see_through)
+        said += [_score(workspace, target_id, see_through) for target_id in request.target_ids]
         if request.method == "fecl" and not preset_backbone(request.preset):
             job = _do(workspace, checks.transfer_order(workspace, request), see_through)
             said.append(checks.transfer_verdict(job))
     return said
+
+
+def distil(workspace: Workspace, request: distilling.Request, show: Show) -> list[str]:
+    run = distilling.start(workspace, request)
+    with _attending(workspace, show) as see_through:
+        said = _teach(workspace, run, see_through)
+        return [*said, *(_score(workspace, target_id, see_through) for target_id in request.target_ids)]
+
+
+def _teach(workspace: Workspace, student: Run, see_through: Callable[[int], None]) -> list[str]:
+    assert student.job_id
+    see_through(student.job_id)
+    return [f"Trained {student.name}.", *distilling.verdicts(workspace, student.id)]
 
 
 def rank_sentences(workspace: Workspace, target_id: int, show: Show) -> Sequence[checks.Ranked]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from app import pace
+from app import pace, students
 from app.lineup import question_of
 from app.services import activity, estimates, training
 from app.workspace import Workspace
@@ -54,8 +54,10 @@ class Point:
 
 
 def trained_runs(workspace: Workspace, target_id: int) -> dict[str, Run]:
+    """Not students, which read a text with no target and so have no attention to it."""
     with workspace.db.read() as session:
-        return {run.name: run for run in runs.history(session, target_id) if run.trained}
+        history = runs.history(session, target_id)
+    return {run.name: run for run in history if run.trained and run.method != students.METHOD}
 
 
 def run_targets(workspace: Workspace, run: Run) -> list[int]:

@@ -21,6 +21,7 @@ from db import jobs, model_questions, runs, targets, texts
 from db.models import Definition, Run
 from stance_engine import hub, modelfile
 from stance_engine.errors import EngineError
+from stance_engine.languages import MULTILINGUAL_BACKBONE
 from stance_engine.presets import METHODS, PAPER_BACKBONE
 from stance_engine.question import Question
 
@@ -52,12 +53,11 @@ class ModelFile:
 
 
 def trained(workspace: Workspace, target_id: int) -> list[Run]:
-    """The target's finished runs: the active one first, then the newest."""
+    """The target's finished runs: the active one first, then the newest. A student needs its teacher."""
     with workspace.db.read() as session:
         active = lineup(session, target_id, workspace.backbone).trained
-        return sorted(
-            (run for run in runs.history(session, target_id) if run.trained), key=lambda run: run != active
-        )
+        own = [run for run in runs.history(session, target_id) if run.trained and run.method in METHODS]
+    return sorted(own, key=lambda run: run != active)
 
 
 def only_model(workspace: Workspace, chosen: dict[int, str]) -> Run:
@@ -104,7 +104,7 @@ def check(config: Config, path: Path, name: str | None = None) -> ModelFile:
         questions = [Question(one) if isinstance(one, str) else Question(*one) for one in asked]
         method, revision = description.get("method", "stcc"), str(description["revision"])
         settings, seen = dict(description.get("settings", {})), frozenset(description.get("learned_from", ()))
-        backbone = _backbone(config, name, str(description["backbone"]), revision)
+        backbone = _backbone(config.backbone, name, str(description["backbone"]), revision)
     except (EngineError, AttributeError, KeyError, TypeError, ValueError):
         raise _unusable(path, name) from None
     if method not in METHODS or not arrays:
@@ -123,18 +123,21 @@ def _unusable(path: Path, name: str) -> UserError:
     return UserError(f"{name} is not a model that Stancelab wrote, or is one from a newer version.")
 
 
-def _backbone(config: Config, name: str, backbone: str, revision: str) -> str:
+def _backbone(in_use: str, name: str, backbone: str, revision: str) -> str:
     """The file does not get to choose what is downloaded, beyond a revision of a backbone in use here."""
     if not revision.isalnum():
         raise ValueError(revision)
-    if hub.locate(config.backbone, revision):
-        return config.backbone
-    if backbone in (config.backbone, PAPER_BACKBONE) and not Path(backbone).expanduser().is_dir():
+    if hub.locate(in_use, revision):
+        return in_use
+    if (
+        backbone in (in_use, PAPER_BACKBONE, MULTILINGUAL_BACKBONE)
+        and not Path(backbone).expanduser().is_dir()
+    ):
         return backbone
-    if backbone == config.backbone:
+    if backbone == in_use:
         raise UserError(f"{name} was trained on another version of the backbone in {backbone}.")
     raise UserError(
-        f"{name} was trained on the backbone {quoted(backbone, 200)}, but {quoted(config.backbone, 200)}"
+        f"{name} was trained on the backbone {quoted(backbone, 200)}, but {quoted(in_use, 200)}"
         " is in use here. Set STANCELAB_BACKBONE to the model's."
     )
 

@@ -24,7 +24,8 @@ from stance_engine.transfer import MOST_LABELS
 @dataclass(frozen=True)
 class Request:
     """`changes` are settings that differ from the preset's. `sources` are the other targets whose labels
-    are learned from: with None, all that have any and that none of the run's targets has refused."""
+    are learned from: with None, all that have any and that none of the run's targets has refused.
+    With `distil`, a student labels the texts beyond the pool."""
 
     target_ids: list[int]
     preset: str = "auto"
@@ -33,6 +34,7 @@ class Request:
     hold_out: bool = False
     method: str = "stcc"
     sources: list[int] | None = None
+    distil: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,9 @@ def settings_for(
     workspace: Workspace, method: str, name: str, changes: dict[str, Any] | None = None
 ) -> StccSettings | FeclSettings:
     with workspace.db.read() as session:
-        base = preset(method, name, facts.get(session, "has_gpu", False))
+        has_gpu = facts.get(session, "has_gpu", False)
     try:
-        return type(base)(**base.model_dump() | (changes or {}))
+        return preset(method, name, has_gpu, changes)
     except ValidationError as error:
         first = error.errors()[0]
         raise UserError(f"The setting {first['loc'][0]} is wrong: {first['msg'].lower()}.") from error
@@ -139,7 +141,8 @@ def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
             labelled = states.get("labelled", 0)
             pool = min(settings.pool_size, states.get("open", 0) + states.get("skipped", 0))
             beyond = sum(states.values()) - labelled - pool
-            readings = max(0, unread - beyond) + cost(settings, labelled, pool) + beyond * (1 + fecl / 3)
+            scored = 0 if request.distil else beyond * (1 + fecl / 3)
+            readings = max(0, unread - beyond) + cost(settings, labelled, pool) + scored
             seconds += pace.reading_seconds(session, 1, mean) * readings
             views = min(unread, labelled + pool) + pool * getattr(settings, "consistency", 1 / 3)
             cached += unread * READING_BYTES + estimates.activation_bytes(views, mean)
@@ -160,6 +163,7 @@ def start(workspace: Workspace, request: Request) -> Run:
         "changes": request.changes,
         "pause": request.pause,
         "hold_out": request.hold_out,
+        "distil": request.distil,
         "seconds": estimate(workspace, request).seconds,
     }
     with workspace.db.write() as session:

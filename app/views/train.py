@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from app import students
 from app.components import charts, plain
-from app.services import activity, estimates, scoring, targets, training
-from app.views import train_settings, transfer_check, visit, waiting
+from app.services import activity, distilling, estimates, scoring, targets, training
+from app.views import backbone, student, train_settings, transfer_check, visit, waiting
 from app.views.label import ENOUGH_LABELS
 from app.views.visit import Visit, explaining
 from app.workspace import Workspace
@@ -28,13 +29,20 @@ def show() -> None:
     if not live:
         if history and history[0].run.name == scoring.chosen(chosen.workspace, chosen.target_id):
             plain.notice("success", f"{history[0].run.name} has finished, and is the active model.")
-            if history[0].run.round is None:
+            if history[0].run.method == students.METHOD:
+                _verdicts(chosen.workspace, history[0].run)
+                visit.next_step("results", "Next: see the results")
+            elif history[0].run.round is None:
                 visit.next_step("label", "Next: label a few texts, with its suggestions")
             else:
                 visit.next_step("review", "Next: review its pseudo-labels")
         _start(chosen)
+        if distilling.is_worthwhile(chosen.workspace, [chosen.target_id]):
+            student.show(chosen)
     if ended := [one for one in history if one.run not in live]:
         _history(chosen, ended)
+    with st.expander("The pretrained model"):
+        backbone.choose(chosen.workspace)
 
 
 def _start(chosen: Visit) -> None:
@@ -61,8 +69,12 @@ def _start(chosen: Visit) -> None:
         "Keep a fifth of my labels back, to score the model on",
         min((count.labelled for count in counts.values()), default=0) >= _HOLD_OUT_LABELS,
     )
+    distil = distilling.is_worthwhile(workspace, target_ids) and st.checkbox(
+        "Afterwards, let a small student label the rest of the texts",
+        help="It is several times as quick as the trained model, and passes on what it is unsure of.",
+    )
     preset, changes = train_settings.show(workspace, method)
-    request = training.Request(target_ids, preset, changes, pause, hold_out, method, sources)
+    request = training.Request(target_ids, preset, changes, pause, hold_out, method, sources, distil)
     with explaining():
         training.check(workspace, request)
         for target_id, count in counts.items() if method == "stcc" else ():
@@ -121,7 +133,13 @@ def _live(workspace: Workspace, run: Run) -> None:
     else:
         waiting.is_done(workspace, run.job)
         plain.aside("You can close this tab, or go on labelling: the run goes on.")
+        st.fragment(_verdicts, run_every=3)(workspace, run)
         st.fragment(_losses, run_every=3)(workspace, run)
+
+
+def _verdicts(workspace: Workspace, run: Run) -> None:
+    for verdict in distilling.verdicts(workspace, run.id):
+        plain.aside(verdict)
 
 
 def _losses(workspace: Workspace, run: Run) -> None:
@@ -130,7 +148,7 @@ def _losses(workspace: Workspace, run: Run) -> None:
         figure = charts.losses(
             positions, [{n: v for n, v in p.terms.items() if n not in _NOT_LOSSES} for p in points]
         )
-        if run.method == "fecl":
+        if run.method != "stcc":
             figure.update_xaxes(ticktext=["training"])
         charts.show(figure, "Loss curves, round by round", key=f"losses-{run.id}")
 

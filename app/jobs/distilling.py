@@ -1,0 +1,113 @@
+"""Making a student, as steps: its teachers label a lesson, and it learns that lesson and is examined."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import cache
+from itertools import accumulate
+
+import numpy as np
+
+from app.borrowing import Texts
+from app.jobs import reading
+from app.jobs.curves import loss_writer
+from app.jobs.teachers import Teacher
+from app.jobs.work import Work
+from db import predictions, runs, texts
+from db.models import Definition, Run
+from stance_engine import distillation
+from stance_engine.distillation import Lesson
+from stance_engine.stances import STANCES
+
+
+def distil(work: Work, run: Run) -> None:
+    """One step. The last marks the run as trained."""
+    if "marks" not in work.state:
+        return _plan(work, run)
+    with work.workspace.db.read() as session:
+        definitions = list(runs.definitions(session, run.id).values())
+        # The first texts in the fixed random order, whether or not anybody has labelled them.
+        groups = [Texts(d, texts.sample(session, d.target_id, run.settings["lesson"])) for d in definitions]
+    if work.state["borrowers"]:
+        return _read_sources(work)
+    marks = work.state["marks"]
+    if not work.state.get("lesson"):
+        return _write_lesson(work, run, groups, work.span("The full model labels a lesson", *marks[:2]))
+    return _learn(work, run, groups, work.span("Training the student", *marks[1:3]))
+
+
+def _plan(work: Work, run: Run) -> None:
+    encoder, costs = work.locate(run.backbone, run.revision), work.params["costs"]
+    with work.checkpoint() as session:
+        stored = session.get_one(Run, run.id)
+        stored.revision, stored.device = encoder.revision, reading.note_device(session)
+        work.state["marks"] = [done / (sum(costs) or 1) for done in accumulate(costs, initial=0.0)]
+        work.state["borrowers"] = [
+            int(key)
+            for key, name in run.settings["teachers"].items()
+            if name != "zero-shot" and key not in run.settings["teacher_runs"]
+        ]
+
+
+def _read_sources(work: Work) -> None:
+    """The instant model stands on other targets' labelled texts, as far as they have been read."""
+    if not work.state.get("read"):
+        return reading.read_sources(work, work.reader(work.params["backbone"]), work.state["borrowers"][0])
+    with work.checkpoint():
+        for name in ("read", "unread", "read chunks"):
+            work.state.pop(name, None)
+        work.state["borrowers"] = work.state["borrowers"][1:]
+    return None
+
+
+def _write_lesson(work: Work, run: Run, groups: list[Texts], progress: Callable[[float], None]) -> None:
+    @cache
+    def teacher_of(definition: Definition) -> Teacher:
+        return Teacher(work, run, definition)
+
+    def label(chunk: Texts) -> None:
+        teacher, ids = teacher_of(chunk.definition), [item.text_id for item in chunk.items]
+        chances = teacher.answers(chunk.items)
+        with work.writing() as (session, _):
+            predictions.put(session, run.id, chunk.definition.target_id, ids, chances, teacher.name)
+
+    reading.in_steps(work, "lesson", groups, label, progress)
+
+
+def _learn(work: Work, run: Run, groups: list[Texts], progress: Callable[[float], None]) -> None:
+    lesson, exam = _lesson_and_exam(work, run, groups)
+    with work.writing() as (session, _):
+        runs.forget_losses(session, run.id, 0)
+    encoder, on_step = work.locate(run.backbone, run.revision), loss_writer(work, run, 0, progress)
+    student = distillation.teach(encoder, lesson, run.settings["seed"], on_step)
+    exams = distillation.examine(student, exam, run.settings["pass_on"])
+    student.save(work.workspace.model_path(run.name))
+    with work.checkpoint() as session:
+        stored = session.get_one(Run, run.id)
+        marked = {str(g.definition.target_id): asdict(one) for g, one in zip(groups, exams, strict=True)}
+        stored.settings, stored.trained = run.settings | {"exams": marked}, True
+
+
+def _lesson_and_exam(work: Work, run: Run, groups: list[Texts]) -> tuple[Lesson, Lesson]:
+    """A head for each target, in the run's order. A label that the teacher saw replaces its answer."""
+    answers: dict[str, np.ndarray] = {}
+    examined: set[str] = set()
+    labelled: set[str] = set()
+
+    def note(body: str, head: int, chances: object) -> None:
+        answers.setdefault(body, np.zeros((len(groups), 3), np.float32))[head] = chances
+
+    with work.workspace.db.read() as session:
+        for head, group in enumerate(groups):
+            target_id = group.definition.target_id
+            said = predictions.get(session, run.id, target_id, [item.text_id for item in group.items])
+            for item in (item for item in group.items if item.text_id in said):
+                note(item.body, head, said[item.text_id])
+                if item.side % distillation.EXAMINED == 0:
+                    examined.add(item.body)
+            for _, body, stance in texts.seen_by(session, run.id, target_id):
+                note(body, head, np.eye(3)[STANCES.index(stance)])
+                labelled.add(body)
+    examined -= labelled
+    whole = Lesson(list(answers), np.reshape(list(answers.values()), (-1, len(groups), 3)))
+    kept_out = np.array([body in examined for body in answers], dtype=bool)
+    return whole.part(np.flatnonzero(~kept_out)), whole.part(np.flatnonzero(kept_out))

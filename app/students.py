@@ -1,0 +1,107 @@
+"""Ordering a student: a small model that learns the active model's answers, and gives them sooner."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import uuid4
+
+from sqlalchemy.orm import Session
+
+from app import pace
+from app.lineup import INSTANT_LABELS, instant_name, lineup
+from db import jobs, runs, texts
+from db.models import Definition, Run
+from stance_engine.languages import student_for
+
+METHOD = "distilled"
+PASS_ON = 0.05
+# The teacher labels a tenth of a target's texts, within these bounds.
+LESSON_BOUNDS = (1000, 5000)
+# What reading a text costs the student, and learning from it, as parts of the teacher's time to read it.
+_READING, _LEARNING = 0.05, 0.7
+
+
+@dataclass(frozen=True)
+class Teacher:
+    name: str
+    definition: Definition
+    run: Run | None  # None: zero-shot or instant
+    label_ids: list[int | None]
+
+
+def teacher_of(session: Session, target_id: int, backbone: str) -> Teacher:
+    """The active model or, if that is a student, the one that taught it."""
+    models = lineup(session, target_id, backbone)
+    run, zero_shot = models.trained, models.method == "zero-shot"
+    if run and run.method == METHOD:
+        zero_shot = run.settings["teachers"][str(target_id)] == "zero-shot"
+        run = teacher_run(session, run, target_id)
+    if run:
+        seen = runs.label_ids(session, run.id, target_id)
+        return Teacher(run.name, runs.definition(session, run.id, target_id), run, [*seen])
+    if zero_shot or not (models.labelled or models.borrows):
+        return Teacher("zero-shot", models.definition, None, [])
+    # Without the audit's labels, which a student would pass on to the very rows that are to judge it.
+    labelled = texts.trainable(session, target_id)[:INSTANT_LABELS]
+    return Teacher(instant_name(bool(labelled)), models.definition, None, [i.label_id for i in labelled])
+
+
+def teacher_run(session: Session, student: Run, target_id: int) -> Run | None:
+    run_id = student.settings["teacher_runs"].get(str(target_id))
+    return session.get_one(Run, run_id) if run_id else None
+
+
+def lesson_size(session: Session, target_ids: Sequence[int]) -> int:
+    largest = max(texts.size(session, target_id)[0] for target_id in target_ids)
+    return min(max(largest // 10, LESSON_BOUNDS[0]), LESSON_BOUNDS[1])
+
+
+def is_worthwhile(session: Session, target_ids: Sequence[int]) -> bool:
+    """A student pays for its lesson once there are a few times as many texts."""
+    return any(texts.size(session, target_id)[0] >= 3 * LESSON_BOUNDS[0] for target_id in target_ids)
+
+
+def seconds(session: Session, target_ids: Sequence[int], lesson: int, pass_on: float) -> list[float]:
+    """About how long the teacher's lesson, the student's learning and the rest of the texts take."""
+    taught, passed, learned, read = 0.0, 0.0, 0.0, 0.0
+    for target_id in target_ids:
+        count, characters = texts.size(session, target_id)
+        whole = pace.reading_seconds(session, count, characters)
+        part = whole * min(1.0, lesson / max(count, 1))
+        taught, passed = taught + part, passed + (whole - part) * pass_on
+        # Targets that train together mostly share their texts, which the student reads once.
+        learned, read = max(learned, part * _LEARNING), max(read, whole * _READING)
+    return [taught, learned, read + passed]
+
+
+def add(
+    session: Session,
+    target_ids: Sequence[int],
+    backbone: str,
+    lesson: int | None = None,
+    pass_on: float = PASS_ON,
+    seed: int = 0,
+    encoder: str | None = None,
+) -> Run:
+    teachers = {str(target_id): teacher_of(session, target_id, backbone) for target_id in target_ids}
+    taught_by = {key: teacher.run for key, teacher in teachers.items() if teacher.run}
+    lesson = lesson or lesson_size(session, target_ids)
+    costs = seconds(session, target_ids, lesson, pass_on)
+    run = Run(
+        key=uuid4().hex,
+        method=METHOD,
+        name=f"{METHOD}-{len(runs.history(session)) + 1}",
+        backbone=encoder or student_for(backbone),
+        settings={
+            "teachers": {key: teacher.name for key, teacher in teachers.items()},
+            "teacher_runs": {key: one.id for key, one in taught_by.items()},
+            "teacher_backbone": backbone,
+            "elsewhere": any(one.job and one.job.kind == "apply" for one in taught_by.values()),
+            "lesson": lesson,
+            "pass_on": pass_on,
+            "seed": seed,
+        },
+        job=jobs.add(session, "train", {"backbone": backbone, "seconds": sum(costs), "costs": costs}),
+    )
+    runs.add(session, run, [teacher.definition for teacher in teachers.values()])
+    runs.note_labels(session, run.id, [label for one in teachers.values() for label in one.label_ids])
+    return run
