@@ -78,6 +78,13 @@ class Cache:
     def put_passage(self, revision: str, question: Question, text: str, passage: str) -> None:
         self._put(_subject("passage", revision, question), {text: _bytes(passage)}, READING_WORTH)
 
+    def passage_scores(self, revision: str, question: Question, texts: Sequence[str]) -> list[bytes | None]:
+        """Three logits: a passage's own, or what the rest of a long text adds to its deciding passage's."""
+        return self._get(_subject("passage scores", revision, question), texts)
+
+    def put_passage_scores(self, revision: str, question: Question, scores: Mapping[str, bytes]) -> None:
+        self._put(_subject("passage scores", revision, question), scores, READING_WORTH)
+
     def activations(self, revision: str, view: str, passages: Sequence[str]) -> list[bytes | None]:
         """The trunk's output. `view` names all else that it depends on: the sentences and the depth."""
         return self._get(("activations", revision, view), passages)

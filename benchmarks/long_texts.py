@@ -1,0 +1,64 @@
+"""Whether a stance is still found in a long text. Synthetic: VAST's texts, buried in other comments.
+
+    python -m benchmarks.long_texts
+
+Readings are cached, so it can be stopped and started again, and shared among processes with `--part`.
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks import common, samples
+from benchmarks.burying import POSITIONS, buried
+from stance_engine.cache import Cache
+from stance_engine.example import Example
+from stance_engine.metrics import score
+from stance_engine.reader import Reader
+from stance_engine.transfer import Transfer
+
+
+def truncated(reader: Reader, example: Example) -> Example:
+    """As much of the text's opening as the window holds."""
+    trunk = reader.scanner.trunk
+    spans = trunk.tokens.encode(example.text)[1][: trunk.room(example.question) - 1]
+    return replace(example, text=example.text[: spans[-1][1]])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--texts", type=int, default=300)
+    parser.add_argument("--part", type=int, nargs=2, metavar=("K", "OF"), help="only read every OFth text")
+    options = parser.parse_args()
+    reader = Reader(common.backbone(), Cache(common.CACHE, common.CACHE_BYTES))
+    forms: dict[str, list[Example]] = {}
+    for number, (example, texts) in enumerate(buried(options.split, options.texts)):
+        if options.part and number % options.part[1] != options.part[0]:
+            continue
+        long = {position: replace(example, text=texts[position]) for position in POSITIONS}
+        cut = {f"{position}, truncated": truncated(reader, one) for position, one in long.items()}
+        for name, form in {"bare": example, **long, **cut}.items():
+            reader.read(form.question, [form.text])
+            forms.setdefault(name, []).append(form)
+    if options.part:
+        return
+    sources = samples.examples("vast", samples.split("vast", "train"))
+    read = reader.read_examples(sources)
+    transfer = Transfer.fit(sources, read.features, read.probabilities)
+    figures: dict[str, object] = {"split": options.split, "texts": len(forms["bare"])}
+    for name, examples in forms.items():
+        read, truth = reader.read_examples(examples), [example.stance for example in examples]
+        # Each text is all that its target has.
+        lifted = [
+            transfer.predict_proba(features[None], chances[None], features[None])[0]
+            for features, chances in zip(read.features, read.probabilities, strict=True)
+        ]
+        figures[f"F3 zero-shot, {name}"] = 100 * score(truth, read.probabilities.argmax(1)).f3
+        figures[f"F3 with transfer, {name}"] = 100 * score(truth, np.argmax(lifted, 1)).f3
+    common.report("long_texts", figures)
+
+
+if __name__ == "__main__":
+    main()
