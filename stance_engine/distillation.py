@@ -23,7 +23,8 @@ SHARPEN = 2.0
 MOST_PASSAGES = 8
 # Bounds a step's memory.
 TOKENS_AT_ONCE = 4096
-FEWEST_EXAMINED = 5
+# Every so-manyth text is kept out of the lesson, to examine the student on.
+EXAMINED, FEWEST_EXAMINED = 8, 5
 # A margin is at most 1.
 NEVER_SURE = 2.0
 

@@ -102,7 +102,7 @@ def _lesson_and_exam(work: Work, run: Run, groups: list[Texts]) -> tuple[Lesson,
             said = predictions.get(session, run.id, target_id, [item.text_id for item in group.items])
             for item in (item for item in group.items if item.text_id in said):
                 note(item.body, head, said[item.text_id])
-                if item.in_held_fifth:
+                if (item.group_shuffle or item.shuffle) % distillation.EXAMINED == 0:
                     examined.add(item.body)
             for _, body, stance in texts.seen_by(session, run.id, target_id):
                 note(body, head, np.eye(3)[STANCES.index(stance)])
