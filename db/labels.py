@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, aliased
 
 from db.batches import batches
 from db.models import Label, Target, TargetRow, TargetText
-from db.standing import Past, agreed, in_share, resolve
+from db.standing import EXCLUDED, Past, agreed, in_share, resolve
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,8 +122,9 @@ def _derive(session: Session, target_id: int, events: dict[int, list[Past]]) -> 
     rows_of = (TargetRow.target_id == target_id, TargetRow.text_id.in_(events))
     counted = select(TargetRow.text_id, func.count()).where(*rows_of).group_by(TargetRow.text_id)
     sizes = dict(session.execute(counted).all())
-    places = select(TargetText.text_id, TargetText.shuffle).where(TargetText.target_id == target_id)
-    asked = dict(session.execute(places.where(TargetText.text_id.in_(events))).all())
+    places = select(TargetText.text_id, TargetText.shuffle, TargetText.state)
+    places = places.where(TargetText.target_id == target_id, TargetText.text_id.in_(events))
+    asked = {text.text_id: text for text in session.execute(places)}
     percent = session.get_one(Target, target_id).double_percent
     texts, rows = [], []
     for text_id, history in events.items():
@@ -135,11 +136,12 @@ def _derive(session: Session, target_id: int, events: dict[int, list[Past]]) -> 
         label = agreed(standing.labels(sizes[text_id]))
         if label is None and all(own.values()):  # or a row that analysts dispute would fall back on it
             label = agreed(standing.shared)
+        state = standing.state(sizes[text_id], in_share(asked[text_id].shuffle, percent))
         texts.append(
             {
                 "target_id": target_id,
                 "text_id": text_id,
-                "state": standing.state(sizes[text_id], in_share(asked[text_id], percent)),
+                "state": EXCLUDED if asked[text_id].state == EXCLUDED else state,
                 "audit": bool(standing.audited),
                 "rejected": standing.rejected,
                 "label_id": label.id if label else None,

@@ -11,6 +11,7 @@ from db import targets, totals
 from db.batches import batches
 from db.connection import Query
 from db.models import Label, Prediction, Row, Run, TargetRow, TargetText, Text
+from db.standing import EXCLUDED
 
 _STANCES = ("favor", "against", "none")
 
@@ -71,11 +72,22 @@ def count(session: Session, run_id: int, target_id: int) -> int:
     if (known := totals.scored(session, run_id, target_id)) is not None:
         return known
     query = select(func.count()).where(Prediction.run_id == run_id, Prediction.target_id == target_id)
+    if targets.excluded_count(session, target_id):
+        query = query.where(
+            TargetText.target_id == target_id,
+            TargetText.text_id == Prediction.text_id,
+            TargetText.state != EXCLUDED,
+        )
     return session.scalar(query) or 0
 
 
 def joined(query: Query, run_of: Mapping[int, int | None]) -> Query:
-    """Each of the targets' rows with its label and the prediction of that target's run."""
+    """Each of the targets' rows in scope, with its label and the prediction of that target's run."""
+    return _with_excluded(query, run_of).where(targets.IN_SCOPE)
+
+
+def _with_excluded(query: Query, run_of: Mapping[int, int | None]) -> Query:
+    """An excluded row keeps its label. It is no longer scored, so an old prediction is left out."""
     runs = {target_id: run_id for target_id, run_id in run_of.items() if run_id is not None}
     same_run = Prediction.run_id == case(runs, value=TargetRow.target_id) if runs else false()
     return (
@@ -89,6 +101,7 @@ def joined(query: Query, run_of: Mapping[int, int | None]) -> Query:
             Prediction,
             and_(
                 same_run,
+                targets.IN_SCOPE,
                 Prediction.target_id == TargetRow.target_id,
                 Prediction.text_id == TargetRow.text_id,
             ),
@@ -109,6 +122,7 @@ def outcomes(session: Session, run_of: Mapping[int, int | None]) -> Iterator[Any
         TargetRow.row_id,
         TargetRow.target_id,
         TargetRow.extra,
+        TargetRow.exclusion_id,
         Row.file_id,
         Text.body,
         STANCE,
@@ -119,7 +133,7 @@ def outcomes(session: Session, run_of: Mapping[int, int | None]) -> Iterator[Any
         func.coalesce(Prediction.answered_by, Run.name).label("model"),
     )
     query = (
-        joined(columns, run_of)
+        _with_excluded(columns, run_of)
         .join(Row, Row.id == TargetRow.row_id)
         .join(Text, Text.id == TargetRow.text_id)
         .outerjoin(Run, Run.id == Prediction.run_id)

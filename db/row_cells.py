@@ -6,25 +6,35 @@ from typing import Any
 from sqlalchemy import and_, select
 from sqlalchemy.orm import Session, aliased
 
-from db.models import Prediction, TargetRow, TargetText
+from db.groups import ROW_GROUP
+from db.models import Prediction, TargetRow, TargetText, Text
 from db.predictions import STANCE, joined
+from db.targets import IN_SCOPE
+
+ROW_LANGUAGE = (
+    select(Text.language).where(Text.id == TargetRow.text_id).correlate(TargetRow).scalar_subquery()
+)
 
 
 def extras(session: Session, target_id: int) -> Iterator[dict[str, str]]:
-    query = select(TargetRow.extra).where(TargetRow.target_id == target_id).order_by(TargetRow.row_id)
+    query = (
+        select(TargetRow.extra).where(TargetRow.target_id == target_id, IN_SCOPE).order_by(TargetRow.row_id)
+    )
     return iter(session.scalars(query.execution_options(yield_per=2000)))
 
 
 def with_stances(
     session: Session, target_id: int, speaker_id: int | None, run_id: int | None
 ) -> Iterator[Any]:
-    """Each row that has a text: its other columns, its stance by `speaker_id`, and `run_id`'s prediction."""
+    """Each row in scope that has a text: its columns, its stance by `speaker_id`, and `run_id`'s guess."""
     other = aliased(Prediction)
     columns = select(
         TargetRow.row_id,
         TargetRow.text_id,
         TargetRow.first_audit_id,
         TargetRow.extra,
+        ROW_GROUP.label("group"),
+        ROW_LANGUAGE.label("language"),
         STANCE,
         other.p_favor,
         other.p_against,

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 # A multiple of 100, and of the 5 by which labels are kept back, so that the two choices are independent.
 SHARE_CYCLE = 500
+# The state of a text that has no row in scope, and how a text is picked that is labelled with its group.
+EXCLUDED, GROUP = "excluded", "group"
 _READINGS = ("import", "model", "random", "audit", "double", "reread")
 
 
@@ -74,9 +76,16 @@ class Standing:
         alone = len({person(label.analyst) for label in labels}) == 1
         return "waiting" if for_two and alone and all(map(is_blind, labels)) else "labelled"
 
+    @property
+    def takes_group_label(self) -> bool:
+        """A group's label never replaces a text's own, nor stands in for an audit's."""
+        return not self.audited and all(label.picked == GROUP for label in self.labels())
+
     def add(self, event: Past) -> None:
         before = self.labels() if event.row_id is None else self.of_row(event.row_id)
         if event.source == "reviewed" and any(label.source == "analyst" for label in before):
+            return
+        if event.picked == GROUP and not self.takes_group_label:
             return
         if event.action == "skip":
             self.skipped = True
@@ -101,7 +110,8 @@ def _joined(labels: list[Past], event: Past) -> list[Past]:
 
     def stays(label: Past) -> bool:
         outdated = event.picked == "reread" and label.definition_id < event.definition_id
-        return label.source == "analyst" and person(label.analyst) != person(event.analyst) and not outdated
+        read = label.source == "analyst" and label.picked != GROUP
+        return read and person(label.analyst) != person(event.analyst) and not outdated
 
     return [*filter(stays, labels), event] if event.independent else [event]
 

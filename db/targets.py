@@ -7,6 +7,9 @@ from sqlalchemy.orm import Session
 
 from db.models import Definition, Label, Target, TargetRow, TargetText
 
+IN_SCOPE = TargetRow.exclusion_id.is_(None)
+_TOUCHED = ("skipped", "rejected", "labelled", "disputed", "waiting")
+
 
 def fold(name: str) -> str:
     """Names that differ only in case or spacing are one target."""
@@ -49,12 +52,31 @@ def redefine(session: Session, target_id: int, **changes: str) -> None:
 
 
 def row_count(session: Session, target_id: int) -> int:
-    return session.scalar(select(func.count()).where(TargetRow.target_id == target_id)) or 0
+    """Rows in scope."""
+    return session.scalar(select(Target.rows).where(Target.id == target_id)) or 0
+
+
+def excluded_count(session: Session, target_id: int) -> int:
+    return session.scalar(select(Target.excluded_rows).where(Target.id == target_id)) or 0
+
+
+def group_count(session: Session, target_id: int) -> int:
+    """Groups in scope, where a text that is alone is one too."""
+    return session.scalar(select(Target.groups).where(Target.id == target_id)) or 0
+
+
+def corpus_version(session: Session, target_id: int) -> int:
+    """Changes whenever the target's rows, their groups or its scope do, even if no count does."""
+    return session.scalar(select(Target.corpus_version).where(Target.id == target_id)) or 0
 
 
 def state_counts(session: Session, target_id: int) -> dict[str, int]:
-    query = select(TargetText.state, func.count()).where(TargetText.target_id == target_id)
-    return dict(session.execute(query.group_by(TargetText.state)).all())
+    """Texts in scope, by state. The open ones, which may be a million, are not read."""
+    query = select(TargetText.state, func.count())
+    query = query.where(TargetText.target_id == target_id, TargetText.state.in_(_TOUCHED))
+    counts = dict(session.execute(query.group_by(TargetText.state)).all())
+    rest = (session.scalar(select(Target.texts).where(Target.id == target_id)) or 0) - sum(counts.values())
+    return counts | ({"open": rest} if rest > 0 else {})
 
 
 def stance_counts(session: Session, target_id: int) -> dict[str | None, int]:

@@ -1,14 +1,20 @@
 """Looking up a target's texts, with their labels."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import ColumnElement, and_, exists, func, select
 from sqlalchemy.orm import Session
 
 from db.batches import batches
 from db.connection import Query
-from db.models import Label, Prediction, RunLabel, TargetText, Text
+from db.models import Label, Prediction, RunLabel, Target, TargetText, Text
+from db.models.groups import Copy, Group
+from db.standing import EXCLUDED, GROUP
+
+# Of the near copies to which a file gives one stance, so many count as labelled texts.
+_COPIES_THAT_COUNT = 5
 
 
 class Item(NamedTuple):
@@ -28,14 +34,37 @@ class Item(NamedTuple):
     off_topic: bool | None
     note: str | None
     audit: bool = False  # an audit has labelled it
+    language: str = "unknown"
+    group_id: int | None = None  # None: it is alone
+    group_rows: int = 1  # in scope, like the texts
+    group_texts: int = 1
+    group_name: str = ""
+    group_shuffle: int | None = None
+
+    @property
+    def group(self) -> int:
+        """Equal for a target's texts that must stay on one side of a split, and for no others."""
+        return self.group_id or -self.text_id
 
     @property
     def held_out(self) -> bool:
         """In the fifth of analysts' labels that a run may keep back. The same fifth for every run."""
-        return self.source == "analyst" and self.shuffle % 5 == 0
+        return self.source == "analyst" and self.in_held_fifth
+
+    @property
+    def in_held_fifth(self) -> bool:
+        """Whatever its label. The same for all of a group."""
+        return (self.shuffle if self.group_shuffle is None else self.group_shuffle) % 5 == 0
 
 
-_LABEL = (Label.id, *(getattr(Label, name) for name in Item._fields[6:-1]))
+_LABEL = (Label.id, *(getattr(Label, name) for name in Item._fields[6:13]))
+_GROUP = (
+    TargetText.group_id,
+    func.coalesce(Group.rows, 1),
+    func.coalesce(Group.texts, 1),
+    func.coalesce(Group.name, ""),
+    Group.shuffle,
+)
 
 
 def containing(words: str) -> ColumnElement[bool]:
@@ -45,12 +74,12 @@ def containing(words: str) -> ColumnElement[bool]:
 
 def _query(target_id: int) -> Query:
     return (
-        select(
-            Text.id, Text.body, Text.context, TargetText.shuffle, TargetText.state, *_LABEL, TargetText.audit
-        )
+        select(Text.id, Text.body, Text.context, TargetText.shuffle, TargetText.state, *_LABEL)
+        .add_columns(TargetText.audit, Text.language, *_GROUP)
         .select_from(TargetText)
         .join(Text)
         .outerjoin(Label, (Label.id == TargetText.label_id) & (TargetText.state == "labelled"))
+        .outerjoin(Group, and_(Group.target_id == target_id, Group.id == TargetText.group_id))
         .where(TargetText.target_id == target_id)
     )
 
@@ -67,11 +96,13 @@ def sample(
     state: str | None = None,
     after: int = -1,
     unscored_by: int | None = None,
+    copies: bool = False,
 ) -> list[Item]:
-    """The next texts in the fixed random order."""
+    """The next texts in scope, in the fixed random order. If open, one for each group, unless `copies`."""
     query = _query(target_id).where(TargetText.shuffle > after)
-    if state:
-        query = query.where(TargetText.state == state)
+    query = query.where(TargetText.state == state if state else TargetText.state != EXCLUDED)
+    if state == "open" and not copies:
+        query = query.where(~TargetText.behind)
     if unscored_by:
         query = query.where(
             ~exists().where(
@@ -84,17 +115,36 @@ def sample(
 
 
 def pool(session: Session, target_id: int, limit: int) -> list[Item]:
-    """A fair sample of the unlabelled texts whose pseudo-label nobody has rejected."""
+    """A fair sample of the unlabelled texts whose pseudo-label nobody has rejected, one for each group."""
     query = _query(target_id).where(TargetText.state.in_(["open", "skipped"]), TargetText.rejected.is_(None))
-    return _items(session, query.order_by(TargetText.shuffle).limit(limit))
+    return _items(session, query.where(~TargetText.behind).order_by(TargetText.shuffle).limit(limit))
 
 
 def labelled(session: Session, target_id: int, limit: int | None = None) -> list[Item]:
-    """Texts with one agreed label: analysts' before reviewed ones, and the newest first."""
-    query = select(TargetText.text_id).join(Label, Label.id == TargetText.label_id)
-    query = query.where(TargetText.target_id == target_id, TargetText.state == "labelled")
+    """Texts in scope with one agreed label: analysts' before reviewed ones, and the newest first.
+
+    So that no campaign swamps the rest, a group's label counts once, and a file's on a few near copies.
+    """
+    query = (
+        select(TargetText.text_id, TargetText.group_id, Copy.first_id, Label.picked, Label.stance)
+        .join(Label, Label.id == TargetText.label_id)
+        .outerjoin(Copy, Copy.text_id == TargetText.text_id)
+        .where(TargetText.target_id == target_id, TargetText.state == "labelled")
+        .order_by(Label.source, Label.id.desc())
+    )
+    ids: list[int] = []
+    taken: Counter[tuple[str, int, str | None]] = Counter()
+    with session.execute(query.execution_options(yield_per=2000)) as found:
+        for text_id, group_id, first_id, picked, stance in found:
+            if len(ids) == limit:
+                break
+            if group_id and picked in (GROUP, "map", "search", "import"):
+                kin = picked, group_id if picked == GROUP else first_id or text_id, stance
+                taken[kin] += 1
+                if taken[kin] > (1 if picked == GROUP else _COPIES_THAT_COUNT):
+                    continue
+            ids.append(text_id)
     # The texts are fetched afterwards, so that only those within the limit are.
-    ids = session.scalars(query.order_by(Label.source, Label.id.desc()).limit(limit)).all()
     items = by_id(session, target_id, ids)
     return [items[text_id] for text_id in ids]
 
@@ -138,7 +188,7 @@ def seen_by(session: Session, run_id: int, target_id: int) -> list[tuple[int, st
 
 
 def size(session: Session, target_id: int) -> tuple[int, int]:
-    """How many distinct texts the target has, and their characters."""
-    query = select(func.count(), func.sum(TargetText.length)).where(TargetText.target_id == target_id)
+    """How many distinct texts the target has in scope, and their characters."""
+    query = select(Target.texts, Target.characters).where(Target.id == target_id)
     count, characters = session.execute(query).one()
-    return count, characters or 0
+    return count, characters

@@ -1,4 +1,4 @@
-"""Running totals of a run's predictions over a target's rows, so that Results need not read them all.
+"""Running totals of a run's predictions over the rows in scope, so that Results need not read them all.
 
 Whatever writes predictions must keep them in step. An import outdates them, and they are summed again.
 """
@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, and_, case, func, select
 from sqlalchemy.orm import Session
 
 from db import facts, targets
-from db.models import Prediction, TargetRow
+from db.models import Prediction, RunTarget, TargetRow
 
 _CHANCES = (Prediction.p_favor, Prediction.p_against, Prediction.p_none)
 _SUMS: tuple[ColumnElement[Any], ...] = (
@@ -44,7 +44,9 @@ def _summed(session: Session, run_id: int, target_id: int, *which: ColumnElement
     )
     # An outer join makes the database start from the chosen rows, and not from every prediction.
     query = select(*_SUMS).select_from(TargetRow).outerjoin(Prediction, predicted)
-    return list(session.execute(query.where(TargetRow.target_id == target_id, *which)).one())
+    return list(
+        session.execute(query.where(TargetRow.target_id == target_id, targets.IN_SCOPE, *which)).one()
+    )
 
 
 def over(session: Session, run_id: int, target_id: int, *which: ColumnElement[bool]) -> Totals:
@@ -63,7 +65,7 @@ def stored(session: Session, run_id: int, target_id: int, rows: int) -> Totals |
 
 
 def scored(session: Session, run_id: int, target_id: int) -> int | None:
-    """How many texts have a prediction, which no import changes. None: there are no totals."""
+    """How many texts in scope have a prediction. None: there are no totals."""
     kept = facts.get(session, _name(run_id, target_id))
     return Totals.of(kept["sums"]).texts if kept else None
 
@@ -75,6 +77,13 @@ def store(session: Session, run_id: int, target_id: int) -> Totals:
     }
     facts.put(session, _name(run_id, target_id), kept)
     return Totals.of(kept["sums"])
+
+
+def sum_again(session: Session, target_id: int) -> None:
+    """After a change of scope, which may leave as many rows as there were."""
+    for run_id in session.scalars(select(RunTarget.run_id).where(RunTarget.target_id == target_id)).all():
+        if facts.get(session, _name(run_id, target_id)):
+            store(session, run_id, target_id)
 
 
 @contextmanager

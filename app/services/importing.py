@@ -14,7 +14,7 @@ from app.services.import_plan import Plan, many, plan, routed_records
 from app.services.row_matching import Matcher
 from app.services.targets import clean_name, ensure
 from app.workspace import Workspace
-from db import rows, targets
+from db import groups, rows, scope, targets
 from db.batches import batches
 
 __all__ = ["Outcome", "Plan", "plan", "routed_records", "run"]
@@ -77,6 +77,9 @@ def run(
                 if audits:
                     audits[target_id].add(placed)
             progress((outcome.rows + outcome.known_rows) / plan.total(survey.rows))
+        for target_id in ids.values():
+            groups.assign(session, target_id)
+            scope.settle(session, target_id)
         for audit in audits.values():
             audit.check()
         outcome.labels = labels.finish()

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from app.errors import UserError
 from app.workspace import Workspace
-from db import labels, rows, targets
+from db import groups, labels, rows, scope, targets
 from db.models import Definition, Target
 from stance_engine.question import Question
 from stance_engine.stances import STANCES
@@ -146,4 +146,6 @@ def reuse_texts(workspace: Workspace, target_id: int, from_target_id: int) -> in
     with workspace.db.write() as session:
         added = rows.share(session, from_target_id, target_id)
         labels.refresh(session, target_id, labels.touched(session, target_id))
+        groups.assign(session, target_id)
+        scope.settle(session, target_id)
         return added

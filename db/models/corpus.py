@@ -2,10 +2,12 @@
 
 from datetime import datetime
 
-from sqlalchemy import JSON, BigInteger, ForeignKey, Index, false
+from sqlalchemy import JSON, BigInteger, ForeignKey, Index, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from db.models.base import Base, now
+
+_GROUPED, _REPEATED = text("group_id IS NOT NULL"), text("repeats > 1")
 
 
 class Collection(Base):
@@ -29,6 +31,8 @@ class Text(Base):
     digest: Mapped[str] = mapped_column(unique=True)
     body: Mapped[str]
     context: Mapped[str]
+    # An ISO 639 code, or "unknown". Empty in a workspace that is being upgraded.
+    language: Mapped[str] = mapped_column(server_default="")
 
 
 class Row(Base):
@@ -59,6 +63,15 @@ class Target(Base):
     double_percent: Mapped[int] = mapped_column(server_default="0")
     # Labels given under an earlier version than this are queued for a second reading.
     reread_before: Mapped[int] = mapped_column(server_default="0")
+    grouping: Mapped[str] = mapped_column(server_default="file")  # one of `db.groups.GROUPINGS`
+    # Rises whenever the rows, their groups or the scope change. None: upgraded, and not yet grouped.
+    corpus_version: Mapped[int | None] = mapped_column(default=0)
+    # What is in scope, and the rows that are not. Derived, so that no page has to count them.
+    rows: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    excluded_rows: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    texts: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    groups: Mapped[int] = mapped_column(BigInteger, server_default="0")  # a text that is alone is one too
+    characters: Mapped[int] = mapped_column(BigInteger, server_default="0")
 
 
 class Definition(Base):
@@ -84,6 +97,7 @@ class TargetRow(Base):
         Index(None, "target_id", "text_id"),
         Index(None, "row_id", "target_id"),
         Index(None, "target_id", "first_audit_id"),
+        Index(None, "target_id", "group_id", sqlite_where=_GROUPED, postgresql_where=_GROUPED),
     )
     target_id: Mapped[int] = mapped_column(ForeignKey("targets.id"), primary_key=True)
     row_id: Mapped[int] = mapped_column(ForeignKey("rows.id"), primary_key=True)
@@ -94,6 +108,10 @@ class TargetRow(Base):
     label_id: Mapped[int | None] = mapped_column(ForeignKey("labels.id"))
     # The first audit that was drawn from this row, as every later one is too. None: no audit covers it.
     first_audit_id: Mapped[int | None]
+    # None: the row is alone.
+    group_id: Mapped[int | None]
+    # The first rule that excludes the row. None: it is in scope.
+    exclusion_id: Mapped[int | None]
 
 
 class TargetText(Base):
@@ -103,7 +121,8 @@ class TargetText(Base):
     __table_args__ = (
         Index(None, "target_id", "shuffle"),
         Index(None, "target_id", "state", "shuffle"),
-        Index(None, "target_id", "length"),
+        Index(None, "target_id", "group_id", sqlite_where=_GROUPED, postgresql_where=_GROUPED),
+        Index(None, "target_id", "repeats", sqlite_where=_REPEATED, postgresql_where=_REPEATED),
         Index(None, "text_id"),
     )
     target_id: Mapped[int] = mapped_column(ForeignKey("targets.id"), primary_key=True)
@@ -111,10 +130,16 @@ class TargetText(Base):
     # The text's place in a fixed random order, so that any prefix is a fair sample.
     shuffle: Mapped[int] = mapped_column(BigInteger)
     length: Mapped[int]
-    # open, skipped, rejected, labelled, disputed, or waiting: for the second analyst of a double coding
+    # open, skipped, rejected, labelled, disputed, waiting: for the second analyst of a double coding,
+    # or excluded: none of its rows is in scope, whatever its label.
     state: Mapped[str] = mapped_column(default="open")
     # The stance of a pseudo-label that a person rejected.
     rejected: Mapped[str | None]
     label_id: Mapped[int | None] = mapped_column(ForeignKey("labels.id"))
     # An audit has labelled the text.
     audit: Mapped[bool] = mapped_column(server_default=false())
+    group_id: Mapped[int | None]
+    # Its rows in scope, or 1 if there are none.
+    repeats: Mapped[int] = mapped_column(server_default="1")
+    # Another text stands for its group, on the Label page and in a training pool.
+    behind: Mapped[bool] = mapped_column(server_default=false())

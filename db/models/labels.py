@@ -5,6 +5,7 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
+from db.models import groups  # noqa: F401
 from db.models.base import Base, now
 
 
@@ -26,7 +27,7 @@ class Label(Base):
     off_topic: Mapped[bool]
     note: Mapped[str]
     analyst: Mapped[str]
-    # import, model, random, rejected, search, map, review, audit, double, reread or settle
+    # import, model, random, rejected, search, map, review, audit, double, reread, settle or group
     picked: Mapped[str]
     suggestion: Mapped[str | None]  # the stance that was showing, if any
     run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id"))
