@@ -7,6 +7,7 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 from app import location
+from app.caching import open_cache
 from app.config import Config
 from app.errors import UserError
 from db import facts, formats
@@ -63,7 +64,7 @@ class Workspace:
 
     @cached_property
     def cache(self) -> Cache:
-        return Cache(self.folder("cache"), int(self.config.cache_gb * 1e9))
+        return open_cache(self.db, self.folder("cache"), int(self.config.cache_gb * 1e9))
 
     def folder(self, name: str) -> Path:
         path = self.home / name

@@ -1,15 +1,18 @@
-"""The list of jobs. Pages and commands write to it; the worker hands what it finds to DBOS."""
+"""The list of jobs. Pages and commands write to it; workers hand what they find to DBOS."""
 
+from itertools import accumulate
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import delete, select
+from sqlalchemy import String, cast, delete, exists, func, select
 from sqlalchemy.orm import Session
 
-from db.models import Job
+from db.models import Job, Run
 
 ACTIVE = ("queued", "running")
+# Ended jobs are the cache of maps, heatmaps and trials.
 _KEPT = 200
+KEPT_BYTES = 50_000_000
 
 
 def keyed(session: Session, key: str) -> Job | None:
@@ -25,7 +28,7 @@ def add(
     target_id: int | None = None,
     owner: str | None = None,
 ) -> Job:
-    _prune(session)
+    prune(session)
     job = Job(kind=kind, key=key or uuid4().hex, params=params, target_id=target_id)
     queue(job, owner)
     session.add(job)
@@ -36,6 +39,7 @@ def add(
 def queue(job: Job, owner: str | None = None) -> None:
     """Put the job at the back of its queue. It goes on from its checkpoint."""
     job.status, job.ticket, job.owner, job.message = "queued", uuid4().hex, owner, ""
+    job.worker = owner
 
 
 def active(session: Session, kind: str | None = None, target_id: int | None = None) -> list[Job]:
@@ -52,7 +56,13 @@ def held(session: Session, job_id: int, ticket: str) -> Job | None:
     return session.scalar(select(Job).where(Job.id == job_id, Job.ticket == ticket, Job.status.in_(ACTIVE)))
 
 
-def _prune(session: Session) -> None:
-    # Training jobs are the history of runs. The others can be done again.
-    ended = select(Job.id).where(Job.kind != "train", Job.status.not_in(ACTIVE)).order_by(Job.id.desc())
-    session.connection().execute(delete(Job).where(Job.id.in_(ended.offset(_KEPT))))
+def prune(session: Session) -> None:
+    """Forget the oldest ended jobs, which can be done again. Those of runs are their history, and stay."""
+    ended = select(Job.id, func.length(cast(Job.state, String))).where(
+        Job.status.not_in(ACTIVE), ~exists().where(Run.job_id == Job.id)
+    )
+    found = session.execute(ended.order_by(Job.updated_at.desc(), Job.id.desc())).all()
+    sizes = accumulate(size for _, size in found)
+    kept = max(1, min(_KEPT, sum(size <= KEPT_BYTES for size in sizes)))
+    if surplus := [job_id for job_id, _ in found[kept:]]:
+        session.connection().execute(delete(Job).where(Job.id.in_(surplus)))

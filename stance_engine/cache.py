@@ -10,7 +10,7 @@ import numpy as np
 
 from stance_engine.example import Example
 from stance_engine.question import Question
-from stance_engine.store import Store
+from stance_engine.store import Shelf, Store
 
 # Raise this when the meaning or the layout of a stored value changes. Older values then age out.
 FORMAT = 1
@@ -46,8 +46,14 @@ def pack_reading(probabilities: np.ndarray, features: np.ndarray) -> bytes:
 class Cache:
     """Safe for several threads and processes at once. Whatever is damaged or deleted is just a miss."""
 
-    def __init__(self, folder: Path, budget_bytes: int) -> None:
-        self._store = Store(Path(folder) / "cache.sqlite", budget_bytes)
+    def __init__(self, folder: Path, budget_bytes: int, shared: Shelf | None = None) -> None:
+        """With a `shared` store, only activations stay in the folder."""
+        self._own = Store(Path(folder) / "cache.sqlite", budget_bytes)
+        self._store: Shelf = shared or self._own
+
+    def take_damage(self) -> bool:
+        """Whether any process has found the cache damaged since this was last asked."""
+        return self._own.take_damage()
 
     def readings(self, revision: str, question: Question, texts: Sequence[str]) -> Readings:
         return Readings.unpack(self.packed_readings(revision, question, texts))
@@ -87,7 +93,7 @@ class Cache:
 
     def activations(self, revision: str, view: str, passages: Sequence[str]) -> list[bytes | None]:
         """The trunk's output. `view` names all else that it depends on: the sentences and the depth."""
-        return self._get(("activations", revision, view), passages)
+        return self._get(("activations", revision, view), passages, self._own)
 
     def put_activations(self, revision: str, view: str, activations: Mapping[str, bytes]) -> None:
         self._put(("activations", revision, view), activations, ACTIVATION_WORTH)
@@ -99,13 +105,16 @@ class Cache:
     def put_translations(self, revision: str, translations: Mapping[str, str]) -> None:
         self._put(("translation", revision), {t: _bytes(v) for t, v in translations.items()}, READING_WORTH)
 
-    def _get(self, subject: tuple[str, ...], texts: Sequence[str]) -> list[bytes | None]:
+    def _get(
+        self, subject: tuple[str, ...], texts: Sequence[str], store: Shelf | None = None
+    ) -> list[bytes | None]:
         keys = _keys(subject, texts)
-        found = self._store.get(keys)
+        found = (store or self._store).get(keys)
         return [found.get(key) for key in keys]
 
     def _put(self, subject: tuple[str, ...], values: Mapping[str, bytes], worth: int) -> None:
-        self._store.put(dict(zip(_keys(subject, list(values)), values.values(), strict=True)), worth)
+        store = self._own if worth == ACTIVATION_WORTH else self._store
+        store.put(dict(zip(_keys(subject, list(values)), values.values(), strict=True)), worth)
 
 
 def _subject(kind: str, revision: str, question: Question) -> tuple[str, ...]:

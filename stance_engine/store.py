@@ -1,11 +1,13 @@
 """A size-bounded store of byte strings on disk, shared by threads and processes. It may forget anything."""
 
+import shutil
 import sqlite3
 import time
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Protocol
 
 # Entries are apart from their contents, so that marking one as used does not rewrite its bytes.
 SCHEMA = """
@@ -20,13 +22,49 @@ COMMIT;
 """
 WAIT_SECONDS = 20
 KEYS_PER_QUERY = 500
-DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+# A cache must never be what fills the disk, on which labels have to be saved.
+LEFT_FREE_BYTES = 200_000_000
+# The write-ahead log gets a tenth of the budget. A transaction changes a fortieth, and the log is emptied
+# once it is past that. The rest is for the pages that are moved into the gaps.
+_LOG_SHARE, _TRANSACTION_SHARE, _MOST_TRANSACTION_BYTES = 0.1, 0.025, 16_000_000
+_PAGE_BYTES = 4096
+# Errors that come from the machine. Garbled pages can give any other.
+_NOT_DAMAGE = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_PROTOCOL,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_TOOBIG,
+)
+
+
+class Shelf(Protocol):
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]: ...
+
+    def present(self, keys: Sequence[bytes]) -> set[bytes]: ...
+
+    def put(self, values: Mapping[bytes, bytes], worth: int) -> None: ...
+
+
+class _DamageError(sqlite3.DatabaseError):
+    pass
 
 
 class Store:
     def __init__(self, path: Path, budget_bytes: int) -> None:
         self._path = path
         self._budget = budget_bytes
+        self._transaction_bytes = min(budget_bytes * _TRANSACTION_SHARE, _MOST_TRANSACTION_BYTES)
+        self._notice = path.with_suffix(".damaged")
+
+    def take_damage(self) -> bool:
+        try:
+            self._notice.unlink()
+        except OSError:
+            return False
+        return True
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         """The values that are present and intact."""
@@ -41,9 +79,10 @@ class Store:
                     some,
                 )
                 for key, checksum, value in rows:
-                    if isinstance(value, bytes) and checksum == _checksum(key, value):
-                        found[key] = value
-            if found:
+                    if not isinstance(value, bytes) or checksum != _checksum(key, value):
+                        raise _DamageError  # or `present` would go on vouching for such values
+                    found[key] = value
+            if found and self._log_bytes() <= self._transaction_bytes:
                 # Recency is not worth waiting for a writer.
                 database.execute("PRAGMA busy_timeout = 0")
                 now = time.time_ns()
@@ -72,34 +111,43 @@ class Store:
     def put(self, values: Mapping[bytes, bytes], worth: int) -> None:
         """Stores values. Over budget, those of least `worth` go first, and among them the longest unused."""
 
+        waiting = list(values.items())[::-1]
+
         def insert(database: sqlite3.Connection) -> None:
-            with database:
-                database.execute("BEGIN IMMEDIATE")
-                for key, value in values.items():
-                    [(row,)] = database.execute(
-                        "INSERT INTO entries (key, worth, used) VALUES (?, ?, ?) "
-                        "ON CONFLICT (key) DO UPDATE SET used = excluded.used RETURNING id",
-                        (key, worth, time.time_ns()),
-                    )
-                    database.execute(
-                        "REPLACE INTO contents VALUES (?, ?, ?)", (row, _checksum(key, value), value)
-                    )
-                    self._evict(database)
+            spare = shutil.disk_usage(self._path.parent).free - LEFT_FREE_BYTES
+            room = min(self._budget * (1 - _LOG_SHARE), _size(database) + spare)
+            changed = 1
+            while self._log_is_small(database) and changed and (waiting or _size(database) > room):
+                with database:
+                    database.execute("BEGIN IMMEDIATE")
+                    changed = 0
+                    while changed <= self._transaction_bytes:
+                        if _size(database) > room and (evicted := _evict(database)):
+                            changed += evicted
+                        elif waiting:
+                            changed += _insert(database, *waiting.pop(), worth, room)
+                        else:
+                            break
 
         # The second attempt finds a new file in place of a damaged one.
         if values and not self._attempt(insert):
+            waiting = list(values.items())[::-1]
             self._attempt(insert)
 
-    def _evict(self, database: sqlite3.Connection) -> None:
-        def pragma(name: str) -> int:
-            return database.execute(f"PRAGMA {name}").fetchone()[0]
+    def _log_is_small(self, database: sqlite3.Connection) -> bool:
+        """Empties it if need be. While a reader keeps it from that, nothing more is stored."""
+        if self._log_bytes() <= self._transaction_bytes:
+            return True
+        deadline = time.monotonic() + WAIT_SECONDS
+        # A checkpoint waits for readers, but not for another checkpoint.
+        while database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.01)
+        return True
 
-        while (pragma("page_count") - pragma("freelist_count")) * pragma("page_size") > self._budget:
-            oldest = database.execute("SELECT id FROM entries ORDER BY worth, used LIMIT 1").fetchone()
-            if oldest is None:
-                return
-            database.execute("DELETE FROM entries WHERE id = ?", oldest)
-            database.execute("DELETE FROM contents WHERE id = ?", oldest)
+    def _log_bytes(self) -> int:
+        return self._path.with_name(f"{self._path.name}-wal").stat().st_size
 
     def _attempt(self, work: Callable[[sqlite3.Connection], None]) -> bool:
         """Whether `work` succeeded. Each call connects anew, so a deleted file is noticed at once."""
@@ -111,8 +159,8 @@ class Store:
                 if database.execute("PRAGMA user_version").fetchone()[0] == 0:
                     database.executescript(SCHEMA)
                 work(database)
-        except sqlite3.Error as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in DAMAGED:
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _NOT_DAMAGE:
                 self._discard()
             return False
         except OSError:
@@ -123,6 +171,39 @@ class Store:
         for suffix in ("", "-wal", "-shm"):
             with suppress(OSError):
                 self._path.with_name(self._path.name + suffix).unlink()
+        with suppress(OSError):
+            self._notice.touch()
+
+
+def _size(database: sqlite3.Connection) -> int:
+    [(size,)] = database.execute(
+        "SELECT (page_count - freelist_count) * page_size "
+        "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    )
+    return size
+
+
+def _insert(database: sqlite3.Connection, key: bytes, value: bytes, worth: int, room: float) -> int:
+    if len(value) > room:
+        return 0
+    [(row,)] = database.execute(
+        "INSERT INTO entries (key, worth, used) VALUES (?, ?, ?) "
+        "ON CONFLICT (key) DO UPDATE SET used = excluded.used RETURNING id",
+        (key, worth, time.time_ns()),
+    )
+    database.execute("REPLACE INTO contents VALUES (?, ?, ?)", (row, _checksum(key, value), value))
+    return len(value) + _PAGE_BYTES
+
+
+def _evict(database: sqlite3.Connection) -> int:
+    """About how many bytes that changes. 0: there is nothing left."""
+    oldest = database.execute("SELECT id FROM entries ORDER BY worth, used LIMIT 1").fetchone()
+    if oldest is None:
+        return 0
+    if not database.execute("DELETE FROM entries WHERE id = ?", oldest).rowcount:
+        raise _DamageError  # the index names an entry that is not there, and would do so for ever
+    removed = database.execute("DELETE FROM contents WHERE id = ? RETURNING length(value)", oldest).fetchall()
+    return sum(length or 0 for (length,) in removed) + _PAGE_BYTES
 
 
 def _checksum(key: bytes, value: bytes) -> int:

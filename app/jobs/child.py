@@ -1,44 +1,69 @@
 """The process that runs models. It does one step for each line that it is sent, and answers with a line."""
 
+import json
 import os
+import pickle
 import pkgutil
 import queue
+import shutil
 import sys
 import traceback
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from app.config import load_config
-from app.errors import EXPECTED, describe
+from app.errors import EXPECTED, UserError, describe
 from app.jobs import lifeline
 from app.jobs.kinds import KINDS
+from app.jobs.runner import DONE, SPENT
+from app.jobs.setbacks import is_brief
 from app.jobs.work import SupersededError, Work
 from app.workspace import Workspace
-from db import jobs
+from db import jobs, workers
+from db.errors import is_passing
 from stance_engine.errors import is_out_of_memory
 
 NICENESS = 10
+_FROZEN_SECONDS = 30
 TOO_LARGE = "The model does not fit in memory. Close other programs, or choose a smaller backbone."
 
 
-def do_step(workspace: Workspace, job_id: int, ticket: str) -> None:
+def do_step(workspace: Workspace, job_id: int, ticket: str) -> bool:
+    """False if the step ran out of memory. Raises what should pass, such as the database's being away."""
     with workspace.db.write() as session:
         job = jobs.held(session, job_id, ticket)
         if job is None:
-            return
+            return True
         job.status = "running"
     work = Work(workspace, job)
-    with suppress(SupersededError):
-        try:
-            pkgutil.resolve_name(KINDS[job.kind].step)(work)
-        except SupersededError:
+    try:
+        pkgutil.resolve_name(KINDS[job.kind].step)(work)
+    except SupersededError:
+        pass
+    except Exception as error:
+        if is_passing(error):
             raise
-        except Exception as error:
-            message = TOO_LARGE if is_out_of_memory(error) else describe(error)
-            if not isinstance(error, EXPECTED):
-                traceback.print_exc()
-            with work.writing() as (_, failed):
-                failed.status, failed.message = "failed", message
+        _fail(work, error)
+        return not _lacks_memory(error)
+    return True
+
+
+def _fail(work: Work, error: Exception) -> None:
+    message = TOO_LARGE if _lacks_memory(error) else describe(error)
+    if work.job.kind == "map" and isinstance(error, pickle.UnpicklingError | EOFError):
+        shutil.rmtree(work.workspace.folder("compiled"), ignore_errors=True)
+        message = "The cache of UMAP's compiled code was damaged, and has been emptied. Try again."
+    if not isinstance(error, EXPECTED):
+        with suppress(OSError):  # the log's disk may be full
+            traceback.print_exc()
+    with suppress(SupersededError), work.writing() as (_, failed):
+        failed.status, failed.message = "failed", message
+
+
+def _lacks_memory(error: BaseException | None) -> bool:
+    """Loading a model wraps the cause in an error of its own."""
+    return isinstance(error, Exception) and (is_out_of_memory(error) or _lacks_memory(error.__cause__))
 
 
 def _give_way() -> None:
@@ -49,6 +74,9 @@ def _give_way() -> None:
     if sys.platform == "linux" and os.getsid(0) == os.getpid():
         with suppress(OSError):
             Path("/proc/self/autogroup").write_text(str(NICENESS))
+    # When memory runs out, Linux should end this process and not the server: see proc(5).
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 def main() -> None:
@@ -57,15 +85,27 @@ def main() -> None:
     answers = os.dup(1)
     os.dup2(2, 1)  # what a library prints goes to the log, and is never taken for an answer
     _give_way()
-    workspace = Workspace(load_config())
-    # UMAP compiles for a minute unless it finds its compiled code from last time.
-    os.environ.setdefault("NUMBA_CACHE_DIR", str(workspace.folder("compiled")))
     # Threads that spin while they wait slow torch several times over whenever anything else needs a core.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     while True:
         job_id, ticket = requests.get().decode().split()
-        do_step(workspace, int(job_id), ticket)
-        os.write(answers, b"\n")
+        try:
+            # Memory that a failed step leaves behind goes back only with its process.
+            answer = DONE if do_step(_workspace(), int(job_id), ticket) else SPENT
+        except Exception as error:
+            if not (is_passing(error) or isinstance(error, UserError)):
+                raise
+            answer = f"{json.dumps([describe(error), is_brief(error)])}\n".encode()
+        os.write(answers, answer)
+
+
+@cache
+def _workspace() -> Workspace:
+    workspace = Workspace(load_config())
+    workers.limit_silence(workspace.db.engine, _FROZEN_SECONDS)
+    # UMAP compiles for a minute unless it finds its compiled code from last time.
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(workspace.folder("compiled")))
+    return workspace
 
 
 if __name__ == "__main__":

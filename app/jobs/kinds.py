@@ -17,6 +17,7 @@ KINDS = {
     "check": Kind("long", "app.jobs.checking:check_transfer"),
     "rank": Kind("short", "app.jobs.checking:rank_sentences"),
     "score": Kind("long", "app.jobs.scoring:score"),
+    "help": Kind("long", "app.jobs.scoring:help_out"),
     "train": Kind("long", "app.jobs.training:train"),
     "apply": Kind("long", "app.jobs.applying:apply"),
     "map": Kind("maps", "app.jobs.inspection:draw_map"),
@@ -24,3 +25,9 @@ KINDS = {
     "try": Kind("short", "app.jobs.inspection:try_sentences"),
 }
 QUEUES = sorted({kind.queue for kind in KINDS.values()})
+# Only workers with a GPU listen to this one.
+GPU_QUEUE = "gpu"
+
+
+def queue_for(kind: str, *, gpu_is_live: bool) -> str:
+    return GPU_QUEUE if kind == "train" and gpu_is_live else KINDS[kind].queue

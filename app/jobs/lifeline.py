@@ -4,10 +4,14 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
-from typing import IO
+from typing import IO, NoReturn
 
 from app.config import Config
+from app.terminal import say
+
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1, 30
 
 
 def start(
@@ -36,3 +40,20 @@ def hold(on_line: Callable[[bytes], object] = len) -> None:
         os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def keep_a_worker(config: Config) -> NoReturn:
+    """Run the server's worker, and start another whenever it ends."""
+    pause = _FIRST_PAUSE_SECONDS
+    while True:
+        started = time.monotonic()
+        try:
+            with start("app.jobs.worker", config) as worker:
+                how = f"stopped with status {worker.wait()}"
+        except OSError as error:
+            how = f"could not be started: {error.strerror}"
+        # One that cannot even start must not take a core with its attempts.
+        lasted = time.monotonic() - started > _LONGEST_PAUSE_SECONDS
+        pause = _FIRST_PAUSE_SECONDS if lasted else min(2 * pause, _LONGEST_PAUSE_SECONDS)
+        say(f"The worker {how}. Another starts in {pause} s.")
+        time.sleep(pause)

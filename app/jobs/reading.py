@@ -7,11 +7,10 @@ from sqlalchemy.orm import Session
 
 from app import borrowing, pace
 from app.borrowing import Texts, examples, needs
-from app.jobs.sizes import CHUNK, FIRST_CHUNK, HEAD, STEP_SECONDS
+from app.jobs.sizes import CHUNK_CHARACTERS, FIRST_CHUNK, HEAD, STEP_SECONDS, chunked
 from app.jobs.work import Work
 from app.lineup import INSTANT_LABELS, question_of, untrained_key
 from db import facts, predictions, runs, texts
-from db.batches import batches
 from db.models import Definition, Run
 from stance_engine.cache import Readings
 from stance_engine.reader import Reader
@@ -36,13 +35,17 @@ def read(
     started = time.monotonic()
     readings = reader.read(question, bodies, keep=keep) if unread else cached
     seconds = time.monotonic() - started
-    with work.writing() as (session, _):
-        run = untrained_run(session, "zero-shot", definition, reader)
-        ids = [text_id for text_id, _ in wanted]
-        predictions.put(session, run.id, definition.target_id, ids, readings.probabilities)
-        if len(unread) > FIRST_CHUNK:
-            pace.measure(session, unread, seconds)
-            note_device(session)
+    with work.workspace.db.read() as session:
+        run = runs.keyed(session, untrained_key("zero-shot", definition, reader.backbone.name))
+    # Too little says more about loading the model than about its speed.
+    timed = len(unread) > FIRST_CHUNK or sum(map(len, unread)) >= CHUNK_CHARACTERS
+    if run is None or run.revision != reader.backbone.revision or timed:
+        with work.writing() as (session, _):
+            run = untrained_run(session, "zero-shot", definition, reader)
+            if timed:
+                pace.measure(session, unread, seconds)
+                note_device(session)
+    work.predicted(run.id, definition.target_id, [text_id for text_id, _ in wanted], readings.probabilities)
     return readings
 
 
@@ -54,9 +57,7 @@ def in_steps(
     progress: Callable[[float], None],
 ) -> None:
     """Go through the texts for one step's time. `state[name]` says when all are done."""
-    chunks = [
-        Texts(group.definition, list(chunk)) for group in groups for chunk in batches(group.items, CHUNK)
-    ]
+    chunks = [Texts(group.definition, chunk) for group in groups for chunk in chunked(group.items)]
     # From now, since gathering the texts of thousands of targets can itself take a step's time.
     done, started = work.state.get(f"{name} chunks", 0), time.monotonic()
     for chunk in chunks[done:]:
@@ -115,16 +116,16 @@ def read_ahead(work: Work) -> None:
     # Remembered, or a cache too small to hold them would have the same texts read for ever.
     done = set(work.state.get("read", ()))
     unread = [
-        (item.text_id, item.body)
+        item
         for item, cached in zip(items, found, strict=True)
         if item.text_id not in done and not (cached and item.text_id in scored)
     ]
     total, left = len(done) + len(unread), len(unread)
     first = 0 if done else FIRST_CHUNK
-    for chunk in filter(None, [unread[:first], *batches(unread[first:], 64)]):
+    for chunk in [*chunked(unread[:first]), *chunked(unread[first:], 64)]:
         work.report(f"Reading texts: {total - left:,} of {total:,}", 1 - left / total)
-        read(work, reader, definition, chunk, keep=True)
-        done |= {text_id for text_id, _ in chunk}
+        read(work, reader, definition, [(item.text_id, item.body) for item in chunk], keep=True)
+        done |= {item.text_id for item in chunk}
         left -= len(chunk)
         if time.monotonic() - work.started > STEP_SECONDS:
             break

@@ -1,5 +1,7 @@
-"""Taking a job through its steps in the model's process. The worker and the commands both do it this way."""
+"""Taking a job through its steps in the model's process. Workers and commands both do it this way."""
 
+import json
+import os
 import queue
 import subprocess
 import threading
@@ -8,13 +10,22 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from app.jobs import lifeline
-from app.jobs.kinds import KINDS
+from app.jobs.setbacks import SetbackError
+from app.terminal import say
 from app.workspace import Workspace
 from db import jobs
+from db.errors import is_passing
 from db.models import Job
 
 POLL_SECONDS = 0.25
-_ATTEMPTS = 2
+ATTEMPTS = 3
+LOG_BYTES = 2_000_000
+STOPPED = (
+    f"The model's process stopped {ATTEMPTS} times, perhaps for lack of memory. Close other programs, or "
+    "choose a smaller backbone, and try again. Its log is logs/model.log in the workspace."
+)
+# The process's answers: the step is over; it is over, and the process should go. Any other names a setback.
+DONE, SPENT = b"\n", b"spent\n"
 _IDLE_SECONDS = 300
 
 
@@ -32,23 +43,17 @@ class Runner:
     def step(self, job_id: int, ticket: str) -> bool:
         """Do the job's next step. True if there is another to do on this ticket."""
         with self._busy:
-            survived = any(self._attempt(job_id, ticket) for _ in range(_ATTEMPTS))
-            self._used = time.monotonic()
-        with self._workspace.db.write() as session:
-            job = jobs.held(session, job_id, ticket)
-            if job is None:
-                return False
-            if not survived:
-                job.status = "failed"
-                job.message = (
-                    "The model's process stopped twice, perhaps for lack of memory. "
-                    "See logs/model.log in the workspace."
-                )
-            elif job.owner is None and _should_give_way(job, jobs.active(session)):
-                jobs.queue(job)
-            else:
-                return True
-        return False
+            try:
+                survived = any(self._attempt(job_id, ticket) for _ in range(ATTEMPTS))
+            finally:
+                self._used = time.monotonic()
+                self._tidy()
+        if not survived:
+            with self._workspace.db.write() as session:
+                if job := jobs.held(session, job_id, ticket):
+                    job.status, job.message = "failed", STOPPED
+        with self._workspace.db.read() as session:
+            return jobs.held(session, job_id, ticket) is not None
 
     def rest(self) -> None:
         """Give the model's memory back if it has had nothing to do for a while."""
@@ -66,22 +71,39 @@ class Runner:
 
     def _attempt(self, job_id: int, ticket: str) -> bool:
         """False if the process died."""
+        if self._process and self._process.poll() is not None:
+            self.stop()
         process = self._process or self._start()
         assert process.stdin
         with suppress(OSError):  # a dead process is found out below, by its silence
             process.stdin.write(f"{job_id} {ticket}\n".encode())
             process.stdin.flush()
+        try:
+            answer = self._await(job_id, ticket)
+        except BaseException:
+            self.stop()  # or its answer would be taken for the next step's
+            raise
+        if answer == DONE:
+            return True
+        if answer in (b"", SPENT):
+            self.stop()
+            return bool(answer)
+        message, brief = json.loads(answer)
+        raise SetbackError(message, brief=brief)
+
+    def _await(self, job_id: int, ticket: str) -> bytes:
         while True:
             with suppress(queue.Empty):
-                if self._answers.get(timeout=POLL_SECONDS):
-                    return True
-                self.stop()
-                return False
-            with self._workspace.db.read() as session:
-                job = session.get(Job, job_id)
+                return self._answers.get(timeout=POLL_SECONDS)
+            try:
+                with self._workspace.db.read() as session:
+                    job = session.get(Job, job_id)
+            except Exception as error:
+                if is_passing(error):  # the step may well outlast it
+                    continue
+                raise
             if job is None or job.ticket != ticket or job.status == "cancelled":
-                self.stop()  # nothing gentler interrupts a step
-                return True
+                return SPENT  # nothing gentler than the end of its process interrupts a step
             self._watch(job)
 
     def _start(self) -> subprocess.Popen[bytes]:
@@ -99,12 +121,18 @@ class Runner:
         threading.Thread(target=listen, daemon=True).start()
         return process
 
-
-def _should_give_way(job: Job, active: list[Job]) -> bool:
-    """Jobs in one queue take turns, so that hours of scoring hold up nothing. Runs train one at a time."""
-    rivals = [
-        other.kind
-        for other in active
-        if other.id != job.id and other.owner is None and KINDS[other.kind].queue == KINDS[job.kind].queue
-    ]
-    return bool(rivals) and not (job.kind == "train" and "train" in rivals)
+    def _tidy(self) -> None:
+        if self._workspace.cache.take_damage():
+            say(
+                "The cache was damaged, and has been emptied. Its texts are read again; no label is affected."
+            )
+        log = self._workspace.folder("logs") / "model.log"
+        with suppress(OSError):
+            if log.stat().st_size > LOG_BYTES:
+                # Cut in place, since other processes have it open and go on appending.
+                with log.open("r+b") as file:
+                    file.seek(-LOG_BYTES // 2, os.SEEK_END)
+                    newest = file.read()
+                    file.seek(0)
+                    file.write(newest)
+                    file.truncate()

@@ -1,17 +1,20 @@
 """Scoring every text of a target with one model, a step at a time."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-from app.jobs import reading
-from app.jobs.answers import answer
+from app.jobs import reading, sweeping
+from app.jobs.answers import answer, chunk_size
 from app.jobs.instant import InstantScorer
 from app.jobs.sizes import CHUNK, HEAD, STEP_SECONDS
 from app.jobs.work import Work
 from app.lineup import lineup
 from db import predictions, runs, texts
 from db.models import Definition, Run
+from db.texts import Item
 
 
 def score(work: Work) -> None:
@@ -19,10 +22,7 @@ def score(work: Work) -> None:
     with work.workspace.db.read() as session:
         definition = session.get_one(Definition, work.params["definition"])
         run = session.get_one(Run, work.params["run"]) if work.params["run"] else None
-    if run:
-        finished = score_trained(work, run, definition, work.span("Scoring every text", work.job.fraction, 1))
-    else:
-        finished = _score_untrained(work, definition)
+    finished = score_trained(work, run, definition, 0, 1) if run else _score_untrained(work, definition)
     with work.checkpoint("done" if finished else "running") as session:
         if finished and work.params["instant"]:
             session.get_one(Run, work.state["instant"]).settings = {
@@ -34,60 +34,80 @@ def score_run(work: Work, run: Run, start: float) -> bool:
     """A step of scoring all of a run's targets, which takes the job from `start`. True when none is left."""
     with work.workspace.db.read() as session:
         definitions = list(runs.definitions(session, run.id).values())
-    first = work.state.get("scored", 0)
+    first, start = work.state.get("scored", 0), work.state.setdefault("scoring from", start)
+    each = (1 - start) / len(definitions)
     for index, definition in enumerate(definitions[first:], first):
-        end = start + (1 - start) / (len(definitions) - index)
         late = index > first and time.monotonic() - work.started > STEP_SECONDS
-        if late or not score_trained(work, run, definition, work.span("Scoring every text", start, end)):
+        if late or not score_trained(work, run, definition, start + index * each, start + (index + 1) * each):
             with work.checkpoint():
                 work.state["scored"] = index
             return False
-        start = end
     return True
 
 
-def score_trained(work: Work, run: Run, definition: Definition, progress: Callable[[float], None]) -> bool:
+def score_trained(work: Work, run: Run, definition: Definition, start: float, end: float) -> bool:
     """Score, for one step's time, the texts that the run has not. True when none is left."""
-    target_id, after = definition.target_id, -1
+    target_id = definition.target_id
     with work.workspace.db.read() as session:
         left = texts.size(session, target_id)[0] - predictions.count(session, run.id, target_id)
-    done = 0
-    while not done or time.monotonic() - work.started < STEP_SECONDS:
-        with work.workspace.db.read() as session:
-            items = texts.sample(session, target_id, CHUNK, after=after, unscored_by=run.id)
-        if not items:
-            return True
-        answer(work, run, definition, items)
-        after, done = items[-1].shuffle, done + len(items)
-        progress(done / max(left, done))
-    return False
+    task = {"target": target_id, "definition": definition.id, "run": run.id, "chunk": chunk_size(run)}
+    if not sweeping.lead(
+        work, task, left, _scorer(work, task), _show(work, "Scoring every text", start, end)
+    ):
+        return False
+    with work.workspace.db.read() as session:  # an import may have put texts behind the sweep
+        return not texts.sample(session, target_id, 1, unscored_by=run.id)
+
+
+def help_out(work: Work) -> None:
+    """A step of an idle worker's share in another job's sweep."""
+    task, finished = work.params["task"], True
+    work.state |= task.get("fit", {})
+    with suppress(sweeping.SweepEndedError):
+        sweep = sweeping.Sweep(work, work.params["job"], work.params["sweep"])
+        finished = sweep.step(_scorer(work, task), _show(work, "Scoring texts", 0, 1))
+    with work.checkpoint("done" if finished else "running"):
+        pass
 
 
 def _score_untrained(work: Work, definition: Definition) -> bool:
     reader, target_id = work.reader(work.params["backbone"]), definition.target_id
     with work.workspace.db.read() as session:
         total = texts.size(session, target_id)[0]
-        models = replace(lineup(session, target_id, reader.backbone.name), definition=definition)
-    if work.params["instant"] and models.borrows and not work.state.get("read"):
+        borrows = lineup(session, target_id, reader.backbone.name).borrows
+    if work.params["instant"] and borrows and not work.state.get("read"):
         reading.read_sources(work, reader, target_id)
         return False
-    instant = InstantScorer(work, reader, models) if work.params["instant"] else None
-    done = work.state.get("done", 0)
-    started = time.monotonic()
-    while time.monotonic() - started < STEP_SECONDS:
-        work.report(f"Scoring texts: {done:,} of {total:,}", done / max(total, 1))
-        with work.workspace.db.read() as session:
-            items = texts.sample(session, target_id, CHUNK, after=work.state.get("after", -1))
-        if not items:
-            return True
+    task = {"target": target_id, "definition": definition.id, "run": None, "chunk": CHUNK}
+    task["instant"] = work.params["instant"]
+    task |= {"backbone": reader.backbone.name, "revision": reader.backbone.revision}
+    scorer = _scorer(work, task)
+    if task["instant"]:  # helpers fit the same model, from the labels that the scorer has just settled on
+        task["fit"] = {name: work.state[name] for name in ("instant", "version")}
+    return sweeping.lead(work, task, total, scorer, _show(work, "Scoring texts", 0, 1))
+
+
+def _scorer(work: Work, task: dict[str, Any]) -> sweeping.Score:
+    with work.workspace.db.read() as session:
+        definition = session.get_one(Definition, task["definition"])
+        if task["run"]:
+            run = session.get_one(Run, task["run"])
+            return lambda items, _: answer(work, run, definition, items)
+        models = replace(lineup(session, task["target"], task["backbone"]), definition=definition)
+    reader = work.reader(task["backbone"], task["revision"])
+    instant = InstantScorer(work, reader, models) if task["instant"] else None
+
+    def read(items: Sequence[Item], before: int) -> None:
         wanted = [(item.text_id, item.body) for item in items]
-        readings = reading.read(work, reader, definition, wanted, keep=done < HEAD)
+        readings = reading.read(work, reader, definition, wanted, keep=before < HEAD)
         if instant:
-            chances = instant.predict(items, readings)
-            with work.writing() as (session, _):
-                predictions.put(
-                    session, work.state["instant"], target_id, [i.text_id for i in items], chances
-                )
-        done += len(items)
-        work.state |= {"after": items[-1].shuffle, "done": done}
-    return False
+            ids = [item.text_id for item in items]
+            work.predicted(work.state["instant"], task["target"], ids, instant.predict(items, readings))
+
+    return read
+
+
+def _show(work: Work, doing: str, start: float, end: float) -> Callable[[int, int], None]:
+    return lambda done, total: work.report(
+        f"{doing}: {done:,} of {total:,}", start + (end - start) * done / total
+    )

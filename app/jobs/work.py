@@ -1,15 +1,20 @@
 """What a step of a job has to work with: its checkpoint, its progress, and a loaded backbone."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sqlalchemy.orm import Session
 
+from app import revisions
+from app.jobs.setbacks import patiently
 from app.workspace import Workspace
-from db import jobs
+from db import jobs, predictions
+from db.chunks import Predicted
+from db.errors import is_passing
 from db.models import Job, Run
 from stance_engine import hub
 from stance_engine.reader import Reader
@@ -18,6 +23,7 @@ if TYPE_CHECKING:
     from stance_engine.model import StanceModel
 
 _REPORT_SECONDS = 0.5
+_QUIET_SECONDS = 5
 
 
 class SupersededError(Exception):
@@ -33,13 +39,13 @@ class Work:
         self.started = time.monotonic()
         self._reported = 0.0
         self._models: dict[int, StanceModel] = {}
+        self._withheld: list[Predicted] | None = None
 
     @contextmanager
     def writing(self) -> Iterator[tuple[Session, Job]]:
-        with self.workspace.db.write() as session:
-            job = jobs.held(session, self.job.id, self.job.ticket)
-            if job is None:
-                raise SupersededError
+        """Waits for a database that is restarting, so that a round of training is not lost to it."""
+        opened, session, job = patiently(self._begin)
+        with opened:
             yield session, job
 
     @contextmanager
@@ -47,13 +53,55 @@ class Work:
         """Store `state` in one transaction with the results that it speaks of."""
         with self.writing() as (session, job):
             yield session
-            job.state, job.status = self.state | {"seconds": self._seconds()}, status
+            job.state, job.status, job.takeovers = self.state | {"seconds": self._seconds()}, status, 0
             if status == "done":
                 job.fraction, job.seconds_left, job.message = 1.0, None, ""
 
     def finish(self, **result: object) -> None:
         with self.checkpoint("done"):
             self.state |= result
+        with self.workspace.db.write() as session:
+            jobs.prune(session)
+
+    def predicted(
+        self,
+        run_id: int,
+        target_id: int,
+        text_ids: Sequence[int],
+        chances: Iterable[Iterable[float]],
+        answered_by: str | None = None,
+    ) -> None:
+        """Store predictions: now or, in a sweep, when their chunk's turn comes."""
+        rows = [[float(p) for p in row] for row in chances]
+        made = Predicted(run_id, target_id, list(text_ids), rows, answered_by)
+        if self._withheld is not None:
+            self._withheld.append(made)
+            return
+        with self.writing() as (session, _):
+            predictions.put(session, *made)
+
+    @contextmanager
+    def withholding(self) -> Iterator[list[Predicted]]:
+        """Gathers what is `predicted` meanwhile, in place of storing it."""
+        self._withheld = []
+        try:
+            yield self._withheld
+        finally:
+            self._withheld = None
+
+    def save_model(self, run: Run, save: Callable[[Path], object]) -> None:
+        """`save` writes a draft, which becomes the run's file only while this step holds the ticket."""
+        path = self.workspace.model_path(run.name)
+        draft = path.with_name(f".{path.name}.{self.job.ticket}")
+        try:
+            save(draft)
+            with self.writing():
+                # A worker that froze just after its own check then wakes with nothing to rename.
+                for other in set(path.parent.glob(f".*{path.name}.*")) - {draft}:
+                    other.unlink(missing_ok=True)
+                draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def report(self, message: str, fraction: float) -> None:
         """Say what is being done, and how much of the whole job is done."""
@@ -67,12 +115,19 @@ class Work:
         return lambda fraction: self.report(message, start + (end - start) * fraction)
 
     def reader(self, backbone: str, revision: str | None = None) -> Reader:
-        found = hub.locate(backbone, revision)
+        return _reader(self.workspace, self.locate(backbone, revision))
+
+    def locate(self, backbone: str, revision: str | None = None) -> hub.Backbone:
+        """Downloads it if need be."""
+        wanted = revision or revisions.agreed(self.workspace, backbone)
+        found = hub.locate(backbone, wanted)
         if found is None:
             self._show(f"Downloading the model {backbone}", 0.0, None)
-            found = hub.download(backbone, self._downloading, revision)
+            found = hub.download(backbone, self._downloading, wanted)
             self.started = time.monotonic()  # the download says nothing about the speed of the rest
-        return _reader(self.workspace, found)
+        if wanted is None:
+            revisions.note(self.workspace, found)
+        return found
 
     def model(self, run: Run) -> "StanceModel":
         """Loaded once in a step, however many targets it scores."""
@@ -83,6 +138,14 @@ class Work:
             self._models[run.id] = StanceModel.load(path, self.reader(run.backbone, run.revision))
         return self._models[run.id]
 
+    def _begin(self) -> tuple[ExitStack, Session, Job]:
+        with ExitStack() as opened:
+            session = opened.enter_context(self.workspace.db.write())
+            job = jobs.held(session, self.job.id, self.job.ticket)
+            if job is None:
+                raise SupersededError
+            return opened.pop_all(), session, job
+
     def _downloading(self, done: int, total: int | None) -> None:
         if time.monotonic() - self._reported >= _REPORT_SECONDS:
             size = f"{done / 1e6:,.0f} of {total / 1e6:,.0f} MB" if total else f"{done / 1e6:,.0f} MB"
@@ -90,8 +153,16 @@ class Work:
 
     def _show(self, message: str, fraction: float, seconds_left: float | None) -> None:
         self.job.message, self.job.fraction, self._reported = message, fraction, time.monotonic()
-        with self.writing() as (_, job):
-            job.message, job.fraction, job.seconds_left = message, min(fraction, 1.0), seconds_left
+        try:
+            # Progress is not worth waiting for an import, or for a database that is away.
+            with self.workspace.db.write(wait=_REPORT_SECONDS) as session:
+                if not (job := jobs.held(session, self.job.id, self.job.ticket)):
+                    raise SupersededError
+                job.message, job.fraction, job.seconds_left = message, min(fraction, 1.0), seconds_left
+        except Exception as error:
+            if not is_passing(error):
+                raise
+            self._reported = time.monotonic() + _QUIET_SECONDS
 
     def _seconds(self) -> float:
         return self.state.get("seconds", 0.0) + time.monotonic() - self.started

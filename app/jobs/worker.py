@@ -1,102 +1,247 @@
-"""The worker: it hands waiting jobs to DBOS, which runs their steps and resumes them after a crash."""
+"""A worker: it hands waiting jobs to DBOS's queues, does those that it is dealt, and helps when idle."""
 
-import logging
+import json
 import os
+import queue
 import signal
-import sqlite3
+import subprocess
+import sys
+import threading
 import time
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
-from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID
-from filelock import Timeout
-from sqlalchemy import URL
-from sqlalchemy.exc import DatabaseError
+from dbos import DBOS, SetWorkflowID, WorkflowStatus
 
 from app.config import load_config
 from app.errors import UserError, describe
-from app.jobs import lifeline
-from app.jobs.kinds import KINDS, QUEUES
+from app.jobs import lifeline, presence, queues, routing
+from app.jobs.kinds import GPU_QUEUE, QUEUES
+from app.jobs.models_folder import NotSharedError
+from app.jobs.presence import BEAT_SECONDS, Device, Presence
 from app.jobs.runner import POLL_SECONDS, Runner
+from app.terminal import say
 from app.workspace import Workspace
-from db import jobs
+from db import jobs, workers
+from db.models import Job
 
-# DBOS resumes only the workflows of its own version. Change this only with `_run_job`'s steps.
-_WORKFLOW_VERSION = "1"
-_runners: dict[str, Runner] = {}
+_RETRY_SECONDS = 3
+_TIDY_SECONDS = 60
+_LEAVE_SECONDS = 2
+_FROZEN_SECONDS = 10
+# How long DBOS may take from dealing this worker a job to starting it.
+_START_SECONDS = 30
 
 
 @DBOS.step(name="step")
 def _step(queue: str, job_id: int, ticket: str) -> bool:
-    return _runners[queue].step(job_id, ticket)
+    return _worker.step(queue, job_id, ticket)
 
 
-@DBOS.workflow(name="job", max_recovery_attempts=20)
+@DBOS.workflow(name="job")
 def _run_job(queue: str, job_id: int, ticket: str) -> None:
-    while _step(queue, job_id, ticket):
-        pass
-
-
-def work(workspace: Workspace, *, wait: bool = False) -> NoReturn:
-    """Run until stopped. With `wait`, stand by while another worker has the workspace."""
-    lock = workspace.lock("worker")
+    _worker.holding[ticket] = queue
     try:
-        lock.acquire(timeout=-1 if wait else 2)  # pages take the lock for a moment to see if it is held
-    except Timeout:
-        raise UserError("A worker is already running on this workspace.") from None
-    # Stopping is the same as crashing: the step in hand starts again from its checkpoint.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: os._exit(0))
-    _runners.update({name: Runner(workspace) for name in QUEUES})
-    _launch(workspace)
-    while True:
+        while _step(queue, job_id, ticket):
+            pass
+    finally:
+        del _worker.holding[ticket]
+
+
+class _Worker:
+    def __init__(self, workspace: Workspace, me: Presence) -> None:
+        self._workspace, self._me = workspace, me
+        self.runners = {name: Runner(workspace) for name in (*QUEUES, *[GPU_QUEUE] * me.device.gpu)}
+        self.holding: dict[str, str] = {}  # the queue of each ticket that is being worked on here
+        self._unstarted: dict[str, float] = {}
+        self._shunned: set[str] = set()  # sweeps that this worker has failed at, or found nothing left of
+        self._troubles: dict[str, Exception] = {}
+
+    def step(self, queue: str, job_id: int, ticket: str) -> bool:
+        """True if there is another step to do on this ticket. Outlasts a full disk or a lost database."""
+        while True:
+            with suppress(Exception):
+                return self.minding(queue, lambda: self._turn(queue, job_id, ticket))
+            time.sleep(_RETRY_SECONDS)
+
+    def minding(self, part: str, do: Callable[[], bool | None]) -> bool:
+        """Keeps the worker's complaint in step with how each part of it last fared."""
         try:
-            _dispatch(workspace)
-        except DatabaseError as error:
-            logging.getLogger(__name__).warning(describe(error))
-            time.sleep(5)
-        for runner in _runners.values():
+            result = do()
+            self._troubles.pop(part, None)
+            return bool(result)
+        except Exception as error:
+            self._troubles[part] = error
+            raise
+        finally:
+            self._me.complain(next(iter(list(self._troubles.values())), None))
+
+    def _turn(self, queue: str, job_id: int, ticket: str) -> bool:
+        with self._workspace.db.write() as session:
+            if not (job := jobs.held(session, job_id, ticket)):
+                return False
+            job.worker = self._me.id
+        self._troubles.pop(queue, None)
+        if not self.runners[queue].step(job_id, ticket):
+            return False
+        living = presence.living(self._workspace, self._me.id)
+        with self._workspace.db.write() as session:
+            job = jobs.held(session, job_id, ticket)
+            if job and routing.should_give_way(job, queue, jobs.active(session), living):
+                jobs.queue(job)
+                return False
+        return job is not None
+
+    def dispatch(self) -> None:
+        """Every worker does this for every job, so that none of them is needed."""
+        for runner in self.runners.values():
             runner.rest()
-        time.sleep(POLL_SECONDS)
+        with self._workspace.db.read() as session:
+            active = [job for job in jobs.active(session) if job.owner is None or job.kind == "help"]
+        if not active:
+            return
+        tickets = [job.ticket for job in active]
+        found = DBOS.list_workflows(workflow_ids=tickets, load_input=False, load_output=False)
+        workflows = {one.workflow_id: one for one in found}
+        # Last, so that whoever has taken one of these jobs has joined by now.
+        living = presence.living(self._workspace, self._me.id)
+        ids = {one.id for one in living} | {self._me.id}
+        for job in active:
+            name, workflow = routing.queue_of(job, living), workflows.get(job.ticket)
+            if job.kind == "help":
+                if job.owner not in ids:
+                    self._drop(job)
+            elif workflow is None:
+                with SetWorkflowID(job.ticket):  # so that a ticket is never queued twice
+                    DBOS.enqueue_workflow(name, _run_job, name, job.id, job.ticket)
+            elif workflow.status == "ENQUEUED":
+                if workflow.queue_name != name:
+                    self._change(job, jobs.queue)
+            elif workflow.status != "PENDING" or workflow.executor_id not in ids or self._lost(workflow):
+                self._change(job, routing.take_over)
+
+    def _lost(self, workflow: WorkflowStatus) -> bool:
+        """DBOS drops a workflow whose step it cannot record, as on a full disk, and leaves it pending."""
+        ticket = workflow.workflow_id
+        if workflow.executor_id != self._me.id or ticket in self.holding:
+            self._unstarted.pop(ticket, None)
+            return False
+        return time.monotonic() - self._unstarted.setdefault(ticket, time.monotonic()) > _START_SECONDS
+
+    def _change(self, seen: Job, change: Callable[[Job], None]) -> None:
+        with self._workspace.db.write() as session:
+            if job := jobs.held(session, seen.id, seen.ticket):
+                change(job)
+
+    def help(self) -> None:
+        """Take chunks of another's sweep, until there are none or this worker is dealt a job."""
+        if self._is_busy():
+            return
+        with self._workspace.db.read() as session:
+            active = jobs.active(session)
+        # One is left over if its step met a setback.
+        own = next((job for job in active if job.kind == "help" and job.owner == self._me.id), None)
+        if own is None:
+            if not (needy := routing.needing_help(active, self._shunned)):
+                return
+            with self._workspace.db.write() as session:
+                own = routing.add_help(session, needy, self._me.id)
+        try:
+            while not self._is_busy() and self.runners["long"].step(own.id, own.ticket):
+                pass
+        finally:
+            ended = self._drop(own)
+        if ended and ended.status in ("done", "failed"):
+            self._shunned.add(own.params["sweep"])
+            if ended.status == "failed":
+                say(f"This worker cannot help with the scoring, which goes on without it. {ended.message}")
+
+    def _is_busy(self) -> bool:
+        return bool({"long", GPU_QUEUE} & set(self.holding.copy().values()))
+
+    def _drop(self, seen: Job) -> Job | None:
+        with self._workspace.db.write() as session:
+            if job := session.get(Job, seen.id):
+                session.delete(job)
+            return job
+
+    def tidy(self) -> None:
+        self._me.bury_the_dead()
+        queues.forget_the_past(self._workspace)
 
 
-def _launch(workspace: Workspace) -> None:
-    path = workspace.home / "queues.sqlite"
-    with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA journal_mode=WAL")
-    DBOS(
-        config={
-            "name": "stancelab",
-            "system_database_url": URL.create("sqlite", database=str(path)).render_as_string(),
-            "application_version": _WORKFLOW_VERSION,
-            "executor_id": "local",
-            "serializer": DBOSPortableJSONSerializer(),
-            "enable_otlp": False,
-            "log_level": "WARNING",
-        }
-    )
-    DBOS.launch()
-    for name in QUEUES:
-        DBOS.register_queue(name, worker_concurrency=1, polling_interval_sec=POLL_SECONDS)
+_worker: _Worker
 
 
-def _dispatch(workspace: Workspace) -> None:
-    with workspace.db.read() as session:
-        waiting = [job for job in jobs.active(session) if job.owner is None]
-    for job in waiting:
-        workflow = DBOS.get_workflow_status(job.ticket)
-        if workflow is None:
-            name = KINDS[job.kind].queue
-            queue = DBOS.retrieve_queue(name)
-            assert queue
-            with SetWorkflowID(job.ticket):  # so that a ticket is never queued twice
-                queue.enqueue(_run_job, name, job.id, job.ticket)
-        elif workflow.status not in ("ENQUEUED", "PENDING"):
-            with workspace.db.write() as session:
-                if stranded := jobs.held(session, job.id, job.ticket):
-                    stranded.status, stranded.message = "failed", "The worker could not finish this job."
+def work(workspace: Workspace, device: Device | None = None, *, role: str = "worker") -> NoReturn:
+    """Run until stopped. With no `device`, this machine's is looked up."""
+    global _worker
+    endings: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: endings.put(None))
+    workers.limit_silence(workspace.db.engine, _FROZEN_SECONDS)
+    me = Presence(workspace, role, device or _probe())
+    me.share_models()
+    _worker = _Worker(workspace, me)
+
+    def repeat(do: Callable[[], None], seconds: float) -> None:
+        while True:
+            with suppress(Exception):
+                _worker.minding(do.__name__, do)
+            time.sleep(seconds)
+
+    def run() -> None:
+        try:
+            me.join()
+            queues.launch(workspace, me.id, list(_worker.runners))
+            if role == "worker":
+                say(f"This worker has joined, on {me.device.name}. Ctrl-C stops it.")
+            for part in ((_worker.dispatch, POLL_SECONDS), (_worker.help, 1), (_worker.tidy, _TIDY_SECONDS)):
+                threading.Thread(target=repeat, args=part, daemon=True).start()
+            _mind_the_models(me)
+        except Exception as error:
+            endings.put(error)
+
+    # In a thread, since a signal waits for as long as its thread waits for the database.
+    threading.Thread(target=run, daemon=True).start()
+    error = endings.get()
+    if error:
+        say(describe(error))
+    # Stopping is much the same as crashing: the step in hand starts again from its checkpoint.
+    leaving = threading.Thread(target=me.leave, daemon=True)
+    leaving.start()
+    leaving.join(_LEAVE_SECONDS)
+    os._exit(1 if error else 0)
+
+
+def _mind_the_models(me: Presence) -> NoReturn:
+    """Raises once the folder has looked wrong three times running, as a network's may for a moment."""
+    misses = 0
+    while True:
+        time.sleep(BEAT_SECONDS)
+        try:
+            me.check_models()
+            misses = 0
+        except NotSharedError:
+            if (misses := misses + 1) == 3:
+                raise
+        except Exception:  # the database is away, which `dispatch` reports
+            continue
+
+
+def _probe() -> Device:
+    found = subprocess.run([sys.executable, "-P", "-m", "app.jobs.probe"], capture_output=True, text=True)
+    if found.returncode:
+        raise UserError((found.stderr.splitlines() or ["This machine's device cannot be found out."])[-1])
+    return Device(*json.loads(found.stdout.splitlines()[-1]))
 
 
 if __name__ == "__main__":
     lifeline.hold()
-    work(Workspace(load_config()), wait=True)
+    try:
+        opened = Workspace(load_config())
+        # On one machine there is nobody to route to, and the look-up would cost every start some seconds.
+        work(opened, None if opened.db.shared else Device(), role="server")
+    except Exception as failure:
+        sys.exit(describe(failure))

@@ -2,22 +2,28 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
-from uuid import uuid4
 
 from app.errors import UserError
+from app.jobs import presence
+from app.jobs.presence import Device, Presence
 from app.jobs.runner import POLL_SECONDS, Runner
+from app.jobs.setbacks import patiently
 from app.services.estimates import duration
+from app.terminal import say
 from app.workspace import Workspace
-from db import jobs
+from db import chunks, jobs
+from db.errors import BusyError
 from db.models import Job
 
 ACTIVE = jobs.ACTIVE
+_ABANDONED = "The command that was doing this was stopped."
 
 
 def worker_is_running(workspace: Workspace) -> bool:
-    return workspace.is_held("worker")
+    return any(one.role != "command" for one in presence.living(workspace))
 
 
 def find(workspace: Workspace, key: str) -> Job | None:
@@ -49,6 +55,7 @@ def request(
             return jobs.add(session, kind, params, key=key, target_id=target_id)
         if again and job.status not in ACTIVE:
             job.params, job.state, job.fraction = params, {}, 0.0
+            chunks.end(session, job)
             jobs.queue(job)
         return job
 
@@ -56,12 +63,15 @@ def request(
 def active(workspace: Workspace) -> list[Job]:
     """Queued and running jobs. One whose command was killed is marked as failed, and can be resumed."""
     with workspace.db.read() as session:
-        found = jobs.active(session)
-    orphans = [job for job in found if job.owner and not workspace.is_held(job.owner)]
+        found = [job for job in jobs.active(session) if job.kind != "help"]
+    owned = [job for job in found if job.owner]
+    living = {one.id for one in presence.living(workspace)} if owned else set()
+    orphans = [job for job in owned if job.owner not in living]
     for orphan in orphans:
-        with workspace.db.write() as session:
+        # A page must not wait for an import to say this.
+        with suppress(BusyError), workspace.db.write(wait=POLL_SECONDS) as session:
             if job := jobs.held(session, orphan.id, orphan.ticket):
-                job.status, job.message = "failed", "The command that was doing this was stopped."
+                job.status, job.message = "failed", _ABANDONED
     return [job for job in found if job not in orphans]
 
 
@@ -75,6 +85,9 @@ def cancel(workspace: Workspace, job_id: int) -> None:
         job = session.get(Job, job_id)
         if job and job.status in (*ACTIVE, "paused"):
             job.status, job.message, job.seconds_left = "cancelled", "", None
+            for helping in jobs.active(session, "help"):
+                if helping.params["job"] == job_id:
+                    helping.status = "cancelled"
 
 
 def resume(workspace: Workspace, job_id: int) -> None:
@@ -87,31 +100,67 @@ def resume(workspace: Workspace, job_id: int) -> None:
 
 @contextmanager
 def attending(workspace: Workspace, watch: Callable[[Job], object]) -> Iterator[Callable[[int], None]]:
-    """Gives a function that sees a job through: by watching the worker or, without one, by doing it."""
-    owner, runner = f"command-{uuid4().hex}", Runner(workspace, watch)
+    """Gives a function that sees a job through: by watching the workers or, without any, by doing it."""
+    me, runner = Presence(workspace, "command", Device()), Runner(workspace, watch)
+
+    @cache
+    def say_once(line: str) -> None:
+        say(line)
+
+    def waiting(_: Exception) -> None:
+        say_once("The database cannot be reached. Waiting up to a minute for it.")
 
     def see_through(job_id: int) -> None:
         try:
-            while (job := get(workspace, job_id)) and job.status in ACTIVE:
-                watch(job)
-                if job.owner == owner:
-                    runner.step(job.id, job.ticket)
-                elif workspace.is_held(job.owner or "worker"):
-                    time.sleep(POLL_SECONDS)
-                else:
-                    with workspace.db.write() as session:
-                        if unattended := jobs.held(session, job.id, job.ticket):
-                            jobs.queue(unattended, owner)
+            while patiently(lambda: _attend(workspace, job_id, me, runner, watch), waiting):
+                pass
         except KeyboardInterrupt:
             cancel(workspace, job_id)
             raise
+        job = patiently(lambda: get(workspace, job_id))
         if job and job.status != "done":
             raise UserError(job.message or f"The job was {job.status} from the app.")
 
-    lock = workspace.lock(owner)
+    me.join()
     try:
-        with lock:
-            yield see_through
+        yield see_through
     finally:
         runner.stop()
-        (workspace.folder("locks") / f"{owner}.lock").unlink(missing_ok=True)
+        me.leave()
+
+
+def _attend(
+    workspace: Workspace, job_id: int, me: Presence, runner: Runner, watch: Callable[[Job], object]
+) -> bool:
+    """A moment of seeing a job through. False once it has ended."""
+    job = get(workspace, job_id)
+    if job and job.owner == me.id and (job.status, job.message) == ("failed", _ABANDONED):
+        resume(workspace, job_id)  # this command was only frozen, or out of touch
+        return True
+    if job is None or job.status not in ACTIVE:
+        return False
+    watch(job)
+    if job.owner == me.id:
+        runner.step(job.id, job.ticket)
+    elif any(
+        one.id == job.owner if job.owner else one.role != "command"
+        for one in presence.living(workspace, me.id)
+    ):
+        time.sleep(POLL_SECONDS)
+    else:
+        _take(workspace, job, me)
+    return True
+
+
+def _take(workspace: Workspace, seen: Job, me: Presence) -> None:
+    refusal = None
+    try:
+        if seen.kind == "train":
+            me.share_models()
+    except UserError as error:
+        refusal = str(error)
+    with workspace.db.write() as session:
+        if job := jobs.held(session, seen.id, seen.ticket):
+            jobs.queue(job, me.id)
+            if refusal:
+                job.status, job.message = "failed", refusal

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from app.components import plain
-from app.services import activity
+from app.services import activity, crew
 from app.services.exploring import Order
 from app.workspace import Workspace
 from db.models import Job
@@ -43,6 +43,8 @@ def _watch(workspace: Workspace, job_id: int, place: str) -> None:
     bar, button = st.columns([5, 1], vertical_alignment="center")
     with bar:
         progress(job)
+        if trouble := crew.trouble(workspace, job):
+            plain.notice("warning", f"The job will go on by itself once this has passed. {trouble}")
     if job.kind not in ("explain", "try", "rank"):
         button.button(
             "Cancel", key=f"cancel-{job_id}{place}", on_click=activity.cancel, args=(workspace, job_id)

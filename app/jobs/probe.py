@@ -1,0 +1,14 @@
+"""Prints this machine's device, for a worker: torch stays in memory once imported, and the worker is small."""
+
+import json
+import sys
+
+from app.errors import describe
+
+if __name__ == "__main__":
+    try:
+        from stance_engine.device import device_name, has_gpu
+
+        print(json.dumps([device_name(), has_gpu()]))
+    except Exception as error:
+        sys.exit(describe(error))

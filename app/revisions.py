@@ -1,0 +1,35 @@
+"""Which revision of the backbone a workspace reads with. On a team's server, every machine must agree."""
+
+from pathlib import Path
+
+from app.workspace import Workspace
+from db import facts
+from stance_engine import hub
+
+
+def current(workspace: Workspace) -> str | None:
+    """What the cache's readings are kept under. None: nothing can have been read yet."""
+    backbone = workspace.backbone
+    # The web server of a team need not have the backbone, as other machines may do all the reading.
+    if noted := _noted(workspace, backbone):
+        return noted
+    found = hub.locate(backbone)
+    return found.revision if found else None
+
+
+def agreed(workspace: Workspace, backbone: str) -> str | None:
+    """The revision that a worker must fetch, whatever the hub has now. A folder holds the one that it holds."""
+    return None if Path(backbone).expanduser().is_dir() else _noted(workspace, backbone)
+
+
+def note(workspace: Workspace, found: hub.Backbone) -> None:
+    if workspace.db.shared and _noted(workspace, found.name) != found.revision:
+        with workspace.db.write() as session:
+            facts.put(session, f"revision of {found.name}", found.revision)
+
+
+def _noted(workspace: Workspace, backbone: str) -> str | None:
+    if not workspace.db.shared:
+        return None
+    with workspace.db.read() as session:
+        return facts.get(session, f"revision of {backbone}")
