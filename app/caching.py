@@ -1,4 +1,4 @@
-"""Where a workspace's cache is: in its folder or, for a team, partly in the database that all machines share."""
+"""Where a workspace's cache is: in its folder or, for a team, partly in the database."""
 
 import re
 import shutil
@@ -15,7 +15,7 @@ _UNUSED_SECONDS = 7 * 24 * 3600
 
 
 def open_cache(database: Database, folder: Path, budget_bytes: int) -> Cache:
-    """Pages need the readings, whichever machine made them. Only training needs activations, which are large."""
+    """Pages need the readings, whichever machine made them. Only training needs the bulky activations."""
     if not database.shared:
         return Cache(folder, budget_bytes)
     # The folder may be on a network, where SQLite's locks do not keep two machines apart.

@@ -18,7 +18,7 @@ def current(workspace: Workspace) -> str | None:
 
 
 def agreed(workspace: Workspace, backbone: str) -> str | None:
-    """The revision that a worker must fetch, whatever the hub has now. A folder holds the one that it holds."""
+    """The revision that a worker must fetch, whatever the hub has now. None for a model in a folder."""
     return None if Path(backbone).expanduser().is_dir() else _noted(workspace, backbone)
 
 

@@ -25,6 +25,7 @@ _POSTGRESQL: dict[str, Trouble] = {
     "53300": "crowded",
     "08": "away",
     "57P0": "away",
+    "25P03": "away",  # the server ended a transaction whose process had frozen
     "XX001": "damaged",
     "XX002": "damaged",
 }

@@ -21,7 +21,7 @@ def everyone(session: Session) -> list[Worker]:
 
 
 def limit_silence(engine: Engine, seconds: int) -> None:
-    """Have PostgreSQL end a transaction whose process has frozen or lost its network, and so free its locks."""
+    """Have PostgreSQL end a transaction whose process has frozen, and so free its locks."""
 
     def limit(connection: Any, _record: object) -> None:
         connection.execute(f"SET idle_in_transaction_session_timeout = {seconds * 1000}")

@@ -4,7 +4,6 @@ Each worker writes a rising number into the folder, and then into the database. 
 from the folder, or none, has a copy of it or another folder.
 """
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -23,7 +22,8 @@ def write(workspace: Workspace, worker_id: str, mark: int) -> None:
         path = _path(workspace, worker_id)
         path.parent.mkdir(exist_ok=True)
         # In place, so that a reader never finds it empty, and a full disk does not stop it.
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
+        path.touch()
+        with path.open("r+b") as file:
             file.write(b"%012d" % mark)
     except OSError as error:
         raise UserError(

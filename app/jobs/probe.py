@@ -1,4 +1,4 @@
-"""Prints this machine's device, for a worker: torch stays in memory once imported, and the worker is small."""
+"""Prints this machine's device for a worker, which would keep torch in memory if it looked for itself."""
 
 import json
 import sys

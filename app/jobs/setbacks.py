@@ -25,8 +25,8 @@ def is_brief(error: BaseException) -> bool:
     """Whether it may end with nobody's help, as a full disk does not."""
     if isinstance(error, SetbackError):
         return error.brief
-    if isinstance(error, UserError) and error.__cause__:
-        return is_brief(error.__cause__)
+    if isinstance(error, UserError) and error.__context__:  # as when a workspace cannot be opened
+        return is_brief(error.__context__)
     return is_passing(error) and trouble(error) != "full"
 
 

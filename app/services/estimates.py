@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from app import pace
+from app import pace, revisions
 from app.jobs.sizes import HEAD
 from app.lineup import untrained_key
 from app.workspace import Workspace
@@ -50,8 +50,8 @@ def size(count: float) -> str:
     return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{max(count / 1e6, 1):.0f} MB"
 
 
-def download_note(backbone: str) -> str:
-    if hub.locate(backbone):
+def download_note(workspace: Workspace, backbone: str) -> str:
+    if revisions.agreed(workspace, backbone) or hub.locate(backbone):
         return ""
     known = hub.download_size(backbone)
     return f"The model {backbone}{f' ({size(known)})' if known else ''} will be downloaded first, once."
@@ -68,7 +68,7 @@ def of(
     return Estimate(
         seconds,
         min(cached, workspace.config.cache_gb * 1e9) + stored,
-        download_note(backbone or workspace.backbone),
+        download_note(workspace, backbone or workspace.backbone),
         shutil.disk_usage(workspace.home).free,
     )
 

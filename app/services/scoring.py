@@ -20,6 +20,7 @@ class Coverage:
     stale: bool  # labels have changed since the instant model scored
     estimate: estimates.Estimate
     key: str
+    corpus: int  # rises with every import and change of scope, which may leave the count as it was
 
     @property
     def complete(self) -> bool:
@@ -32,6 +33,7 @@ def coverage(workspace: Workspace, target_id: int) -> Coverage:
         models = lineup(session, target_id, backbone)
         run = models.trained or (models.instant if models.method == "instant" else models.zero_shot)
         total = texts.size(session, target_id)[0]
+        corpus = targets.corpus_version(session, target_id)
         scored = predictions.count(session, run.id, target_id) if run else 0
         version = instant_version(session, models, backbone) if models.method == "instant" else []
         unread, mean = estimates.unread(session, target_id, backbone)
@@ -43,11 +45,13 @@ def coverage(workspace: Workspace, target_id: int) -> Coverage:
         models.trained.key if models.trained else untrained_key(models.method, models.definition, backbone)
     )
     stale = bool(version and run and run.settings.get("version") != version)
-    return Coverage(models, total, scored, stale, estimate, job_key(target_id, speaker, total, version))
+    return Coverage(
+        models, total, scored, stale, estimate, job_key(target_id, speaker, corpus, version), corpus
+    )
 
 
-def job_key(target_id: int, speaker: str, texts: int, version: list[int]) -> str:
-    return f"score:{target_id}:{speaker}:{texts}:{'-'.join(map(str, version))}"
+def job_key(target_id: int, speaker: str, corpus: int, version: list[int]) -> str:
+    return f"score:{target_id}:{speaker}:v{corpus}:{'-'.join(map(str, version))}"
 
 
 def request(workspace: Workspace, wanted: Coverage, *, again: bool = False) -> Job:
