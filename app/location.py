@@ -73,8 +73,8 @@ def check_vacant(config: Config) -> None:
     """A new workspace in another's folder would look as if all was lost, and overwrite the other's models."""
     if config.database_url and (config.home / FILE).exists():
         raise UserError(
-            f"{shown(config)} is empty, and the data of {config.home} is in SQLite. To move it, run `stancelab "
-            "backup FILE` without STANCELAB_DATABASE_URL, then `stancelab restore FILE` with it. "
+            f"{shown(config)} is empty, and the data of {config.home} is in SQLite. To move it, run "
+            "`stancelab backup FILE` without STANCELAB_DATABASE_URL, then `stancelab restore FILE` with it. "
             "To start afresh, give another --home."
         )
     if not config.database_url and (config.home / _NOTE).exists():
