@@ -44,12 +44,16 @@ def request(
     target_id: int | None = None,
     *,
     again: bool = False,
+    wait: float | None = None,
 ) -> Job:
-    """The job with this key, queued if it is new. With `again`, one that has ended starts afresh."""
+    """The job with this key, queued if it is new. With `again`, one that has ended starts afresh.
+
+    Raises `BusyError` if it has had to `wait` that many seconds for an import.
+    """
     job = find(workspace, key)
     if job and (job.status in ACTIVE or not again):
         return job
-    with workspace.db.write() as session:
+    with workspace.db.write() if wait is None else workspace.db.write(wait) as session:
         job = jobs.keyed(session, key)
         if job is None:
             return jobs.add(session, kind, params, key=key, target_id=target_id)

@@ -50,8 +50,8 @@ def size(count: float) -> str:
     return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{max(count / 1e6, 1):.0f} MB"
 
 
-def download_note(workspace: Workspace, backbone: str) -> str:
-    if revisions.agreed(workspace, backbone) or hub.locate(backbone):
+def download_note(backbone: str) -> str:
+    if hub.locate(backbone):
         return ""
     known = hub.download_size(backbone)
     return f"The model {backbone}{f' ({size(known)})' if known else ''} will be downloaded first, once."
@@ -65,10 +65,11 @@ def activation_bytes(count: float, mean_characters: float) -> float:
 def of(
     workspace: Workspace, seconds: float, cached: float, stored: float = 0, backbone: str | None = None
 ) -> Estimate:
+    backbone = backbone or workspace.backbone
     return Estimate(
         seconds,
         min(cached, workspace.config.cache_gb * 1e9) + stored,
-        download_note(workspace, backbone or workspace.backbone),
+        "" if revisions.agreed(workspace, backbone) else download_note(backbone),
         shutil.disk_usage(workspace.home).free,
     )
 
