@@ -1,1 +1,1 @@
-web: stancelab serve --no-browser --port "${PORT:-8501}"
+web: stancelab serve --no-browser --host 0.0.0.0 --port "${PORT:-8501}"

@@ -1,5 +1,6 @@
-"""Starts the web app and its worker, for this machine alone and with no telemetry."""
+"""Starts the web app and its worker, with no telemetry."""
 
+import errno
 import os
 import socket
 import threading
@@ -9,17 +10,21 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from starlette.middleware import Middleware
+
 from app.errors import UserError
 from app.jobs import lifeline
 from app.terminal import say
+from app.web import presses, sign_in
+from app.web.gate import NAME_HEADER, Door, Gate
+from app.web.site import Site
 from app.workspace import Workspace
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 # Set here, not in a file, so that an installed package has them and a stray config.toml changes nothing.
 OPTIONS: dict[str, Any] = {
-    "server.allowedHosts": LOOPBACK,
     "server.enableCORS": True,
     "server.enableXsrfProtection": True,
+    "server.trustedUserHeaders": {NAME_HEADER: "analyst"},
     "server.enableAgentApi": False,
     "server.baseUrlPath": "",
     "server.headless": True,
@@ -42,37 +47,51 @@ OPTIONS: dict[str, Any] = {
 _RESTART_SECONDS = 3
 
 
-def check_address(host: str, port: int) -> None:
-    if host not in LOOPBACK:
-        raise UserError(
-            f"Stancelab has no sign-in, so it listens only on {', '.join(LOOPBACK)}; not on {host}. "
-            "To reach it from another machine, use an SSH tunnel."
-        )
+def check_address(site: Site) -> None:
+    family = socket.AF_INET6 if ":" in site.host else socket.AF_INET
     try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        socket.create_server((site.host, site.port), family=family).close()
     except OSError as error:
-        cause = os.strerror(error.errno or 0).lower()
-        raise UserError(f"Port {port} cannot be used: {cause}. Choose another with --port.") from error
+        if error.errno not in (errno.EADDRINUSE, errno.EACCES):
+            raise UserError(f"{site.host} is not an address of this machine. Check --host.") from error
+        cause = os.strerror(error.errno).lower()
+        raise UserError(f"Port {site.port} cannot be used: {cause}. Choose another with --port.") from error
 
 
-def configure(host: str, port: int) -> dict[str, Any]:
+def configure(site: Site, *, guarded: bool = False) -> dict[str, Any]:
     from streamlit import net_util
     from streamlit.web import bootstrap
 
     # Streamlit would ask a public service for this machine's address before it refuses a foreign page.
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
-    options = OPTIONS | {"server.address": host, "server.port": port}
+    options = OPTIONS | {
+        "server.address": site.host,
+        "server.port": site.port,
+        "server.allowedHosts": site.names(guarded=guarded),
+        "server.corsAllowedOrigins": [site.public_url] if site.public_url else [],
+    }
     bootstrap.load_config_options(options)
     return options
 
 
-def serve(workspace: Workspace, host: str, port: int, *, browser: bool) -> None:
-    from streamlit.web import bootstrap
+def serve(workspace: Workspace, site: Site, *, browser: bool) -> None:
+    import streamlit as st
 
+    from app.components import trouble
+
+    door = Door(workspace, site)
+    options = configure(site, guarded=door.guarded)
     os.environ.update(workspace.config.environment())
     threading.Thread(target=_keep_a_worker, args=[workspace], daemon=True).start()
-    threading.Thread(target=_announce, args=[workspace, host, port, browser], daemon=True).start()
-    bootstrap.run(str(Path(__file__).parent / "views" / "main.py"), False, [], configure(host, port))
+    threading.Thread(target=_announce, args=[door, browser], daemon=True).start()
+    app = st.App(
+        Path(__file__).parent / "views" / "main.py",
+        routes=[*sign_in.routes(door), presses.route(workspace)],
+        middleware=[Middleware(Gate, door)],
+        on_script_error=trouble.show,
+    )
+    with suppress(KeyboardInterrupt):
+        app.run(config=options)
 
 
 def _keep_a_worker(workspace: Workspace) -> None:
@@ -82,12 +101,16 @@ def _keep_a_worker(workspace: Workspace) -> None:
         time.sleep(_RESTART_SECONDS)
 
 
-def _announce(workspace: Workspace, host: str, port: int, browser: bool) -> None:
+def _announce(door: Door, browser: bool) -> None:
+    site = door.site
     while True:
-        with suppress(OSError), socket.create_connection((host, port)):
+        with suppress(OSError), socket.create_connection((site.local_host, site.port)):
             break
         time.sleep(0.1)
-    url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
-    say(f"Stancelab is at {url}, with the workspace {workspace.home}. Ctrl-C stops it.")
+    url = f"{site.public_url} (here, {site.local_url})" if site.public_url else site.local_url
+    asks = " It asks everyone to sign in." if door.guarded else ""
+    say(f"Stancelab is at {url}, with the workspace {door.workspace.home}.{asks} Ctrl-C stops it.")
+    if site.is_public and not (site.public_url or "").startswith("https:"):
+        say("Other machines can reach it. Unless a proxy adds TLS, passwords and texts travel unencrypted.")
     if browser:
-        webbrowser.open(url)
+        webbrowser.open(site.local_url)

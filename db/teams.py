@@ -1,20 +1,19 @@
 """Which texts wait for which analyst, and who said what."""
 
-from collections.abc import Iterable, Iterator
-from datetime import timedelta
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import ColumnElement, ScalarSelect, exists, func, select
 from sqlalchemy.orm import Session, aliased
 
 from db import texts
 from db.batches import batches
-from db.models import Definition, Label, Target, TargetText, now
-from db.standing import SHARE_CYCLE, person
+from db.models import Definition, Label, Target, TargetText
+from db.standing import EXCLUDED, GROUP, SHARE_CYCLE, person
 
-_AT_WORK = timedelta(minutes=2)
 _Undo = aliased(Label)
 _IN_FORCE = (Label.action != "undo") & ~exists().where(_Undo.undoes_id == Label.id)
+_ON_IT = Label.target_id == TargetText.target_id, Label.text_id == TargetText.text_id
 _LABELLED = (Label.action == "label") & (Label.source == "analyst")
 
 
@@ -26,46 +25,58 @@ def in_share(target_id: int) -> ColumnElement[bool]:
 
 def _has(*which: ColumnElement[bool]) -> ColumnElement[bool]:
     """The text has such an event, which nobody undid."""
-    on_it = Label.target_id == TargetText.target_id, Label.text_id == TargetText.text_id
-    return exists().where(*on_it, _IN_FORCE, *which).correlate(TargetText)
+    return exists().where(*_ON_IT, _IN_FORCE, *which).correlate(TargetText)
 
 
-def _by(analyst: str) -> ColumnElement[bool]:
+def by(analyst: str) -> ColumnElement[bool]:
     return func.lower(Label.analyst) == person(analyst)
 
 
 def unread(target_id: int, *, skipped: bool = False) -> ColumnElement[bool]:
     """Texts for two analysts that neither has labelled."""
-    return in_share(target_id) & (TargetText.state == ("skipped" if skipped else "open"))
+    return in_share(target_id) & (
+        (TargetText.state == "skipped") if skipped else (TargetText.state == "open") & ~TargetText.behind
+    )
 
 
 def awaiting(analyst: str, *, skipped: bool = False) -> ColumnElement[bool]:
     """Texts that have another's label and need this analyst's. Whoever gave a verdict saw a suggestion."""
-    swayed = _has(_by(analyst), (Label.id == TargetText.label_id) | (Label.source == "reviewed"))
-    passed = _has(_by(analyst), Label.action == "skip", Label.id > TargetText.label_id)
+    swayed = _has(by(analyst), (Label.id == TargetText.label_id) | (Label.source == "reviewed"))
+    passed = _has(by(analyst), Label.action == "skip", Label.id > TargetText.label_id)
     return (TargetText.state == "waiting") & ~swayed & (passed if skipped else ~passed)
 
 
 def to_reread(target_id: int, analyst: str, version: int) -> ColumnElement[bool]:
-    """Texts last labelled before this version. Each analyst who labelled one then is asked again."""
+    """Texts last labelled before this version. Each is owed as many readings as it had analysts."""
     earlier = select(Definition.id).where(Definition.target_id == target_id, Definition.version < version)
     old = Label.definition_id.in_(earlier)
-    by_another = Label.independent & ~_by(analyst)
-    owed = _has(_LABELLED, old, _by(analyst)) & ~_has(_LABELLED, ~old, ~by_another)
+    by_another = Label.independent & ~by(analyst)
+    owed = _has(_LABELLED, old, by(analyst)) & ~_has(_LABELLED, ~old, ~by_another)
     held = TargetText.state.in_(["labelled", "disputed", "waiting"])
-    return held & _has(_LABELLED, old) & (~_has(_LABELLED, ~old) | owed)
+    # A group that was labelled as one is read again as one.
+    read = _has(_LABELLED, old, (Label.picked != GROUP) | ~TargetText.behind)
+    short = _readers(~old) < _readers(old, Label.independent)
+    return held & read & (~_has(_LABELLED, ~old) | (owed & short))
+
+
+def _readers(*which: ColumnElement[bool]) -> ScalarSelect[int]:
+    query = select(func.count(func.lower(Label.analyst).distinct()))
+    return query.where(*_ON_IT, _IN_FORCE, _LABELLED, *which).correlate(TargetText).scalar_subquery()
 
 
 def settled() -> ColumnElement[bool]:
     return (TargetText.state == "labelled") & _has(Label.id == TargetText.label_id, Label.picked == "settle")
 
 
-def find(session: Session, target_id: int, which: ColumnElement[bool], limit: int) -> list[texts.Item]:
+def ids(session: Session, target_id: int, which: ColumnElement[bool], limit: int) -> list[int]:
     """In the fixed random order."""
     query = select(TargetText.text_id).where(TargetText.target_id == target_id, which)
-    ids = session.scalars(query.order_by(TargetText.shuffle).limit(limit)).all()
-    items = texts.by_id(session, target_id, ids)
-    return [items[text_id] for text_id in ids]
+    return list(session.scalars(query.order_by(TargetText.shuffle).limit(limit)))
+
+
+def items(session: Session, target_id: int, text_ids: Sequence[int]) -> list[texts.Item]:
+    found = texts.by_id(session, target_id, text_ids)
+    return [found[text_id] for text_id in text_ids]
 
 
 def count(session: Session, target_id: int, which: ColumnElement[bool]) -> int:
@@ -82,11 +93,13 @@ def begun(session: Session, target_id: int) -> tuple[int, int]:
     return two, one
 
 
-def at_work(session: Session, target_id: int, ways: Iterable[str]) -> set[str]:
-    """The analysts who have just been labelling texts that were picked in these ways."""
-    query = select(Label.analyst, Label.picked, Label.created_at).where(Label.target_id == target_id)
-    newest = session.execute(query.order_by(Label.id.desc()).limit(200))
-    return {person(name) for name, picked, time in newest if picked in ways and time > now() - _AT_WORK}
+def newest_event(session: Session) -> int:
+    return session.scalar(select(func.max(Label.id))) or 0
+
+
+def touched_since(session: Session, target_id: int, text_ids: Collection[int], event_id: int) -> set[int]:
+    query = select(Label.text_id).where(Label.target_id == target_id, Label.id > event_id)
+    return set(session.scalars(query.where(Label.text_id.in_(text_ids))))
 
 
 def notes(session: Session, label_ids: Iterable[int]) -> dict[int, str]:
@@ -99,10 +112,14 @@ def notes(session: Session, label_ids: Iterable[int]) -> dict[int, str]:
 
 
 def given(session: Session, target_id: int) -> Iterator[Any]:
-    """Every label that was not undone, replaced ones too: text by text, and oldest first."""
+    """Every label that was not undone, replaced ones too: text by text, and oldest first.
+
+    A group's label is no reading of its members, and so is left out, as are texts out of scope.
+    """
     names = ("text_id", "row_id", "analyst", "stance", "source", "picked", "suggestion", "definition_id")
     query = select(*(getattr(Label, name) for name in names))
     query = query.where(Label.target_id == target_id, Label.action == "label", _IN_FORCE)
+    query = query.where(Label.picked != GROUP, ~exists().where(*_ON_IT, TargetText.state == EXCLUDED))
     return iter(session.execute(query.order_by(Label.text_id, Label.id).execution_options(yield_per=5000)))
 
 

@@ -1,5 +1,6 @@
 """The commands that keep running: the web app and the worker."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -11,8 +12,14 @@ app = typer.Typer()
 
 _HOST, _PORT = "127.0.0.1", 8501
 
-_Host = Annotated[str, typer.Option(help="A loopback address to listen on.")]
+_Host = Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs an account.")]
 _Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+_PublicUrl = Annotated[
+    str | None,
+    typer.Option(
+        envvar="STANCELAB_PUBLIC_URL", help="The address by which a proxy offers it. Needs an account."
+    ),
+]
 _NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
 
 
@@ -26,7 +33,7 @@ def stancelab(
     """Who is for X, and who is against? With no command, starts the web app and its worker."""
     context.obj = home
     if context.invoked_subcommand is None:
-        serve(context, host, port, no_browser)
+        serve(context, host, port, no_browser, public_url=os.environ.get("STANCELAB_PUBLIC_URL"))
     elif (host, port, no_browser) != (_HOST, _PORT, False):
         raise UserError("--host, --port and --no-browser go after `serve`, and with no other command.")
 
@@ -37,13 +44,23 @@ def serve(
     host: _Host = _HOST,
     port: _Port = _PORT,
     no_browser: _NoBrowser = False,
+    public_url: _PublicUrl = None,
     home: Home = None,
 ) -> None:
     """Start the web app and its worker."""
     from app import launcher
+    from app.services import accounts
+    from app.web.site import Site, origin
 
-    launcher.check_address(host, port)
-    launcher.serve(open_workspace(context, home), host, port, browser=not no_browser)
+    site = Site(host, port, origin(public_url) if public_url else None)
+    workspace = open_workspace(context, home)
+    if site.is_public and not accounts.names(workspace):
+        raise UserError(
+            f"With no account there is no sign-in, so Stancelab will not serve at {site.public_url or host}. "
+            "Add one with `stancelab account add NAME`."
+        )
+    launcher.check_address(site)
+    launcher.serve(workspace, site, browser=not no_browser)
 
 
 @app.command("worker")

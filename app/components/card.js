@@ -3,28 +3,41 @@
 
 const UNDO_DEPTH = 50;
 const REMEMBERED_CHARACTERS = 20000;
-const OFFLINE_MS = 5000;
+// After this long with nobody at it, a card gives its texts back to the team.
+const AWAY_MS = 10 * 60 * 1000;
+const PAUSED = "Paused while you were away, so that colleagues can have your texts. Press a key or click here to go on.";
 const HIDDEN = "stancelab:hide-suggestion";
 
 class Card {
   constructor(root, component) {
-    const { workspace, scope, actions } = component.data;
-    Object.assign(this, { root, current: null, returned: [], passed: new Set(), refused: 0 });
-    this.outbox = new Outbox(workspace);
+    const { workspace, scope, actions, grouped } = component.data;
+    Object.assign(this, { root, current: null, returned: [], activeAt: Date.now(), batch: grouped?.batch });
+    this.outbox = Outbox.of(component.data);
+    this.outbox.cardIsShowing = () => root.isConnected;
+    this.deck = new Deck(this.outbox);
     this.historyName = `stancelab:${workspace}:history:${scope}`;
     this.history = JSON.parse(sessionStorage.getItem(this.historyName) ?? "[]");
     this.part("actions").replaceChildren(...actions.map((action) => this.button(action)));
     this.part("hide").checked = localStorage.getItem(HIDDEN) === "true";
     this.part("hide").onchange = () => this.hide(this.part("hide").checked);
-    this.part("note").addEventListener("keydown", (event) => event.key === "Enter" && root.focus());
-    this.onKey = (event) => this.key(event);
-    window.addEventListener("keydown", this.onKey, true);
+    this.part("jump").onclick = () => this.jump();
+    this.part("group").onclick = () => this.openGroup();
+    this.part("note").addEventListener("keydown", (event) => event.key === "Enter" && this.focus());
+    this.listening = new AbortController();
+    const options = { capture: true, signal: this.listening.signal };
+    window.addEventListener("keydown", (event) => this.key(event), options);
+    ["pointerdown", "wheel"].forEach((name) => window.addEventListener(name, () => this.wake(), options));
     this.timer = setInterval(() => this.tick(), 250);
-    root.focus({ preventScroll: true });
+    this.focus();
   }
 
   part(name) {
     return this.root.querySelector(`.${name}`);
+  }
+
+  // So that the arrow keys and Page Down scroll a long text.
+  focus() {
+    this.part("reading").focus({ preventScroll: true });
   }
 
   button(action) {
@@ -40,36 +53,51 @@ class Card {
   }
 
   update(component) {
-    this.component = component;
+    this.deck.update(component);
     this.data = component.data;
-    this.refused += this.outbox.settle(this.data.answers);
+    const { grouped, cards, told } = this.data;
+    if (this.wokenAt <= told.at) this.wokenAt = undefined;
+    if (grouped && grouped.batch !== this.batch) {
+      this.batch = grouped.batch;
+      if (this.current?.id === grouped.text) this.moveOn(grouped.batch, grouped.news);
+    }
     if (!this.current) this.advance();
     else if (!this.current.suggestion && this.current.picked !== "double") {
-      const fresh = this.data.cards.find((card) => card.id === this.current.id);
-      if (fresh?.suggestion) Object.assign(this.current, { suggestion: fresh.suggestion, detail: fresh.detail });
+      const fresh = cards.find((card) => card.id === this.current.id);
+      if (fresh?.suggestion) this.current = { ...fresh, picked: this.current.picked };
     }
     this.draw();
   }
 
   advance() {
-    const waiting = this.outbox.presses.filter((press) => press.definition === this.data.definition);
-    const done = new Set(waiting.map((press) => press.text));
-    const free = (card) => !done.has(card.id) && !this.passed.has(card.id);
-    this.current = this.returned.pop() ?? this.data.cards.find(free) ?? null;
+    const dealt = this.paused || this.wokenAt ? null : this.deck.next(this.current?.id);
+    this.current = this.returned.pop() ?? dealt;
+    this.deck.opened = null;
+  }
+
+  wake() {
+    this.activeAt = Date.now();
+    if (this.paused) Object.assign(this, { paused: false, wokenAt: Date.now() });
   }
 
   key(event) {
-    if (!this.root.isConnected || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!this.root.isConnected) return;
+    this.wake();
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
     const typing = "textarea, select, [contenteditable], input:not([type=checkbox], [type=radio], [type=range])";
     if (event.composedPath()[0].matches?.(typing)) return;
     const pressed = event.key.toLowerCase();
     const action = this.data.actions.find((one) => one.keys.includes(pressed));
-    if (!action && !(pressed === "h" && this.data.hideable)) return;
+    const others = {
+      h: this.data.hideable && (() => this.hide(!this.part("hide").checked)),
+      p: !this.part("jump").hidden && (() => this.jump()),
+      g: this.current?.group && (() => this.openGroup()),
+    };
+    const does = action ? () => this.act(action) : others[pressed];
+    if (!does) return;
     event.preventDefault();
     event.stopPropagation();
-    if (event.repeat) return; // a key held down would label texts that nobody has read
-    if (action) this.act(action);
-    else this.hide(!this.part("hide").checked);
+    if (!event.repeat) does(); // a key held down would label texts that nobody has read
   }
 
   hide(hidden) {
@@ -78,20 +106,28 @@ class Card {
     this.draw();
   }
 
+  jump() {
+    scrollToMark(this.part("reading"), ++this.jumps);
+  }
+
+  openGroup() {
+    this.deck.opened = this.deck.opened ? null : this.current.id;
+    this.draw();
+    this.tick();
+  }
+
   act(action) {
     if (action.does === "undo") this.undo();
     else if (this.current) this.decide(action);
     this.draw();
-    const kept = this.history.filter(({ card }) => card.text.length < REMEMBERED_CHARACTERS);
-    // Undo must never reach past a text that was too long to remember.
-    sessionStorage.setItem(this.historyName, JSON.stringify(kept.length < this.history.length ? [] : kept));
-    requestAnimationFrame(() => setTimeout(() => this.tick())); // the next text is painted first
+    // The next text is painted first.
+    requestAnimationFrame(() => setTimeout(() => this.outbox.deliver().then(() => this.tick())));
   }
 
   decide(action) {
     const card = this.current;
     let key = null;
-    if (action.does === "pass") this.passed.add(card.id);
+    if (action.does === "pass") this.deck.passed.add(card.id);
     else {
       key = this.outbox.add({
         ...this.about(card),
@@ -102,20 +138,37 @@ class Card {
         note: this.part("note").value.toWellFormed(),
       }).key;
     }
-    this.history = [...this.history.slice(1 - UNDO_DEPTH), { key, card }];
-    this.last = `${action.label}: ${card.text.slice(0, 80)}`;
+    this.moveOn(key, `${action.label}: ${card.text.slice(0, 80).toWellFormed()}`);
+  }
+
+  moveOn(key, news) {
+    this.remember([...this.history.slice(1 - UNDO_DEPTH), { key, card: this.current }]);
+    this.last = news;
     this.part("note").value = "";
     this.advance();
   }
 
   undo() {
-    const { key, card } = this.history.pop() ?? {};
+    const { key, card } = this.history.at(-1) ?? {};
     if (!card) return;
     if (key) this.outbox.add({ ...this.about(card), action: "undo", undoes: key });
-    this.passed.delete(card.id);
+    this.remember(this.history.slice(0, -1));
+    this.deck.passed.delete(card.id);
+    this.deck.opened = null;
     if (this.current && this.current.id !== card.id) this.returned.push(this.current);
     this.current = card;
     this.last = "Undone. Here is that text again.";
+  }
+
+  // After a reload, Undo must never reach past a text that was too long to store.
+  remember(history) {
+    this.history = history;
+    const long = history.findLastIndex(({ card }) => card.text.length + card.context.length > REMEMBERED_CHARACTERS);
+    try {
+      sessionStorage.setItem(this.historyName, JSON.stringify(history.slice(long + 1)));
+    } catch {
+      sessionStorage.removeItem(this.historyName);
+    }
   }
 
   about(card) {
@@ -125,20 +178,16 @@ class Card {
 
   tick() {
     if (!this.root.isConnected) {
-      window.removeEventListener("keydown", this.onKey, true);
+      this.listening.abort();
       return clearInterval(this.timer);
     }
-    const wanted = this.outbox.presses.length || this.data.poll || this.passed.size > this.data.passed;
-    if (wanted && this.outbox.due) this.outbox.post(this.component, { passed: this.passed.size });
-    this.write("saved", this.status());
-  }
-
-  status() {
-    const { presses } = this.outbox;
-    if (this.refused) return `${this.refused} not saved: the text is not in this workspace. Reload the page.`;
-    if (!presses.length) return "All saved";
-    if (Date.now() - presses[0].at < OFFLINE_MS) return "Saving…";
-    return `Stancelab is not answering. ${presses.length} waiting, and kept in this browser until it does.`;
+    if (this.data.shared && !this.paused && this.outbox.working && Date.now() - this.activeAt > AWAY_MS) {
+      Object.assign(this, { paused: true, current: null, returned: [] });
+      this.part("note").value = "";
+    }
+    const showing = () => [this.current, ...this.returned].filter(Boolean).map((card) => card.id);
+    if (!this.paused) this.deck.refresh(showing, this.wokenAt > this.deck.askedAt);
+    this.draw();
   }
 
   // Only on a change, or a screen reader would say it again.
@@ -150,22 +199,46 @@ class Card {
   draw() {
     const card = this.current;
     const hidden = this.data.hideable && this.part("hide").checked;
-    if (card?.suggestion && !hidden) card.seen = card.suggestion;
-    if (this.root.dataset.text !== String(card?.id ?? "")) this.part("reading").scrollTop = 0;
-    this.root.dataset.text = card?.id ?? "";
+    const suggestion = (!hidden && card?.suggestion) || "";
+    if (suggestion) card.seen = suggestion;
+    // The mark is the model's opinion too, so it never shows without the suggestion.
+    const marks = (suggestion && card.marks) || [];
+    this.drawText(card, marks);
     this.write("question", this.data.question);
-    this.write("context", card?.context ?? "");
-    this.write("text", card?.text ?? (this.outbox.presses.length ? "…" : this.data.empty));
-    this.write("stance", card?.suggestion && !hidden ? card.suggestion : "");
+    this.write("stance", suggestion);
     this.write("detail", !card ? "" : hidden ? "The suggestion is hidden." : card.detail);
+    this.write("marked", marks.length > 1 ? "Two passages decided" : "Deciding passage");
+    this.part("jump").hidden = !marks.length;
+    this.write("size", card?.group ?? "");
     this.write("last", this.last ?? "");
-    this.write("saved", this.status());
-    this.part("stance").dataset.stance = card?.suggestion ?? "";
+    this.write("saved", this.outbox.status);
+    this.write("trouble", this.outbox.trouble);
+    this.part("stance").dataset.stance = suggestion;
     this.part("hiding").hidden = !this.data.hideable;
+    this.part("group").hidden = !card?.group;
+    this.part("group").setAttribute("aria-expanded", Boolean(this.deck.opened));
     [...this.part("actions").children].forEach((button, index) => {
       const possible = this.data.actions[index].does === "undo" ? this.history.length : card;
       button.setAttribute("aria-disabled", !possible);
     });
+  }
+
+  drawText(card, marks) {
+    const coming = this.wokenAt || this.deck.outdated;
+    const message = this.paused ? PAUSED : coming ? "…" : this.data.empty;
+    const drawn = card ? `${card.id}:${marks}` : message;
+    if (drawn === this.drawn) return;
+    const [another, place] = [this.root.dataset.text !== String(card?.id ?? ""), this.part("reading").scrollTop];
+    Object.assign(this, { drawn, jumps: 0 });
+    this.root.dataset.text = card?.id ?? "";
+    // For good, so that the buttons do not jump between long and short texts.
+    if ([card, ...this.data.cards].some((one) => one?.text.length > LONG)) this.root.classList.add("roomy");
+    this.write("context", card?.context.trim() ?? "");
+    this.part("context").scrollTop = 0;
+    layOut(this.part("text"), card?.text ?? message, marks);
+    // A mark that comes late must not pull the text from under an analyst who has begun to scroll.
+    if (another || !place) scrollToMark(this.part("reading"));
+    else this.part("reading").scrollTop = place;
   }
 }
 

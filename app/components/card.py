@@ -1,13 +1,14 @@
 """The keyboard card of the Label and Review pages, and the courier for presses that it leaves behind."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from importlib.resources import files
-from typing import Any
+from urllib.parse import unquote
 
 import streamlit as st
+from pydantic import BaseModel
 
-Save = Callable[[Sequence[dict[str, Any]]], dict[str, bool]]
 DECK = 60
 _DECK_CHARACTERS = 300_000
 
@@ -32,6 +33,18 @@ class Face:
     picked: str
     suggestion: str | None
     detail: str
+    marks: Sequence[tuple[int, int]] = ()  # where the parts start and end that decided the suggestion
+    group: str = ""  # words on the button that opens the text's group
+
+
+class Told(BaseModel):
+    """What a card last said of itself."""
+
+    showing: list[int] = []
+    pressed: list[int] = []  # not stored yet
+    passed: list[int] = []
+    opened: int | None = None  # the text whose group the analyst wants to see
+    at: int = 0
 
 
 STANCE_ACTIONS = [
@@ -47,36 +60,48 @@ def _read(*names: str) -> str:
 
 
 _card = st.components.v2.component(
-    "card", html=_read("card.html"), css=_read("card.css"), js=_read("outbox.js", "card.js")
+    "card",
+    html=_read("card.html"),
+    css=_read("card.css"),
+    js=_read("outbox.js", "card_deck.js", "card_text.js", "card.js"),
 )
-_courier = st.components.v2.component("courier", js=_read("outbox.js", "courier.js"))
+_courier = st.components.v2.component(
+    "courier", html=_read("courier.html"), js=_read("outbox.js", "courier.js")
+)
+
+
+def signed_in() -> str | None:
+    """The name that the gate has put on this page's websocket."""
+    name = st.user.get("analyst")
+    return unquote(str(name)) if name else None
+
+
+def courier(workspace: str) -> None:
+    _courier(key="courier", data={"workspace": workspace, "signed_in": signed_in()})
 
 
 class Card:
-    """Making one saves the presses that it has sent, so a deck made afterwards allows for them."""
+    """Make one before looking up its texts: it allows for the presses that are stored from then on."""
 
-    def __init__(self, key: str, save: Save) -> None:
-        self._key = key
-        post = (st.session_state.get(key) or {}).get("post") or {}
-        self.passed = int(post.get("passed", 0))
-        known = st.session_state.get("answers", {})
-        presses = post.get("presses", [])
-        self._answers = {press["key"]: known[press["key"]] for press in presses if press["key"] in known}
-        self._answers |= save([press for press in presses if press["key"] not in known])
-        st.session_state["answers"] = dict(list((known | self._answers).items())[-1000:])
+    def __init__(self, key: str, _save: object = None) -> None:
+        self.key, self._dealt_at = key, time.time()
+        self.told = Told.model_validate((st.session_state.get(key) or {}).get("post") or {})
+        self._done = {*self.told.pressed, *self.told.passed}
+        self.passed = len(self._done)
 
     def show(self, workspace: str, faces: Sequence[Face], actions: Sequence[Action], **data: object) -> None:
         deck, characters = [], 0
         for face in faces:
-            deck.append(asdict(face))
-            characters += len(face.text) + len(face.context)
-            if characters > _DECK_CHARACTERS and len(deck) > self.passed + 2:
+            if face.id not in self._done:
+                deck.append(asdict(face) | {"marks": [_in_utf16(face.text, one) for one in face.marks]})
+                characters += len(face.text) + len(face.context)
+            if characters > _DECK_CHARACTERS and len(deck) > 2:
                 break
-        self._mount(_card, workspace, cards=deck, actions=[asdict(action) for action in actions], **data)
+        data |= {"workspace": workspace, "signed_in": signed_in(), "dealt_at": self._dealt_at}
+        data |= {"cards": deck, "actions": [asdict(action) for action in actions]}
+        _card(key=self.key, data=data | {"told": self.told.model_dump()}, on_post_change=lambda: None)
 
-    def deliver(self, workspace: str, page: str) -> None:
-        self._mount(_courier, workspace, page=page)
 
-    def _mount(self, component: Callable[..., object], workspace: str, **data: object) -> None:
-        data |= {"workspace": workspace, "answers": self._answers, "passed": self.passed}
-        component(key=self._key, data=data, on_post_change=lambda: None)
+def _in_utf16(text: str, places: Sequence[int]) -> list[int]:
+    """As JavaScript counts, to which an emoji is two characters."""
+    return [len(text[:place].encode("utf-16-le", "surrogatepass")) // 2 for place in places]

@@ -1,11 +1,27 @@
-// On a page with no card, delivers the presses that a card left behind.
-
-let delivered = "";
+// On every page: delivers the presses that a card left behind, and says what is still waiting.
 
 export default function (component) {
-  const outbox = new Outbox(component.data.workspace);
-  outbox.settle(component.data.answers);
-  const waiting = outbox.presses.map((press) => press.key).join();
-  if (waiting && waiting !== delivered) outbox.post(component);
-  delivered = waiting;
+  const root = component.parentElement;
+  const outbox = Outbox.of(component.data);
+  const [words, form] = [root.querySelector(".waiting"), root.querySelector("form")];
+
+  form.hidden = !outbox.signedIn;
+  form.querySelector(".name").textContent = outbox.signedIn ?? "";
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    do await outbox.deliver();
+    while (outbox.presses.length && !outbox.fault);
+    sessionStorage.clear(); // the texts that Undo remembers
+    form.submit();
+  };
+
+  const draw = () => {
+    const owners = [...new Set(outbox.others.map((press) => press.analyst))].join(", ");
+    const theirs = owners && `Kept in this browser until ${owners} signs in: ${many(outbox.others.length)}.`;
+    const said = [outbox.cardIsShowing?.() ? "" : outbox.trouble, theirs].filter(Boolean).join(" ");
+    if (words.textContent !== said) words.textContent = said;
+  };
+  draw();
+  clearInterval(outbox.courier);
+  outbox.courier = setInterval(draw, 500);
 }

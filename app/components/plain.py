@@ -17,7 +17,6 @@ STYLE = """<style>
 .sl-passage { white-space: pre-wrap; overflow-wrap: anywhere; max-height: 20rem; overflow-y: auto; }
 .sl-heat { line-height: 2; overflow-wrap: anywhere; max-height: 16rem; overflow-y: auto; }
 .sl-heat span { padding: .2rem .15rem; border-radius: .2rem; }
-.st-key-courier { position: absolute; }
 </style>"""
 
 

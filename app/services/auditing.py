@@ -4,11 +4,15 @@ from collections import Counter
 from dataclasses import dataclass
 
 from app.errors import UserError
-from app.services import audit_draw, teams
+from app.services import audit_draw
+from app.services.dealing import Dealer, Seen
 from app.services.suggestions import Card
 from app.workspace import Workspace
-from db import audits, texts
+from db import audits, teams
 from db.models import Audit
+
+# Rows count only once all before them are answered, so a team keeps close together in the draw.
+_TEAM_HAND = 6
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Progress:
     later_rows: int
     cards: list[Card]
     skipped: int  # texts, whether or not the rows drawn before them are answered
+    withheld: bool  # colleagues hold some of the rows
 
 
 def begin(workspace: Workspace, target_id: int, analyst: str) -> None:
@@ -31,31 +36,42 @@ def begin(workspace: Workspace, target_id: int, analyst: str) -> None:
 
 
 def progress(
-    workspace: Workspace, target_id: int, analyst: str, count: int, *, skipped: bool = False
+    workspace: Workspace,
+    target_id: int,
+    analyst: str,
+    count: int,
+    *,
+    skipped: bool = False,
+    seen: Seen | None = None,
 ) -> Progress | None:
-    """How far the audit is, with its next texts or its skipped ones. None: there is no audit."""
+    """How far the audit is, with its next texts or its skipped ones. None: there is no audit.
+
+    For a card, which says what it has `seen`, the texts are dealt. Otherwise they are only looked at.
+    """
+    dealer = Dealer(workspace, target_id, analyst, f"audit-{skipped}", seen) if seen else None
+    most = dealer.enough(count) if dealer else count
     with workspace.db.read() as session:
         audit = audits.current(session, target_id)
         if audit is None:
             return None
         counted: Counter[str] = Counter()
         ahead: set[int] = set()
-        seen: set[int] = set()
+        answered: set[int] = set()
         queues: dict[str, dict[int, None]] = {"open": {}, "skipped": {}}
         for row in audits.drawn(session, audit):
             if not queues["open"] and row.state != "open":
                 counted[row.state] += 1
-                seen.add(row.text_id)
+                answered.add(row.text_id)
             elif row.state != "open":
                 ahead.add(row.text_id)
             if row.state in queues:
                 queues[row.state][row.text_id] = None
-            if len(queues["open"]) >= count:
+            if len(queues["open"]) >= most:
                 break
-        ids = list(queues["skipped" if skipped else "open"])[:count]
-        items = texts.by_id(session, target_id, ids)
-        cards = teams.take_turns(
-            session, target_id, analyst, [Card(items[n], "audit") for n in ids], ["audit"]
-        )
         later = audits.later_rows(session, target_id)
-        return Progress(audit, counted, len(ahead - seen), later, cards, len(queues["skipped"]))
+    order = list(queues["skipped" if skipped else "open"])
+    dealt = dealer.deal(order, count, _TEAM_HAND) if dealer else order[:count]
+    with workspace.db.read() as session:
+        cards = [Card(item, "audit") for item in teams.items(session, target_id, dealt)]
+    withheld = bool(dealer and dealer.withheld)
+    return Progress(audit, counted, len(ahead - answered), later, cards, len(queues["skipped"]), withheld)

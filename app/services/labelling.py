@@ -1,5 +1,6 @@
 """Storing what analysts do in the browser: labels, verdicts, skips and undos."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Self
 from uuid import uuid4
@@ -7,15 +8,19 @@ from uuid import uuid4
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from sqlalchemy.orm import Session
 
+from app.services import dealing
 from app.services.targets import NAME_CHARACTERS
 from app.workspace import Workspace
-from db import labels, targets, texts
+from db import labels, targets, teams, texts
+from db.errors import BusyError
 from db.models import Definition, Label, Run
+from db.standing import person
 from db.texts import Item
 
 Stance = Literal["favor", "against", "none"]
 NOTE_CHARACTERS = 2000
 SEARCH_LIMIT = 200
+_WAIT_SECONDS = 2
 _Id = Field(ge=1, lt=2**31)
 
 
@@ -35,7 +40,7 @@ class Press(BaseModel):
     run: int | None = Field(default=None, ge=1, lt=2**31)
     off_topic: bool = False
     note: str = Field(default="", max_length=NOTE_CHARACTERS)
-    undoes: str = ""
+    undoes: str = Field(default="", max_length=64)
 
     @model_validator(mode="after")
     def _has_its_stance(self) -> Self:
@@ -44,26 +49,59 @@ class Press(BaseModel):
         return self
 
 
-def save(workspace: Workspace, presses: Sequence[dict[str, Any]]) -> dict[str, bool]:
-    """Store the presses in order, each only once. Returns, by key, whether each is now on disk."""
-    if not presses:
-        return {}
-    with workspace.db.write() as session:
-        return {str(press.get("key")): _save(session, press) for press in presses}
+def save(
+    workspace: Workspace, sent: Sequence[dict[str, Any]], signed_in: str | None = None
+) -> dict[str, bool]:
+    """Store the presses in order, each only once. Returns, by key, whether each is now on disk.
+
+    A press by another than the one who is signed in gets no answer, so the browser keeps it for its maker.
+    Raises `BusyError`, and stores nothing, if an import does not let go of the database soon.
+    """
+    answers: dict[str, bool] = {}
+    presses = []
+    for one in sent:
+        try:
+            press = Press.model_validate(one)
+        except ValidationError:
+            answers[str(one.get("key"))] = False
+            continue
+        if person(press.analyst) == person(signed_in or press.analyst):
+            presses.append(press.model_copy(update={"analyst": signed_in or press.analyst}))
+    return answers | _store(workspace, presses) if presses else answers
 
 
-def _save(session: Session, sent: dict[str, Any]) -> bool:
+def _store(workspace: Workspace, presses: Sequence[Press]) -> dict[str, bool]:
+    # For each target and analyst, the texts that were pressed, and whether the last press is an undo.
+    pressed: dict[tuple[int, str], dict[int, bool]] = defaultdict(dict)
+    with workspace.db.read() as session:
+        for press in presses:
+            if definition := session.get(Definition, press.definition):
+                pressed[definition.target_id, press.analyst][press.text] = press.action == "undo"
+    for whose, undone in pressed.items():
+        if any(undone.values()):  # such a text is open again, and back on the analyst's card
+            dealing.hold(workspace, *whose, undone)
     try:
-        press = Press.model_validate(sent)
-    except ValidationError:
-        return False
+        with workspace.db.write_labels(wait=_WAIT_SECONDS) as session:
+            answers = {press.key: _save(session, press) for press in presses}
+    except BusyError:
+        for whose, undone in pressed.items():
+            dealing.hold(workspace, *whose, undone)
+        raise
+    for whose, undone in pressed.items():
+        dealing.release(workspace, *whose, {text_id for text_id in undone if not undone[text_id]})
+    return answers
+
+
+def _save(session: Session, press: Press) -> bool:
     definition = session.get(Definition, press.definition)
     if definition is None or not labels.asked_about(session, definition.target_id, [press.text]):
         return False
     if press.run and session.get(Run, press.run) is None:
         return False
     if press.action == "undo":
-        labels.undo(session, press.analyst, Label.key == f"card:{press.undoes}")
+        # A group's label is a batch.
+        meant = (Label.key == f"card:{press.undoes}") | (Label.batch == press.undoes)
+        labels.undo(session, press.analyst, meant, teams.by(press.analyst))
         return True
     event = labels.Event(
         key=f"card:{press.key}",

@@ -1,8 +1,10 @@
 """The instant model as the Label page uses it: refitted on every call, from what has been read so far."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from sqlalchemy.orm import Session
 
 from app import borrowing
 from app.jobs.sizes import HEAD
@@ -10,17 +12,22 @@ from app.lineup import INSTANT_LABELS, Lineup, fecl_beneath, lineup, untrained_k
 from app.services import activity, estimates
 from app.workspace import Workspace
 from db import labels, sources, targets, texts
-from db.models import Definition, Job
+from db.models import Definition, Job, Target
+from db.standing import in_share
 from db.texts import Item
 from stance_engine import hub
 from stance_engine.cache import Readings
 from stance_engine.calibration import INSTANT_SPREAD, Calibration
 from stance_engine.instant import Instant
+from stance_engine.passages import places
 from stance_engine.selection import pick_next
 from stance_engine.stances import STANCES
 
 # Of the texts that are read ahead, how many may be used up before more are read.
 _REFILL = 200
+_HEAD_CHARACTERS, _FEWEST = 8_000_000, 8
+# No model's window is too small for a text of so many characters.
+_SHORT = 80
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,8 @@ class Read:
     informed: bool  # the base has learned from labels
 
     def instant(self) -> Instant:
-        return Instant(informed=self.informed).fit(self.features, self.base, self.stances)
+        groups = [item.group for item in self.items]
+        return Instant(informed=self.informed).fit(self.features, self.base, self.stances, groups)
 
     @property
     def stances(self) -> list[int]:
@@ -63,24 +71,64 @@ def read_so_far(workspace: Workspace, models: Lineup, items: list[Item], *, on_t
 
 
 def next_cards(workspace: Workspace, target_id: int, count: int, *, skipped: bool = False) -> list[Card]:
-    """Rejected pseudo-labels first, then the model's varied picks, then unread texts in random order."""
+    return ranked(workspace, target_id, count, skipped)[:count]
+
+
+def ranked(
+    workspace: Workspace, target_id: int, picks: int, skipped: bool, besides: Collection[int] = ()
+) -> list[Card]:
+    """Rejected pseudo-labels, the model's varied picks, the other texts that it has read, and unread ones.
+
+    The model picks none of `besides`, nor any text for two analysts.
+    """
     with workspace.db.read() as session:
         models = lineup(session, target_id, workspace.backbone)
+        percent = session.get_one(Target, target_id).double_percent
         labelled = texts.labelled(session, target_id, INSTANT_LABELS)
-        rejected = [] if skipped else texts.sample(session, target_id, count, state="rejected")
-        waiting = texts.sample(session, target_id, HEAD, state="skipped" if skipped else "open")
-    known, candidates = read_so_far(workspace, models, labelled), read_so_far(workspace, models, waiting)
+        rejected = [] if skipped else texts.sample(session, target_id, picks + len(besides), state="rejected")
+        waiting = _head(session, target_id, "skipped" if skipped else "open", besides)
+    waiting = [item for item in waiting if not in_share(item.shuffle, percent)]
+    known = read_so_far(workspace, models, labelled)
+    candidates = read_so_far(workspace, models, [item for item in waiting if item.text_id not in besides])
     cards = [Card(item, "rejected") for item in rejected]
     if candidates.items:
         instant = known.instant()
         chances = instant.predict_proba(candidates.features, candidates.base)
         if not models.trained:  # a trained run has seen the labels, so they cannot calibrate it
             chances = Calibration.fit(instant.leave_one_out(), known.stances, INSTANT_SPREAD).apply(chances)
-        picks = pick_next(candidates.features, chances, known.features, known.stances, count, len(labelled))
-        cards += [Card(candidates.items[n], "model", chances[n].tolist()) for n in picks]
+        best = pick_next(candidates.features, chances, known.features, known.stances, picks, len(labelled))
+        order = dict.fromkeys([*best.tolist(), *range(len(chances))])
+        cards += [Card(candidates.items[n], "model", chances[n].tolist()) for n in order]
     read = {item.text_id for item in candidates.items}
-    cards += [Card(item, "random") for item in waiting if item.text_id not in read]
-    return cards[:count]
+    return cards + [Card(item, "random") for item in waiting if item.text_id not in read]
+
+
+def _head(session: Session, target_id: int, state: str, besides: Collection[int]) -> list[Item]:
+    """The texts to pick from. They are fetched at every key press, so very long ones are fewer."""
+    head: list[Item] = []
+    free = characters = 0
+    while free < _FEWEST or (len(head) < HEAD and characters < _HEAD_CHARACTERS):
+        after, page = head[-1].shuffle if head else -1, max(min(3 * len(head), HEAD - len(head)), _FEWEST)
+        more = texts.sample(session, target_id, page, state=state, after=after)
+        head += more
+        free += sum(item.text_id not in besides for item in more)
+        characters += sum(len(item.body) for item in more)
+        if len(more) < page:
+            break
+    return head
+
+
+def deciding_places(
+    workspace: Workspace, target_id: int, bodies: Sequence[str]
+) -> list[list[tuple[int, int]]]:
+    """Where in each text the passage lies that decided its reading. Nowhere, in a short or unread one."""
+    backbone = hub.locate(workspace.backbone) if any(len(body) > _SHORT for body in bodies) else None
+    if backbone is None:
+        return [[] for _ in bodies]
+    with workspace.db.read() as session:
+        question = lineup(session, target_id, workspace.backbone).question
+    found = [workspace.cache.passage(backbone.revision, question, body) for body in bodies]
+    return [places(body, passage) if passage else [] for body, passage in zip(bodies, found, strict=True)]
 
 
 def read_ahead(workspace: Workspace, target_id: int) -> Job | None:
@@ -93,11 +141,12 @@ def read_ahead(workspace: Workspace, target_id: int) -> Job | None:
         newest = texts.by_id(session, target_id, labels.newest_texts(session, target_id, 1)).values()
         first = texts.sample(session, target_id, 1, state="open")
         models = lineup(session, target_id, backbone)
+        corpus = targets.corpus_version(session, target_id)
     total = sum(states.values())
     if not total:
         return None
     used = (total - states.get("open", 0)) // _REFILL if unread else "all"
-    key = f"read:{untrained_key('zero-shot', definition, backbone)}:{total}:{used}"
+    key = f"read:{untrained_key('zero-shot', definition, backbone)}:{corpus}:{used}"
     ahead = min(unread, HEAD + states.get("labelled", 0))
     seconds = estimates.for_reading(workspace, ahead, ahead * mean).seconds
     params = {"backbone": backbone, "definition": definition.id, "seconds": seconds}

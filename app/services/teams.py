@@ -1,6 +1,5 @@
 """Sharing a target's texts among analysts: double coding, disagreements and second readings."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,11 +7,12 @@ from sqlalchemy.orm import Session
 
 from app.errors import UserError
 from app.services import suggestions
+from app.services.dealing import NOTHING, Dealer, Deck, Seen
 from app.services.suggestions import Card
 from app.workspace import Workspace
 from db import labels, targets, teams
 from db.models import Target, TargetText
-from db.standing import Past, in_force, in_share, person, resolve
+from db.standing import Past, in_force, resolve
 from db.texts import Item
 
 
@@ -56,54 +56,73 @@ def queues(workspace: Workspace, target_id: int, analyst: str) -> Queues:
         )
 
 
-def deck(workspace: Workspace, target_id: int, analyst: str, count: int, skipped: bool = False) -> list[Card]:
+def deck(
+    workspace: Workspace,
+    target_id: int,
+    analyst: str,
+    count: int,
+    skipped: bool = False,
+    seen: Seen = NOTHING,
+) -> Deck[Card]:
     """First the texts that need this analyst as their second. Then the model's picks, among which
     come the texts for two analysts: those are taken at random, or agreement would be that on hard texts.
     """
-    picks = suggestions.next_cards(workspace, target_id, count, skipped=skipped)
+    dealer = Dealer(workspace, target_id, analyst, "skipped" if skipped else "next", seen)
     with workspace.db.read() as session:
         percent = session.get_one(Target, target_id).double_percent
-        picks = [c for c in picks if c.picked == "rejected" or not in_share(c.item.shuffle, percent)]
-        picks = take_turns(session, target_id, analyst, picks, ("model", "random"))
-        if not percent:
-            return picks
-        seconds = teams.find(session, target_id, teams.awaiting(analyst, skipped=skipped), count)
-        firsts = teams.find(session, target_id, teams.unread(target_id, skipped=skipped), count)
-        for_two, for_one = teams.begun(session, target_id)
-    cards = [Card(item, "double") for item in seconds]
+    ranked = suggestions.ranked(workspace, target_id, count, skipped, dealer.unavailable)
+    picks = {card.item.text_id: card for card in ranked}
+    order = list(picks)
+    if percent:
+        with workspace.db.read() as session:
+            most = dealer.enough(count)
+            seconds = teams.ids(session, target_id, teams.awaiting(analyst, skipped=skipped), most)
+            firsts = teams.ids(session, target_id, teams.unread(target_id, skipped=skipped), most)
+            firsts.sort(key=dealer.unavailable.__contains__)
+            order = [*seconds, *_mixed(firsts, order, percent, *teams.begun(session, target_id))]
+    dealt = dealer.deal(order, count)
+    with workspace.db.read() as session:
+        doubles = teams.items(session, target_id, [n for n in dealt if n not in picks])
+    cards = picks | {item.text_id: Card(item, "double") for item in doubles}
+    return Deck([cards[n] for n in dealt], dealer.withheld)
+
+
+def _mixed(firsts: list[int], picks: list[int], percent: int, for_two: int, for_one: int) -> list[int]:
+    """Keeps the texts for two at their share of all that the analysts have begun."""
+    order = []
     while firsts and picks:
         if 100 * for_two < percent * (for_two + for_one):
-            cards.append(Card(firsts.pop(0), "double"))
+            order.append(firsts.pop(0))
             for_two += 1
         else:
-            cards.append(picks.pop(0))
+            order.append(picks.pop(0))
             for_one += 1
-    return [*cards, *picks, *(Card(item, "double") for item in firsts)][:count]
+    return [*order, *picks, *firsts]
 
 
-def take_turns(
-    session: Session, target_id: int, analyst: str, cards: list[Card], ways: Collection[str]
-) -> list[Card]:
-    """Analysts who work at the same time would be shown the same texts, so each takes their own part first.
-
-    Nothing is reserved: when a colleague stops, their part is soon everyone's again.
-    """
-    people = sorted(teams.at_work(session, target_id, ways) | {person(analyst)})
-    mine = {c.item.text_id for c in cards if people[c.item.text_id % len(people)] == person(analyst)}
-    theirs = [card for card in reversed(cards) if card.item.text_id not in mine]
-    return [card for card in cards if card.item.text_id in mine] + theirs
-
-
-def disputes(workspace: Workspace, target_id: int, count: int, *, settled: bool = False) -> list[Dispute]:
-    """Texts whose labels disagree, the audit's first. Or settled ones, with the labels from before."""
+def to_settle(
+    workspace: Workspace, target_id: int, analyst: str, count: int, seen: Seen = NOTHING
+) -> Deck[Dispute]:
+    """Texts whose labels disagree, the audit's first."""
+    dealer = Dealer(workspace, target_id, analyst, "settle", seen)
+    disputed, most = TargetText.state == "disputed", dealer.enough(count)
     with workspace.db.read() as session:
-        if settled:
-            items = teams.find(session, target_id, teams.settled(), count)
-        else:
-            disputed = TargetText.state == "disputed"
-            items = teams.find(session, target_id, disputed & TargetText.audit, count)
-            items += teams.find(session, target_id, disputed & ~TargetText.audit, count - len(items))
-        histories = labels.histories(session, target_id, [item.text_id for item in items])
+        order = teams.ids(session, target_id, disputed & TargetText.audit, most)
+        order += teams.ids(session, target_id, disputed & ~TargetText.audit, most)
+    return Deck(_disputes(workspace, target_id, dealer.deal(order, count)), dealer.withheld)
+
+
+def settled(workspace: Workspace, target_id: int, count: int) -> list[Dispute]:
+    """With the labels from before."""
+    with workspace.db.read() as session:
+        text_ids = teams.ids(session, target_id, teams.settled(), count)
+    return _disputes(workspace, target_id, text_ids)
+
+
+def _disputes(workspace: Workspace, target_id: int, text_ids: list[int]) -> list[Dispute]:
+    with workspace.db.read() as session:
+        items = teams.items(session, target_id, text_ids)
+        histories = labels.histories(session, target_id, text_ids)
         voices = [_voices(histories[item.text_id], item.label_id) for item in items]
         notes = teams.notes(session, [label.id for some in voices for label in some])
     return [
@@ -135,8 +154,17 @@ def queue_rereading(workspace: Workspace, target_id: int, wanted: bool = True) -
         session.get_one(Target, target_id).reread_before = version
 
 
-def to_reread(workspace: Workspace, target_id: int, analyst: str, count: int) -> list[Card]:
+def to_reread(
+    workspace: Workspace, target_id: int, analyst: str, count: int, seen: Seen = NOTHING
+) -> Deck[Card]:
+    dealer = Dealer(workspace, target_id, analyst, "reread", seen)
     with workspace.db.read() as session:
         version = session.get_one(Target, target_id).reread_before
-        items = teams.find(session, target_id, teams.to_reread(target_id, analyst, version), count)
-    return [Card(item, "reread") for item in items]
+        order = teams.ids(
+            session, target_id, teams.to_reread(target_id, analyst, version), dealer.enough(count)
+        )
+    dealt = dealer.deal(order, count)
+    with workspace.db.read() as session:
+        return Deck(
+            [Card(item, "reread") for item in teams.items(session, target_id, dealt)], dealer.withheld
+        )

@@ -47,13 +47,16 @@ def _card(chosen: Visit, skipped: bool = False) -> None:
     desk = Desk(chosen, f"label-{skipped}")
     job = suggestions.read_ahead(workspace, target_id)
     reading = job is not None and job.status in activity.ACTIVE
-    cards = teams.deck(workspace, target_id, chosen.analyst, desk.size, skipped)
+    cards, withheld = teams.deck(workspace, target_id, chosen.analyst, desk.size, skipped, desk.seen)
+    suggested = [card.item.body if card.probabilities else "" for card in cards]
+    marks = suggestions.deciding_places(workspace, target_id, suggested)
     left, right = st.columns([3, 1], gap="medium")
     with left:
         desk.card(
-            [_face(one, reading) for one in cards],
+            [_face(card, reading, places) for card, places in zip(cards, marks, strict=True)],
             "No skipped text is left." if skipped else "Every text has been labelled or skipped.",
             stores_skips=not skipped,
+            withheld=withheld,
             hideable=True,
             poll=reading,
         )
@@ -67,7 +70,7 @@ def _card(chosen: Visit, skipped: bool = False) -> None:
         desk.guidelines()
 
 
-def _face(card: suggestions.Card, reading: bool) -> Face:
+def _face(card: suggestions.Card, reading: bool, marks: list[tuple[int, int]]) -> Face:
     if card.picked == "double":
         return blind(card, "Two analysts label this text, so there is no suggestion.")
     stance, detail = None, "No suggestion yet: the model is reading." if reading else "No suggestion."
@@ -76,7 +79,7 @@ def _face(card: suggestions.Card, reading: bool) -> Face:
         stance, detail = STANCES[card.probabilities.index(surest)], f"suggested, {surest:.0%} sure"
     elif card.picked == "rejected":
         detail = "You rejected this text's pseudo-label."
-    return Face(card.item.text_id, card.item.body, card.item.context, card.picked, stance, detail)
+    return Face(card.item.text_id, card.item.body, card.item.context, card.picked, stance, detail, marks)
 
 
 def _side(chosen: Visit) -> None:

@@ -1,11 +1,13 @@
-"""The choice of target and analyst. Both are kept in the address, so that a refresh changes neither."""
+"""The choice of target and analyst. What is chosen is kept in the address, so that a refresh keeps it."""
 
 import streamlit as st
 
 from app.components import plain
+from app.components.card import signed_in
 from app.services import activity, targets
 from app.views.visit import Visit, explaining
 from app.workspace import Workspace
+from db.errors import is_passing
 
 _DOING = {
     "read": "Reading",
@@ -20,17 +22,23 @@ _DOING = {
 def show(workspace: Workspace) -> None:
     names = targets.names(workspace)
     target_id = _target(names)
-    st.session_state.setdefault("analyst", st.query_params.get("analyst", workspace.config.analyst))
-    typed = st.text_input("Your name", key="analyst", help="Stored with each of your labels.")
-    analyst = workspace.config.analyst
-    with explaining():
-        analyst = targets.clean_name(typed.strip() or analyst, "An analyst")
+    analyst = signed_in() or _typed_name(workspace)
     st.session_state["analyst_name"] = analyst
     st.session_state["visit"] = Visit(workspace, target_id, names[target_id], analyst) if target_id else None
-    address = {"target": str(target_id), "analyst": analyst} if target_id else {}
+    address = {"target": str(target_id)} | ({} if signed_in() else {"analyst": analyst}) if target_id else {}
     if any(st.query_params.get(name) != value for name, value in address.items()):
         st.query_params.update(address)
+    if signed_in():
+        st.query_params.pop("analyst", None)
     _activity(workspace)
+
+
+def _typed_name(workspace: Workspace) -> str:
+    st.session_state.setdefault("analyst", st.query_params.get("analyst", workspace.config.analyst))
+    typed = st.text_input("Your name", key="analyst", help="Stored with each of your labels.")
+    with explaining():
+        return targets.clean_name(typed.strip() or workspace.config.analyst, "An analyst")
+    return workspace.config.analyst
 
 
 def _target(names: dict[int, str]) -> int | None:
@@ -50,6 +58,15 @@ def _target(names: dict[int, str]) -> int | None:
 
 @st.fragment(run_every=3)
 def _activity(workspace: Workspace) -> None:
+    try:
+        _jobs(workspace)
+    except Exception as error:
+        # Left to itself this would have the whole page drawn again, and take a working card away.
+        if not is_passing(error):
+            raise
+
+
+def _jobs(workspace: Workspace) -> None:
     jobs = [job for job in activity.active(workspace) if job.kind in _DOING]
     for job in jobs[:3]:
         st.progress(job.fraction, f"{_DOING[job.kind]}: {job.fraction:.0%}")

@@ -19,7 +19,7 @@ def double_coding(chosen: Visit) -> None:
     queues = teams.queues(chosen.workspace, chosen.target_id, chosen.analyst)
     st.write(
         "**Double coding** sends a random share of the texts to two analysts, so that Results can show how "
-        "far they agree. Each enters their own name in the sidebar and labels under Next texts. Neither "
+        "far they agree. Each labels under Next texts, by their own name. Neither "
         "sees a suggestion or the other's label."
     )
     with st.form(f"double-{chosen.target_id}", border=False):
@@ -53,18 +53,19 @@ def double_coding(chosen: Visit) -> None:
 def disagreements(chosen: Visit) -> None:
     workspace, target_id = chosen.workspace, chosen.target_id
     desk = Desk(chosen, "settle")
+    disputes, withheld = teams.to_settle(workspace, target_id, chosen.analyst, desk.size, desk.seen)
     faces = [
         Face(one.item.text_id, one.item.body, one.item.context, "settle", None, _said(one, "\n"))
-        for one in teams.disputes(workspace, target_id, desk.size)
+        for one in disputes
     ]
     left, right = st.columns([3, 1], gap="medium")
     with left:
-        desk.card(faces, "No disagreement is left to settle.", stores_skips=False)
+        desk.card(faces, "No disagreement is left to settle.", stores_skips=False, withheld=withheld)
     with right:
         st.metric("To settle", f"{teams.queues(workspace, target_id, chosen.analyst).disputed:,}")
         plain.aside("Your label settles the text. The analysts' own labels are kept, and measure agreement.")
         desk.guidelines()
-    if settled := teams.disputes(workspace, target_id, labelling.SEARCH_LIMIT, settled=True):
+    if settled := teams.settled(workspace, target_id, labelling.SEARCH_LIMIT):
         st.write(
             "**Settled**" if len(settled) < labelling.SEARCH_LIMIT else f"**Settled: {len(settled)} of them**"
         )
@@ -106,11 +107,11 @@ def second_reading(chosen: Visit) -> None:
             teams.queue_rereading(workspace, target_id)
             st.rerun()
         return
-    cards = teams.to_reread(workspace, target_id, chosen.analyst, desk.size)
+    cards, withheld = teams.to_reread(workspace, target_id, chosen.analyst, desk.size, desk.seen)
     left, right = st.columns([3, 1], gap="medium")
     with left:
         faces = [blind(card, "Second reading: the earlier label is hidden.") for card in cards]
-        desk.card(faces, "No text is left to read again.", stores_skips=False)
+        desk.card(faces, "No text is left to read again.", stores_skips=False, withheld=withheld)
     with right:
         st.metric("To read again", f"{found.texts:,}")
         plain.aside("An older label counts until yours replaces it.")

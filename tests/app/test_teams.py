@@ -31,7 +31,9 @@ def trained_on(workspace):
 @pytest.fixture
 def deck(workspace):
     def cards(analyst, skipped=False):
-        return [(card.item.text_id, card.picked) for card in teams.deck(workspace, 1, analyst, 60, skipped)]
+        return [
+            (card.item.text_id, card.picked) for card in teams.deck(workspace, 1, analyst, 60, skipped).cards
+        ]
 
     return cards
 
@@ -66,7 +68,7 @@ def test_the_chosen_share_of_the_cards_is_for_two(workspace, bring, deck, label)
 def test_a_text_for_two_never_has_a_suggestion(with_model, workspace, cars, finish):
     finish(suggestions.read_ahead(workspace, cars).id)
     teams.set_double_coding(workspace, 1, 50)
-    cards = teams.deck(workspace, 1, "ana", 60)
+    cards = teams.deck(workspace, 1, "ana", 60).cards
     assert {(card.picked, card.probabilities is None) for card in cards} == {
         ("double", True),
         ("model", False),
@@ -105,18 +107,18 @@ def test_whoever_saw_a_pseudo_label_is_not_the_second_analyst(workspace, bring, 
 def test_settling_keeps_the_original_labels_and_can_be_undone(workspace, cars, label, trained_on, exported):
     label(OPEN, "favor", note="irony?")
     label(OPEN, "against", analyst="ben")
-    [dispute] = teams.disputes(workspace, 1, 9)
+    [dispute] = teams.to_settle(workspace, 1, "ana", 9).cards
     said = [(one.analyst, one.stance, note) for one, note in dispute.labels]
     assert said == [("ana", "favor", "irony?"), ("ben", "against", "")]
     assert (OPEN in trained_on(), exported("stance")[OPEN - 1]) == (False, ("",))
     before = agreement.summary(workspace, 1).overall
 
     key = label(OPEN, "against", picked="settle")
-    assert (trained_on()[OPEN], teams.disputes(workspace, 1, 9)) == ("against", [])
-    assert teams.disputes(workspace, 1, 9, settled=True)[0].labels == dispute.labels
+    assert (trained_on()[OPEN], teams.to_settle(workspace, 1, "ana", 9).cards) == ("against", [])
+    assert teams.settled(workspace, 1, 9)[0].labels == dispute.labels
     assert agreement.summary(workspace, 1).overall == before
     label(OPEN, action="undo", undoes=key, picked="settle")
-    assert teams.disputes(workspace, 1, 9) == [dispute]
+    assert teams.to_settle(workspace, 1, "ana", 9).cards == [dispute]
 
 
 def test_agreement_that_cannot_be_measured_says_why(workspace, bring, label):

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from app.services import accounts
+
 expect.set_options(timeout=60_000)
 
 
@@ -109,3 +111,18 @@ def card(page):
 @pytest.fixture
 def saved(page):
     return lambda: expect(page.locator(".card .saved")).to_have_text("All saved")
+
+
+@pytest.fixture
+def sign_in(workspace):
+    """Adds the account if it is new, and fills in the sign-in page that is showing."""
+
+    def enter(page, name):
+        if name not in accounts.names(workspace):
+            accounts.add(workspace, name, f"{name}'s password")
+        page.get_by_label("Name").fill(name)
+        page.get_by_label("Password").fill(f"{name}'s password")
+        page.get_by_role("button", name="Sign in").click()
+        expect(page.get_by_text(f"Signed in as {name}")).to_be_visible()
+
+    return enter

@@ -51,6 +51,7 @@ def test_an_uploaded_audit_by_two_analysts_is_settled_extended_and_read_again(
     click("Queue them for a second reading")
     expect(page.locator(".card .detail")).to_contain_text("the earlier label is hidden")
     for _ in range(7):
+        card()
         page.keyboard.press("n")
     expect(page.get_by_text("No text is left to read again")).to_be_visible()
     assert targets.counts(workspace, 1).stances["none"] == 7

@@ -1,0 +1,29 @@
+"""What a page shows in place of what it could not draw."""
+
+import logging
+import time
+
+import streamlit as st
+
+from app.components import plain
+from app.errors import EXPECTED, describe
+from db.errors import is_passing
+
+_RETRY_SECONDS = 3
+
+
+def show(error: Exception) -> bool:
+    """Returns True, which tells Streamlit to show nothing of its own."""
+    plain.notice("error", describe(error))
+    if is_passing(error):
+        _retry(time.monotonic())
+    elif not isinstance(error, EXPECTED):
+        logging.getLogger("stancelab").error("A page failed", exc_info=error)
+    return True
+
+
+@st.fragment(run_every=_RETRY_SECONDS)
+def _retry(failed_at: float) -> None:
+    plain.aside("This page comes back by itself once that is over.")
+    if time.monotonic() - failed_at > 1:
+        st.rerun()
