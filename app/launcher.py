@@ -44,7 +44,6 @@ OPTIONS: dict[str, Any] = {
     "runner.postScriptGC": False,
     "theme.primaryColor": "#2563a8",
 }
-_RESTART_SECONDS = 3
 
 
 def check_address(site: Site) -> None:
@@ -82,7 +81,7 @@ def serve(workspace: Workspace, site: Site, *, browser: bool) -> None:
     door = Door(workspace, site)
     options = configure(site, guarded=door.guarded)
     os.environ.update(workspace.config.environment())
-    threading.Thread(target=_keep_a_worker, args=[workspace], daemon=True).start()
+    threading.Thread(target=lifeline.keep_a_worker, args=[workspace.config], daemon=True).start()
     threading.Thread(target=_announce, args=[door, browser], daemon=True).start()
     app = st.App(
         Path(__file__).parent / "views" / "main.py",
@@ -92,13 +91,6 @@ def serve(workspace: Workspace, site: Site, *, browser: bool) -> None:
     )
     with suppress(KeyboardInterrupt):
         app.run(config=options)
-
-
-def _keep_a_worker(workspace: Workspace) -> None:
-    while True:
-        with lifeline.start("app.jobs.worker", workspace.config) as worker:
-            worker.wait()
-        time.sleep(_RESTART_SECONDS)
 
 
 def _announce(door: Door, browser: bool) -> None:

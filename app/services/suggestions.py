@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy.orm import Session
 
-from app import borrowing
+from app import borrowing, revisions
 from app.jobs.sizes import HEAD
 from app.lineup import INSTANT_LABELS, Lineup, fecl_beneath, lineup, untrained_key
 from app.services import activity, estimates
@@ -15,7 +15,6 @@ from db import labels, sources, targets, texts
 from db.models import Definition, Job, Target
 from db.standing import in_share
 from db.texts import Item
-from stance_engine import hub
 from stance_engine.cache import Readings
 from stance_engine.calibration import INSTANT_SPREAD, Calibration
 from stance_engine.instant import Instant
@@ -56,16 +55,16 @@ class Read:
 
 
 def read_so_far(workspace: Workspace, models: Lineup, items: list[Item], *, on_trained: bool = True) -> Read:
-    backbone, target_id = hub.locate(workspace.backbone), models.definition.target_id
-    if backbone is None:
+    revision, target_id = revisions.current(workspace), models.definition.target_id
+    if revision is None:
         return Read([], np.zeros((0, 0)), np.zeros((0, 3)), informed=False)
-    cached = workspace.cache.readings(backbone.revision, models.question, [item.body for item in items])
+    cached = workspace.cache.readings(revision, models.question, [item.body for item in items])
     rows = np.flatnonzero(cached.found)
     found = [items[row] for row in rows]
     readings = Readings(cached.found[rows], cached.probabilities[rows], cached.features[rows])
     with workspace.db.read() as session:
-        run = (models.trained if on_trained else None) or fecl_beneath(session, target_id, backbone.name)
-    beneath = borrowing.ground(workspace, models, backbone.revision)
+        run = (models.trained if on_trained else None) or fecl_beneath(session, target_id, workspace.backbone)
+    beneath = borrowing.ground(workspace, models, revision)
     base = beneath.lift(readings, borrowing.answers_of(workspace, run.id, target_id, found) if run else {})
     return Read(found, readings.features, base, bool(run or beneath.transfer))
 
@@ -122,12 +121,12 @@ def deciding_places(
     workspace: Workspace, target_id: int, bodies: Sequence[str]
 ) -> list[list[tuple[int, int]]]:
     """Where in each text the passage lies that decided its reading. Nowhere, in a short or unread one."""
-    backbone = hub.locate(workspace.backbone) if any(len(body) > _SHORT for body in bodies) else None
-    if backbone is None:
+    revision = revisions.current(workspace) if any(len(body) > _SHORT for body in bodies) else None
+    if revision is None:
         return [[] for _ in bodies]
     with workspace.db.read() as session:
         question = lineup(session, target_id, workspace.backbone).question
-    found = [workspace.cache.passage(backbone.revision, question, body) for body in bodies]
+    found = [workspace.cache.passage(revision, question, body) for body in bodies]
     return [places(body, passage) if passage else [] for body, passage in zip(bodies, found, strict=True)]
 
 
@@ -163,13 +162,13 @@ def read_ahead(workspace: Workspace, target_id: int) -> Job | None:
 
 def _read_sources(workspace: Workspace, definition: Definition) -> None:
     """Again only if the cache has lost some since, or one that is too small would be filled for ever."""
-    backbone, target_id = hub.locate(workspace.backbone), definition.target_id
-    if not backbone or any(job.kind == "borrow" for job in activity.active(workspace)):
+    revision, target_id = revisions.current(workspace), definition.target_id
+    if not revision or any(job.kind == "borrow" for job in activity.active(workspace)):
         return
-    if left := borrowing.unread(workspace, backbone.revision, target_id):
+    if left := borrowing.unread(workspace, revision, target_id):
         with workspace.db.read() as session:
             key = f"borrow:{definition.id}:{sources.version(session, besides=target_id)}"
         before = activity.find(workspace, key)
         again = bool(before and before.status == "done" and left > before.state["left"])
-        params = {"backbone": backbone.name, "target": target_id}
+        params = {"backbone": workspace.backbone, "target": target_id}
         activity.request(workspace, "borrow", key, params, target_id, again=again)

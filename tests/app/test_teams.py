@@ -1,3 +1,4 @@
+from datetime import timedelta
 from itertools import count
 
 import pytest
@@ -5,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from app.config import load_config
-from app.services import agreement, labelling, suggestions, targets, teams
+from app.services import agreement, dealing, labelling, suggestions, targets, teams
 from app.workspace import Workspace
 from db import texts
 from stance_engine.agreement import alpha
@@ -26,6 +27,13 @@ def trained_on(workspace):
             return {item.text_id: item.stance for item in texts.trainable(session, 1)}
 
     return text_ids
+
+
+@pytest.fixture(autouse=True)
+def no_holding(monkeypatch):
+    """These tests are about whom a text is for. Who holds it meanwhile is in test_dealing.py."""
+    monkeypatch.setattr(dealing, "LEASE", timedelta(0))
+    monkeypatch.setattr(dealing.Dealer, "_share", lambda self, free, *_: free)
 
 
 @pytest.fixture
@@ -143,7 +151,7 @@ def test_a_second_reading_replaces_older_labels_and_has_its_own_agreement(
     workspace, bring, label, trained_on
 ):
     def queue(analyst):
-        return {card.item.text_id for card in teams.to_reread(workspace, 1, analyst, 9)}
+        return {card.item.text_id for card in teams.to_reread(workspace, 1, analyst, 9).cards}
 
     bring(CODED, "--analyst-column", "who")
     targets.rename(workspace, 1, "the trams")
@@ -163,6 +171,21 @@ def test_a_second_reading_replaces_older_labels_and_has_its_own_agreement(
         (3, 2, 2),
     ]
     assert found.overall.alpha == 1
+
+
+@pytest.mark.both_databases
+def test_a_text_is_read_again_by_no_more_analysts_than_it_had(workspace, bring, label):
+    def queue(analyst):
+        return {card.item.text_id for card in teams.to_reread(workspace, 1, analyst, 9).cards}
+
+    bring([CODED[0], CODED[1], CODED[3]], "--analyst-column", "who")
+    revise(workspace, "Doubt is against.")
+    teams.queue_rereading(workspace, 1)
+    for text in (1, 2):
+        label(text, "none", picked="reread", analyst="cy")
+    assert (queue("ana"), queue("ben")) == ({2}, {2})
+    label(2, "none", picked="reread", analyst="ben")
+    assert queue("ana") == set()
 
 
 def test_a_second_reading_is_not_a_disagreement_with_the_first(workspace, bring, label):
