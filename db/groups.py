@@ -1,6 +1,6 @@
 """Putting a target's rows into groups, and looking the groups up."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -76,23 +76,30 @@ def summarise(session: Session, target_id: int) -> int:
     groups: dict[int, dict[str, Any]] = {}
     # A text whose rows are in several groups goes with the first that is in scope, and a named one first.
     homes: dict[int, tuple[bool, bool, int, int]] = {}
-    repeats: Counter[int] = Counter()
+    held: Counter[tuple[int, int]] = Counter()
     found = session.execute(query.order_by(TargetRow.row_id).execution_options(yield_per=5000))
     for group_id, text_id, exclusion_id, name, shuffle in found:
         if group_id not in groups:
             key = {"target_id": target_id, "id": group_id}
             groups[group_id] = key | {"name": name * by_name, "rows": 0, "texts": 0, "shuffle": shuffle}
         groups[group_id]["rows"] += exclusion_id is None
-        repeats[text_id] += exclusion_id is None
+        held[text_id, group_id] += exclusion_id is None
         home = exclusion_id is not None, not groups[group_id]["name"], group_id, shuffle
         homes[text_id] = min(home, homes.get(text_id, home))
+    repeats: Counter[int] = Counter()
+    parts: defaultdict[int, float] = defaultdict(float)
+    for (text_id, group_id), rows in held.items():
+        repeats[text_id] += rows
+        parts[text_id] += rows and rows / groups[group_id]["rows"]
     fronts: dict[int, int] = {}
     for excluded, _, group_id, shuffle in homes.values():
         if not excluded:
             groups[group_id]["texts"] += 1
             fronts[group_id] = min(shuffle, fronts.get(group_id, shuffle))
     _place_texts(
-        session, target_id, {t: (g, s != fronts.get(g), repeats[t] or 1) for t, (*_, g, s) in homes.items()}
+        session,
+        target_id,
+        {t: (g, s != fronts.get(g), repeats[t] or 1, parts[t]) for t, (*_, g, s) in homes.items()},
     )
     session.execute(delete(Group).where(Group.target_id == target_id))
     for batch in batches(groups.values()):
@@ -100,14 +107,18 @@ def summarise(session: Session, target_id: int) -> int:
     return sum(bool(group["rows"]) - group["texts"] for group in groups.values())
 
 
-def _place_texts(session: Session, target_id: int, places: dict[int, tuple[int | None, bool, int]]) -> None:
-    query = select(TargetText.text_id, TargetText.group_id, TargetText.behind, TargetText.repeats)
+def _place_texts(
+    session: Session, target_id: int, places: dict[int, tuple[int | None, bool, int, float]]
+) -> None:
+    query = select(
+        TargetText.text_id, TargetText.group_id, TargetText.behind, TargetText.repeats, TargetText.part
+    )
     query = query.where(TargetText.target_id == target_id, TargetText.group_id.is_not(None))
     for text_id, *held in session.execute(query):
-        if places.setdefault(text_id, (None, False, 1)) == tuple(held):
+        if places.setdefault(text_id, (None, False, 1, 1.0)) == tuple(held):
             del places[text_id]
     changes = ((text_id, *places[text_id]) for text_id in sorted(places))
-    set_each(session, TargetText, target_id, ("text_id", "group_id", "behind", "repeats"), changes)
+    set_each(session, TargetText, target_id, ("text_id", "group_id", "behind", "repeats", "part"), changes)
 
 
 def count(session: Session, target_id: int) -> tuple[int, int]:

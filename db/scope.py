@@ -37,7 +37,8 @@ def settle(session: Session, target_id: int) -> None:
         _settle_texts(session, target_id)
     surplus = groups.summarise(session, target_id)
     sizes = select(func.count(), func.coalesce(func.sum(TargetText.length), 0))
-    target.texts, target.characters = session.execute(
+    sizes = sizes.add_columns(func.coalesce(func.sum(TargetText.repeats), 0))
+    target.texts, target.characters, target.text_rows = session.execute(
         sizes.where(TargetText.target_id == target_id, TargetText.state != EXCLUDED)
     ).one()
     target.groups = target.texts + surplus

@@ -69,6 +69,7 @@ class Target(Base):
     # What is in scope, and the rows that are not. Derived, so that no page has to count them.
     rows: Mapped[int] = mapped_column(BigInteger, server_default="0")
     excluded_rows: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    text_rows: Mapped[int] = mapped_column(BigInteger, server_default="0")  # that have a text
     texts: Mapped[int] = mapped_column(BigInteger, server_default="0")
     groups: Mapped[int] = mapped_column(BigInteger, server_default="0")  # a text that is alone is one too
     characters: Mapped[int] = mapped_column(BigInteger, server_default="0")
@@ -141,5 +142,7 @@ class TargetText(Base):
     group_id: Mapped[int | None]
     # Its rows in scope, or 1 if there are none.
     repeats: Mapped[int] = mapped_column(server_default="1")
+    # What those rows amount to where each group counts once.
+    part: Mapped[float] = mapped_column(server_default="1")
     # Another text stands for its group, on the Label page and in a training pool.
     behind: Mapped[bool] = mapped_column(server_default=false())

@@ -6,7 +6,7 @@ def upgrade() -> None:
     op.add_column("texts", sa.Column("language", sa.String(), nullable=False, server_default=""))
     op.add_column("targets", sa.Column("grouping", sa.String(), nullable=False, server_default="file"))
     op.add_column("targets", sa.Column("corpus_version", sa.Integer(), nullable=True))
-    for count in ("rows", "excluded_rows", "texts", "groups", "characters"):
+    for count in ("rows", "excluded_rows", "text_rows", "texts", "groups", "characters"):
         op.add_column("targets", sa.Column(count, sa.BigInteger(), nullable=False, server_default="0"))
     op.add_column("target_rows", sa.Column("group_id", sa.Integer(), nullable=True))
     op.add_column("target_rows", sa.Column("exclusion_id", sa.Integer(), nullable=True))
@@ -15,6 +15,7 @@ def upgrade() -> None:
         "target_texts", sa.Column("behind", sa.Boolean(), nullable=False, server_default=sa.false())
     )
     op.add_column("target_texts", sa.Column("repeats", sa.Integer(), nullable=False, server_default="1"))
+    op.add_column("target_texts", sa.Column("part", sa.Float(), nullable=False, server_default="1"))
     for table, column, where in (
         ("target_rows", "group_id", sa.text("group_id IS NOT NULL")),
         ("target_texts", "group_id", sa.text("group_id IS NOT NULL")),
