@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
-from app import location
+from app import corpus, location
 from app.caching import open_cache
 from app.config import Config
 from app.errors import UserError
@@ -44,6 +44,7 @@ class Workspace:
                     formats.upgrade(session.connection())
             formats.make_live_tables(self.db)
             location.note(self.config)
+        corpus.catch_up(self.db)
 
     @cached_property
     def identity(self) -> str:

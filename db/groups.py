@@ -128,6 +128,12 @@ def count(session: Session, target_id: int) -> tuple[int, int]:
     return groups, rows or 0
 
 
+def sizes(session: Session, target_id: int) -> dict[int, tuple[str, int]]:
+    """Each group's name in its file, and its rows in scope."""
+    query = select(Group.id, Group.name, Group.rows).where(Group.target_id == target_id)
+    return {group_id: (name, rows) for group_id, name, rows in session.execute(query)}
+
+
 def largest(session: Session, target_id: int, limit: int) -> list[tuple[Group, int, str]]:
     """The groups of several rows in scope, each with the id and the beginning of its first text."""
     query = select(Group).where(Group.target_id == target_id, Group.rows > 1)

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, exists, func, insert, select, update
 from sqlalchemy.orm import Session, aliased
 
 from db.batches import batches
+from db.connection import hold_labels
 from db.models import Label, Target, TargetRow, TargetText
 from db.standing import EXCLUDED, Past, agreed, in_share, resolve
 
@@ -38,6 +39,7 @@ def record(session: Session, events: Iterable[Event]) -> int:
     added = 0
     touched: dict[int, set[int]] = defaultdict(set)
     for batch in batches(events):
+        hold_labels(session)
         known = set(session.scalars(select(Label.key).where(Label.key.in_([e.key for e in batch]))))
         fresh = {event.key: event for event in batch if event.key not in known}
         if fresh:
@@ -114,6 +116,7 @@ def histories(session: Session, target_id: int, text_ids: Collection[int]) -> di
 def refresh(session: Session, target_id: int, text_ids: Collection[int]) -> None:
     """Derive where each text and row stands from its events."""
     for batch in batches(text_ids):
+        hold_labels(session)
         if events := histories(session, target_id, batch):
             _derive(session, target_id, events)
 

@@ -11,6 +11,7 @@ from db import teams
 from db.batches import batches
 from db.connection import Query
 from db.models import Label, PseudoLabel, TargetText, Text
+from db.standing import EXCLUDED
 from db.texts import containing
 
 _CHANCES = (PseudoLabel.p_favor, PseudoLabel.p_against, PseudoLabel.p_none)
@@ -60,13 +61,13 @@ def _filtered(query: Query, run_id: int, target_id: int, wanted: Filter) -> Quer
     unlabelled = TargetText.state.in_(["open", "skipped", "rejected"])
     has_verdict = or_(Label.source == "reviewed", and_(unlabelled, TargetText.rejected.is_not(None)))
     # A text for two analysts must reach them with no suggestion.
-    waits = and_(unlabelled, TargetText.rejected.is_(None), ~teams.in_share(target_id))
+    waits = and_(unlabelled, TargetText.rejected.is_(None), ~teams.in_share(target_id), ~TargetText.behind)
     query = (
         query.select_from(PseudoLabel)
         .join(TargetText, (TargetText.target_id == target_id) & (TargetText.text_id == PseudoLabel.text_id))
         .join(Text, Text.id == PseudoLabel.text_id)
         .outerjoin(Label, Label.id == TargetText.label_id)
-        .where(*_of(run_id, target_id))
+        .where(*_of(run_id, target_id), TargetText.state != EXCLUDED)
         .where(has_verdict if wanted.reviewed else waits)
     )
     if wanted.stances:

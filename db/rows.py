@@ -1,14 +1,15 @@
 """Storing imported rows, and giving them to targets."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import exists, func, insert, literal, select, update
 from sqlalchemy.orm import Session, aliased
 
 from db.batches import batches
-from db.models import Collection, Row, TargetRow, TargetText, Text
+from db.connection import hold_labels
+from db.models import Audit, Collection, Row, TargetRow, TargetText, Text
 
 
 class NewRow(NamedTuple):
@@ -24,6 +25,8 @@ class StoredRow(NamedTuple):
     row_id: int
     text_id: int
     added: bool  # False: the target had this row already
+    widened: bool  # it had, and the file gives the row further columns
+    regrouped: bool  # it was there, and the file gives it another group
 
 
 def collection(session: Session, digest: str, name: str, size: int) -> Collection:
@@ -37,13 +40,16 @@ def collection(session: Session, digest: str, name: str, size: int) -> Collectio
     return found
 
 
-def store(session: Session, collection_id: int, rows: Sequence[NewRow]) -> list[StoredRow]:
+def store(
+    session: Session, collection_id: int, rows: Sequence[NewRow], language_of: Callable[[str], str]
+) -> list[StoredRow]:
     """Add one batch. A row whose id and text are there already is found, not added."""
     rows = _with_known_contexts(session, rows)
     digests = [_digest(row) for row in rows]
-    text_ids = _store_texts(session, rows, digests)
+    text_ids = _store_texts(session, rows, digests, language_of)
     row_ids = _store_rows(session, collection_id, rows, text_ids)
     _give_texts(session, rows, text_ids, digests)
+    regrouped = _name_groups(session, rows, row_ids)
 
     held = select(TargetRow.target_id, TargetRow.row_id, TargetRow.extra).where(
         TargetRow.target_id.in_({row.target_id for row in rows}), TargetRow.row_id.in_(set(row_ids))
@@ -53,15 +59,18 @@ def store(session: Session, collection_id: int, rows: Sequence[NewRow]) -> list[
     for row, row_id, text_id in zip(rows, row_ids, text_ids, strict=True):
         key = {"target_id": row.target_id, "row_id": row_id}
         extra = extras.get((row.target_id, row_id))
+        news = {} if extra is None else {n: cell for n, cell in row.extra.items() if cell and n not in extra}
         if extra is None:
             fresh.append(key | {"text_id": text_id, "extra": row.extra})
             extras[row.target_id, row_id] = row.extra
-        elif news := {name: cell for name, cell in row.extra.items() if cell and name not in extra}:
+        elif news:
             widened.append(key | {"extra": extra | news})
-        stored.append(StoredRow(row_id, text_id, extra is None))
+        stored.append(StoredRow(row_id, text_id, extra is None, bool(news), row_id in regrouped))
     if fresh:
         session.connection().execute(insert(TargetRow), fresh)
-    session.execute(update(TargetRow), widened)
+    if widened:
+        hold_labels(session)
+        session.execute(update(TargetRow), widened)
     return stored
 
 
@@ -89,7 +98,9 @@ def _digest(row: NewRow) -> str:
     return hashlib.blake2b(f"{row.body}\0{row.context}".encode(), digest_size=16).hexdigest()
 
 
-def _store_texts(session: Session, rows: Sequence[NewRow], digests: list[str]) -> list[int]:
+def _store_texts(
+    session: Session, rows: Sequence[NewRow], digests: list[str], language_of: Callable[[str], str]
+) -> list[int]:
     query = select(Text.digest, Text.id).where(Text.digest.in_(digests))
     known = {digest for digest, _ in session.execute(query)}
     fresh = {
@@ -98,7 +109,8 @@ def _store_texts(session: Session, rows: Sequence[NewRow], digests: list[str]) -
         if digest not in known
     }
     if fresh:
-        session.connection().execute(insert(Text), list(fresh.values()))
+        texts = [text | {"language": language_of(text["body"])} for text in fresh.values()]
+        session.connection().execute(insert(Text), texts)
     ids = dict(session.execute(query).all())
     return [ids[digest] for digest in digests]
 
@@ -125,6 +137,15 @@ def _store_rows(
         session.connection().execute(insert(Row), list(fresh.values()))
         ids = dict(session.execute(query).all())
     return [ids[key] for key in keys]
+
+
+def _name_groups(session: Session, rows: Sequence[NewRow], row_ids: list[int]) -> set[int]:
+    """A file may come again with its group column. An empty cell takes no row out of its group."""
+    names = {row_id: row.group for row, row_id in zip(rows, row_ids, strict=True) if row.group}
+    held = session.execute(select(Row.id, Row.group_name).where(Row.id.in_(names))).all() if names else []
+    changed = {row_id for row_id, name in held if name != names[row_id]}
+    session.execute(update(Row), [{"id": row_id, "group_name": names[row_id]} for row_id in changed])
+    return changed
 
 
 def _give_texts(session: Session, rows: Sequence[NewRow], text_ids: list[int], digests: list[str]) -> None:
@@ -164,18 +185,33 @@ def share(session: Session, from_target_id: int, target_id: int) -> int:
     return (session.scalar(before) or 0) - count
 
 
-def with_text(session: Session, target_id: int) -> Iterator[tuple[str, str, str]]:
+def with_text(
+    session: Session, target_id: int, collection_id: int | None = None
+) -> Iterator[tuple[str, str, str]]:
     """The id, text and context of each of the target's rows that has a text, not in the file's order."""
     query = select(Row.file_id, Text.body, Text.context).select_from(TargetRow).join(Row)
     query = query.join(Text, Text.id == Row.text_id)
     query = query.where(TargetRow.target_id == target_id, Text.body != "").order_by(Row.stem)
+    if collection_id:
+        query = query.where(Row.collection_id == collection_id)
     return iter(session.execute(query.execution_options(yield_per=500)))
 
 
 def collections(session: Session, target_id: int) -> dict[Collection, int]:
-    """The files that the target's rows came from, with how many came from each."""
-    query = select(Collection, func.count()).join(Row).join(TargetRow).where(TargetRow.target_id == target_id)
+    """The files that the rows in scope came from, with how many came from each."""
+    query = select(Collection, func.count()).join(Row).join(TargetRow)
+    query = query.where(TargetRow.target_id == target_id, TargetRow.exclusion_id.is_(None))
     return dict(session.execute(query.group_by(Collection.id)).all())
+
+
+def lone_sample(session: Session, target_id: int) -> int | None:
+    """The id of the target's first file, if that was an audit, and so came before its source."""
+    audit = session.scalar(select(Audit).where(Audit.target_id == target_id).order_by(Audit.id).limit(1))
+    if audit is None:
+        return None
+    query = select(Collection).join(Row).join(TargetRow).where(TargetRow.target_id == target_id)
+    first = session.scalars(query.order_by(TargetRow.row_id).limit(1)).one()
+    return first.id if first.name == audit.file and audit.rows <= first.size else None
 
 
 def collections_of(session: Session, row_ids: Iterable[int]) -> set[int]:

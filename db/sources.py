@@ -12,10 +12,10 @@ from db.texts import Item
 
 
 def _labelled(*columns: object) -> Query:
-    """Settled labels of targets that are not archived."""
+    """Settled labels of targets that are not archived. A group lends only one."""
     active = select(Target.id).where(Target.archived.is_(False))
     query = select(*columns)  # type: ignore[call-overload]
-    return query.where(TargetText.target_id.in_(active), TargetText.state == "labelled")
+    return query.where(TargetText.target_id.in_(active), TargetText.state == "labelled", ~TargetText.behind)
 
 
 def counts(session: Session) -> dict[int, int]:

@@ -1,4 +1,4 @@
-"""Finding near copies among texts, by MinHash (Broder 1997) with banding, in time that grows with their number.
+"""Finding near copies by MinHash with banding, in time that grows with the number of texts.
 
 Joining every similar pair would let a chain of texts tie unrelated campaigns together. So a cluster has a
 centre, which holds in each slot the commonest value among its members, and so sketches the letter that they

@@ -12,8 +12,10 @@ _EMOJI = "\u2600-\u27bf\U0001f000-\U0001faff"
 _PUNCTUATION = r"\s!-/:-@\[-`{-~¡«»¿،؟।\u2000-\u206f\u3000-\u303f\ufe0f"
 _TOKEN = re.compile(f"[^{_PUNCTUATION}{UNSPACED}{_EMOJI}]+|[{UNSPACED}{_EMOJI}]")
 _NO_SPACES = re.compile(f"[{UNSPACED}]")
-_REPOST = re.compile(r"(?:rt ?@\w{1,50}:?\s*)+")
-_GREETING = re.compile(r"(?:dear|to whom|to the|hello|hi|greetings|good (?:morning|day))\b[^,:\n]{0,60}[,:\n]")
+REPOST = re.compile(r"(?:rt ?@\w{1,50}:?\s*)+")
+_GREETING = re.compile(
+    r"(?:dear|to whom|to the|hello|hi|greetings|good (?:morning|day))\b[^,:\n]{0,60}[,:\n]"
+)
 _SIGNATURE = re.compile(
     r"[.!?\n]\s*(?:(?:best|kind|warm|yours|very|with|many) )?"
     r"(?:sincerely|regards|respectfully|truly|yours|faithfully|best|wishes|signed|thanks|thank you)"
@@ -32,7 +34,7 @@ def tokens(text: str) -> list[str]:
 
 def shingles(body: str, context: str = "") -> list[str]:
     text = unicodedata.normalize("NFKC", body).casefold().strip()
-    if repost := _REPOST.match(text):
+    if repost := REPOST.match(text):
         text, context = text[repost.end() :] or text, ""
     words = tokens(LINKS_AND_NAMES.sub(" ", _letter(text)))
     unspaced = 0 if text.isascii() else len(_NO_SPACES.findall(text))

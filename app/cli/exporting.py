@@ -23,6 +23,7 @@ def export(
     target: Targets = None,
     wide: Annotated[bool, typer.Option("--wide", help="Give each target its own columns.")] = False,
     format: Annotated[str | None, typer.Option(help=_FORMATS)] = None,
+    details: Annotated[bool, typer.Option("--details", help="Add each row's group and language.")] = False,
     history: Annotated[bool, typer.Option("--history", help="Write every label event instead.")] = False,
     home: Home = None,
 ) -> None:
@@ -34,6 +35,8 @@ def export(
     chosen, format = targets.find(workspace, target or []), export_format(file, format)
     if wide and (history or format == MODEL):
         raise UserError("Only an export of the rows can be wide. Leave out --wide.")
+    if details and (history or format == MODEL):
+        raise UserError("Only an export of the rows has groups and languages. Leave out --details.")
     if history:
         say(f"Wrote {exporting.export_history(workspace, file, chosen, format):,} events to {file}.")
     elif format == MODEL:
@@ -41,8 +44,10 @@ def export(
         model_files.save(workspace, run, file)
         say(f"Wrote {run.name} to {file}. `stancelab apply` uses it on other texts.")
     else:
-        done = exporting.export(workspace, file, chosen, wide=wide, format=format)
+        done = exporting.export(workspace, file, chosen, wide=wide, format=format, details=details)
         say(f"Wrote {done.rows:,} rows to {file}.")
+        if done.excluded:
+            say(f"Excluded, and marked in the column stancelab_excluded: {done.excluded:,}.")
         if done.without_stance:
             say(f"With no stance: {done.without_stance:,}. `stancelab predict` scores any that no model has.")
         if done.unsettled_texts:

@@ -29,7 +29,7 @@ def import_file(
     id_column: Annotated[str | None, _column("ids")] = None,
     target_column: Annotated[str | None, _column("targets")] = None,
     context_column: Annotated[str | None, _column("the posts that the texts answer")] = None,
-    group_column: Annotated[str | None, _column("groups, such as a form letter's campaign")] = None,
+    group_column: Annotated[str | None, _column("campaigns, which wins over grouping by likeness")] = None,
     analyst_column: Annotated[
         str | None, typer.Option(help="The column that says who gave each label.")
     ] = None,
@@ -45,7 +45,7 @@ def import_file(
     """Bring in a file's texts and labels, all or nothing."""
     from app.files.mapping import Mapping, guess, parse_label_map
     from app.files.table import open_table
-    from app.services import importing, targets
+    from app.services import importing, languages, targets
 
     analyst = analyst and targets.clean_name(analyst, "An analyst")
     columns = {
@@ -64,3 +64,5 @@ def import_file(
     with progress() as show:
         outcome = importing.run(workspace, plan, analyst, lambda done: show("Importing", done))
     say(f"Read {table.name} as {table.description}.", str(outcome))
+    if warning := languages.warning(workspace, languages.among(plan.survey.beginnings)):
+        say(f"{warning} Use a multilingual backbone, or leave them out with `stancelab exclude --language`.")

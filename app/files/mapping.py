@@ -73,6 +73,8 @@ def guess(table: Table, given: Mapping) -> Mapping:
                 if column not in taken
             }
             chosen[role] = _guess_text(table, free) if role == "text" else _guess_other(table, role, free)
+    if given.group is None and chosen["group"] and not _groups_copies(table, chosen["text"], chosen["group"]):
+        chosen["group"] = ""
     # Never guessed: an `analyst` or a `rater` may as well be the author of the text.
     chosen.setdefault("analyst", "")
     for one, other in (("text", "label"), ("text", "analyst"), ("label", "analyst")):
@@ -196,6 +198,20 @@ def _guess_text(table: Table, free: dict[str, list[str]]) -> str:
         f"{table.name} has no column of texts. Its columns are {listed(table.columns)}."
         " If one of them holds the texts, name it with --text-column."
     )
+
+
+def _groups_copies(table: Table, text: str, group: str) -> bool:
+    """A `group` or a `campaign` may as well be a survey's arm or a party, whose texts share no wording."""
+    text_place, group_place = table.columns.index(text), table.columns.index(group)
+    latest: dict[str, set[str]] = {}
+    alike = []
+    for cells in table.sample:
+        if not is_missing(name := cells[group_place]):
+            words = set(cells[text_place][:2000].casefold().split())
+            if name in latest:
+                alike.append(3 * len(words & latest[name]) >= len(words | latest[name]))
+            latest[name] = words
+    return 2 * sum(alike) >= len(alike)
 
 
 def _are_stances(values: list[str]) -> bool:

@@ -12,10 +12,13 @@ import numpy as np
 from app.errors import UserError
 from app.files import dates
 from app.workspace import Workspace
-from db import facts, row_cells
+from db import facts, groups, matching, row_cells
+from stance_engine.detection import UNKNOWN
 
 PERIODS = ("day", "week", "month", "quarter", "year")
 MOST_GROUPS, MOST_PERIODS = 24, 120
+# What Stancelab works out for each row, named so that a file's own `language` or `group` is another column.
+LANGUAGE, CAMPAIGN = "language (detected)", "group (near copies)"
 EMPTY, OTHERS, UNDATED = "(empty)", "(all others)", "(no date)"
 _CELLS_TO_JUDGE_BY = 200
 _DATE_NAME = re.compile(r"date|time|day|year|month|creat|post|publish|when|datum|fecha", re.IGNORECASE)
@@ -45,18 +48,26 @@ class OrderUnknownError(UserError):
     """The dates can be read in several orders. `choices` shows what each makes of a cell."""
 
     def __init__(self, column: str, choices: dict[str, str]) -> None:
-        super().__init__(f"The dates in “{column}” can be read in more than one order. Say which on Results.")
+        super().__init__(
+            f"The dates in “{column}” can be read in more than one order. Say which in the app, on Results."
+        )
         self.choices = choices
 
 
 def available(workspace: Workspace, target_id: int) -> list[Column]:
+    """The file's columns, then the language and the group where the rows in scope differ in them."""
     cells: dict[str, set[str]] = defaultdict(set)
     with workspace.db.read() as session:
         for extra in row_cells.extras(session, target_id):
             for name, cell in extra.items():
                 if len(cells[name]) < _CELLS_TO_JUDGE_BY and cell.strip():
                     cells[name].add(cell.strip())
-    return [Column(name, len(found), _holds_dates(name, found)) for name, found in cells.items() if found]
+        derived = {
+            LANGUAGE: len(matching.languages(session, target_id).keys() - {UNKNOWN}),
+            CAMPAIGN: (several := groups.count(session, target_id)[0]) and several + 1,
+        }
+    imported = [Column(name, len(found), _holds_dates(name, found)) for name, found in cells.items() if found]
+    return imported + [Column(name, values, False) for name, values in derived.items() if values > 1]
 
 
 def _holds_dates(name: str, cells: set[str]) -> bool:
@@ -89,6 +100,14 @@ def _ranges(sizes: Mapping[str, int]) -> dict[str, str]:
 def days_of(column: str, cells: Sequence[str], order: str | None) -> tuple[list[date | None], dict[str, str]]:
     """Each cell's day, and the orders that were open, if several were. `order` is the analyst's choice."""
     found = {cell: dates.readings(cell) for cell in cells}
+    order, choices = order_of(column, found, order)
+    return [found[cell].get(order) for cell in cells], choices
+
+
+def order_of(
+    column: str, found: Mapping[str, Mapping[str, date]], order: str | None
+) -> tuple[str, dict[str, str]]:
+    """The order in which to read a column, given each cell's readings."""
     if not any(found.values()):
         raise UserError(f"The column “{column}” holds no dates, such as 2024-03-01 or 1 March 2024.")
     orders = dates.open_orders(found)
@@ -100,7 +119,7 @@ def days_of(column: str, cells: Sequence[str], order: str | None) -> tuple[list[
         order, choices = next(iter(orders)), {}
     elif order not in orders:
         raise OrderUnknownError(column, choices)
-    return [found[cell].get(str(order)) for cell in cells], choices
+    return str(order), choices
 
 
 def by_period(days: Sequence[date | None], period: str) -> Grouping:

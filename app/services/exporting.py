@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from app.errors import UserError
-from app.files import history
+from app.files import history, own_columns
 from app.files.export import FORMATS, ExportRow, export_format, write_export
 from app.files.replacing import replacing
 from app.files.tools.known import TOOLS
@@ -18,10 +18,11 @@ from app.files.tools.writing import LabelledRow, write_tasks
 from app.files.writers import WRITERS
 from app.lineup import lineup
 from app.services import confidence
+from app.services.groups import name_of
 from app.workspace import Workspace
-from db import exports, predictions, rows
+from db import exports, groups, predictions, rows
 from db.batches import batches
-from db.targets import state_counts
+from db.targets import excluded_count, state_counts
 from stance_engine.calibration import Calibration
 
 _BATCH = 500
@@ -33,6 +34,7 @@ class Exported:
     rows: int
     without_stance: int
     unsettled_texts: int
+    excluded: int = 0
 
 
 def _speakers(session: Session, workspace: Workspace, target_ids: list[int]) -> dict[int, int | None]:
@@ -47,7 +49,9 @@ def export(
     *,
     wide: bool = False,
     format: str | None = None,
+    details: bool = False,
 ) -> Exported:
+    """`details` adds each row's group and language. Excluded rows, if there are any, are always marked."""
     format = export_format(path, format)
     if wide and format in TOOLS:
         raise UserError(f"{TOOLS[format].name} takes a task for each row and target. Leave out --wide.")
@@ -61,16 +65,19 @@ def export(
     def converted(outcomes: Iterator[Any]) -> Iterator[_Batch]:
         nonlocal without_stance
         for batch in batches(outcomes, _BATCH):
-            without_stance += sum(row.stance is None and bool(row.body) for row in batch)
+            without_stance += sum(
+                row.stance is None and bool(row.body) and not row.exclusion_id for row in batch
+            )
             chances = _calibrated(batch, calibrations)
             yield [
-                (row.target_id, _row(row, targets[row.target_id], chances.get(n)))
+                (row.target_id, _row(row, targets[row.target_id], chances.get(n), added.of(row)))
                 for n, row in enumerate(batch)
             ]
 
     with workspace.db.read() as session:
+        added = _Details(session, targets, wanted=details, wide=wide)
         found = converted(predictions.outcomes(session, speakers))
-        extra_columns = rows.extra_columns(session, list(targets))
+        extra_columns = [*rows.extra_columns(session, list(targets)), *added.columns]
         if format in TOOLS:
             written = write_tasks(path, TOOLS[format], _with_labels(session, found), extra_columns)
         else:
@@ -82,7 +89,30 @@ def export(
                 wide_targets=list(targets.values()) if wide else None,
             )
         unsettled = sum(state_counts(session, target_id).get("disputed", 0) for target_id in targets)
-    return Exported(written, without_stance, unsettled)
+    return Exported(written, without_stance, unsettled, added.excluded)
+
+
+class _Details:
+    """The cells that say what group a row is in, its language, and whether it is excluded."""
+
+    def __init__(self, session: Session, targets: dict[int, str], *, wanted: bool, wide: bool) -> None:
+        self.excluded = sum(excluded_count(session, target_id) for target_id in targets)
+        self.columns = own_columns.DETAILS if wanted else (own_columns.EXCLUDED,) * bool(self.excluded)
+        self._groups = {target_id: groups.sizes(session, target_id) for target_id in targets if wanted}
+        self._marks = targets if wide else dict.fromkeys(targets, "yes")
+
+    def of(self, row: Any) -> dict[str, str]:
+        cells = {own_columns.EXCLUDED: self._marks[row.target_id]} if row.exclusion_id else {}
+        if not self._groups:
+            return cells
+        name, size = self._groups[row.target_id].get(
+            row.group_id, (row.group_name, int(not row.exclusion_id))
+        )
+        return cells | {
+            own_columns.GROUP: name_of(row.group_id, name) if row.group_id else name,
+            own_columns.GROUP_SIZE: str(size),
+            own_columns.LANGUAGE: row.language,
+        }
 
 
 def _calibrated(batch: list[Any], calibrations: dict[int, Calibration]) -> dict[int, list[float]]:
@@ -100,9 +130,10 @@ def _calibrated(batch: list[Any], calibrations: dict[int, Calibration]) -> dict[
     }
 
 
-def _row(row: Any, target: str, chances: list[float] | None) -> ExportRow:
+def _row(row: Any, target: str, chances: list[float] | None, details: dict[str, str]) -> ExportRow:
+    extra = row.extra | details
     return ExportRow(
-        row.row_id, row.file_id, target, row.body, row.stance, row.source, chances, row.model, row.extra
+        row.row_id, row.file_id, target, row.body, row.stance, row.source, chances, row.model, extra
     )
 
 

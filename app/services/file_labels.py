@@ -14,6 +14,7 @@ from app.files.records import Record
 from app.services.import_plan import Plan
 from app.services.targets import clean_name
 from db import labels, targets
+from db.connection import hold_labels
 from db.rows import StoredRow
 from db.standing import Past, Standing, agreed, in_force, person, resolve
 
@@ -76,6 +77,7 @@ class FileLabels:
         """How many labels were `added`, how many of those `replaced` another, how many were `kept` out,
         and how many more texts are `disputed`."""
         tally: Counter[str] = Counter()
+        hold_labels(self._session)
         for target_id, said in self._said.items():
             tally["disputed"] -= targets.state_counts(self._session, target_id).get("disputed", 0)
             # One more row can turn a text's label into a disagreement between its rows.

@@ -1,6 +1,7 @@
 """Checking a whole file, and settling where its rows go, before anything is stored."""
 
 import hashlib
+import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,8 @@ from app.files.table import Table
 from app.services.targets import clean_name
 from db import targets
 from db.standing import person
+
+_TEXTS_SAMPLED, _CHARACTERS_SAMPLED = 1000, 1500
 
 
 @dataclass
@@ -28,6 +31,7 @@ class Survey:
     repeats: int = 0
     analysts: set[str] = field(default_factory=set)
     first_reviewed: int = 0
+    beginnings: list[str] = field(default_factory=list)  # of a random sample of the texts
 
 
 @dataclass(frozen=True)
@@ -122,6 +126,7 @@ def _plan_other_question(table: Table, mapping: Mapping, survey: Survey, names: 
 def _survey(table: Table, mapping: Mapping) -> Survey:
     survey, of_rows = Survey(), hashlib.blake2b()
     seen: set[int] = set()
+    draw, count = random.Random(0), 0
     for record in read_records(table, mapping):
         folded = targets.fold(record.target)
         if folded not in survey.rows:
@@ -136,6 +141,10 @@ def _survey(table: Table, mapping: Mapping) -> Survey:
         if record.again:
             continue
         survey.rows[folded] += 1
+        count += 1
+        # A reservoir sample, as a file may be sorted by language.
+        if (place := count - 1 if count <= _TEXTS_SAMPLED else int(draw.random() * count)) < _TEXTS_SAMPLED:
+            survey.beginnings[place : place + 1] = [record.text[:_CHARACTERS_SAMPLED]]
         survey.characters[folded] += len(record.text)
         # Not of the bytes: the same rows saved in another format, or with labels added, are the same rows.
         of_rows.update(f"{record.id}\0{record.text}\0{record.context}\0".encode())

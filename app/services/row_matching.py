@@ -32,11 +32,11 @@ class Matcher:
         if record.text:
             self.given[record.place] = Given(record.line, file_id, hash(record.text), hash(record.context))
 
-    def match(self, session: Session, target_id: int) -> None:
+    def match(self, session: Session, target_id: int, collection_id: int | None = None) -> None:
         """By id and text; then by text and context; then by text, where one side has no context."""
         free: dict[int, dict[int, dict[str, None]]] = {one.body: {} for one in self.given.values()}
         contexts: dict[tuple[int, str], int] = {}
-        for file_id, body, context in rows.with_text(session, target_id):
+        for file_id, body, context in rows.with_text(session, target_id, collection_id):
             self.held += 1
             if hash(body) in free:
                 self.copies[hash(body)] += 1

@@ -8,8 +8,9 @@ from difflib import get_close_matches
 from sqlalchemy.orm import Session
 
 from app.errors import UserError
+from app.services import scope
 from app.workspace import Workspace
-from db import groups, labels, rows, scope, targets
+from db import labels, rows, targets
 from db.models import Definition, Target
 from stance_engine.question import Question
 from stance_engine.stances import STANCES
@@ -21,13 +22,14 @@ GUIDELINE_CHARACTERS = 20_000
 
 @dataclass(frozen=True)
 class Counts:
-    """`rows` counts repeats; the rest count distinct texts."""
+    """In scope. `rows` and `excluded` count repeats; the rest count distinct texts."""
 
     rows: int
     texts: int
     stances: dict[str, int]
     skipped: int
     disputed: int
+    excluded: int = 0
 
     @property
     def labelled(self) -> int:
@@ -100,6 +102,7 @@ def counts(workspace: Workspace, target_id: int) -> Counts:
             stances={stance: stances.get(stance, 0) for stance in STANCES},
             skipped=states.get("skipped", 0),
             disputed=states.get("disputed", 0),
+            excluded=targets.excluded_count(session, target_id),
         )
 
 
@@ -146,6 +149,5 @@ def reuse_texts(workspace: Workspace, target_id: int, from_target_id: int) -> in
     with workspace.db.write() as session:
         added = rows.share(session, from_target_id, target_id)
         labels.refresh(session, target_id, labels.touched(session, target_id))
-        groups.assign(session, target_id)
-        scope.settle(session, target_id)
+        scope.take_in(session, target_id)
         return added
