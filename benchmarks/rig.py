@@ -1,4 +1,4 @@
-"""A workspace's real processes, to be started, found and killed. For the benchmark of kills, and for tests."""
+"""A workspace's real processes, to be started, found and killed by the benchmark of kills and by tests."""
 
 import os
 import socket

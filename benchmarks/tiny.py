@@ -1,4 +1,4 @@
-"""A backbone of three narrow, random layers, for work whose answers do not matter. Making it needs no torch."""
+"""A backbone of three narrow, random layers, for work whose answers do not matter."""
 
 import csv
 import json
