@@ -1,0 +1,25 @@
+import pytest
+
+from stance_engine import EngineError, hub
+from stance_engine.languages import MULTILINGUAL_BACKBONE
+from stance_engine.question import Question
+from stance_engine.reader import Reader
+
+# Model-labelled: favor, then against, in German, Spanish and Chinese.
+TEXTS = (
+    "Ich bin für Windparks, wir brauchen viel mehr davon!",
+    "Ich lehne Windparks ab, sie zerstören unsere Landschaft.",
+    "Apoyo los parques eólicos, son nuestro futuro.",
+    "Me opongo a los parques eólicos, son un desastre.",
+    "我支持建设风力发电场。",
+    "我坚决反对风力发电场。",
+)
+
+
+def test_the_multilingual_model_reads_other_languages_with_english_sentences(cache):
+    try:
+        backbone = hub.download(MULTILINGUAL_BACKBONE, lambda done, total: None)
+    except EngineError as error:
+        pytest.skip(str(error))
+    chances = Reader(backbone, cache).read(Question("wind farms"), [*TEXTS, "Heute gibt es Suppe."])
+    assert chances.probabilities.argmax(1).tolist() == [0, 1, 0, 1, 0, 1, 2]
