@@ -85,7 +85,8 @@ def ground(workspace: Workspace, models: Lineup, revision: str) -> Ground:
         return Ground()
     first, *lent = needs(workspace, models.definition.target_id)
     own = workspace.cache.readings(revision, models.question, [item.body for item in first.items])
-    read = tuple(compress(examples(lent), workspace.cache.holds(revision, examples(lent))))
+    borrowed = examples(lent)
+    read = tuple(compress(borrowed, workspace.cache.holds(revision, borrowed)))
     return Ground(_fit(workspace, revision, read), own.features[own.found], len(read))
 
 

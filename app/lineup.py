@@ -88,8 +88,10 @@ def fecl_beneath(session: Session, target_id: int, backbone: str) -> Run | None:
 
 
 def instant_version(session: Session, models: Lineup, backbone: str) -> list[int]:
-    """What the instant model learns from: the target's newest label, the FECL run or 0, and the sources."""
+    """What the instant model learns from: the target's newest label, the FECL run or 0, the sources,
+    and the state of the corpus."""
     target_id = models.definition.target_id
     fecl = fecl_beneath(session, target_id, backbone)
     borrowed = sources.version(session, besides=target_id) if models.borrows else ()
-    return [labels.newest_id(session, target_id), fecl.id if fecl else 0, *borrowed]
+    corpus = targets.corpus_version(session, target_id)
+    return [labels.newest_id(session, target_id), fecl.id if fecl else 0, *borrowed, corpus]

@@ -13,6 +13,7 @@ from app.jobs.work import Work
 from app.lineup import question_of
 from db import predictions, runs, texts
 from db.models import Definition, Run
+from db.standing import EXCLUDED
 from db.texts import Item
 from stance_engine.distillation import margins
 from stance_engine.student import Student
@@ -28,11 +29,10 @@ def chunk_size(run: Run) -> int:
 def answer(work: Work, run: Run, definition: Definition, items: Sequence[Item]) -> None:
     """Predict and store. Doing it twice, or in two workers at once, does no harm."""
     if run.method == students.METHOD:
-        return _by_student(work, run, items)
-    chances = work.model(run).predict(question_of(definition), [item.body for item in items]).probabilities
-    with work.writing() as (session, _):
-        predictions.put(session, run.id, definition.target_id, [item.text_id for item in items], chances)
-    return None
+        _by_student(work, run, items)
+    else:
+        seen = work.model(run).predict(question_of(definition), [item.body for item in items])
+        work.predicted(run.id, definition.target_id, [item.text_id for item in items], seen.probabilities)
 
 
 def _by_student(work: Work, run: Run, items: Sequence[Item]) -> None:
@@ -41,16 +41,16 @@ def _by_student(work: Work, run: Run, items: Sequence[Item]) -> None:
     ids, guesses = [item.text_id for item in items], student.predict([item.body for item in items])
     for head, (target_id, teacher) in enumerate(teachers.items()):
         with work.workspace.db.read() as session:
-            asked = texts.by_id(session, target_id, ids).keys()
+            asked = {i.text_id for i in texts.by_id(session, target_id, ids).values() if i.state != EXCLUDED}
             asked -= predictions.get(session, run.id, target_id, ids).keys()
         wanted = np.array([text_id in asked for text_id in ids])
         sure = margins(guesses[:, head]) >= run.settings["exams"][str(target_id)]["threshold"]
-        passed_on = list(compress(items, wanted & ~sure))
-        taught = teacher.answers(passed_on) if passed_on else []
-        with work.writing() as (session, _):
-            own = wanted & sure
-            predictions.put(session, run.id, target_id, list(compress(ids, own)), guesses[own, head])
-            predictions.put(session, run.id, target_id, [i.text_id for i in passed_on], taught, teacher.name)
+        if (own := wanted & sure).any():
+            work.predicted(run.id, target_id, list(compress(ids, own)), guesses[own, head])
+        if passed := list(compress(items, wanted & ~sure)):
+            work.predicted(
+                run.id, target_id, [i.text_id for i in passed], teacher.answers(passed), teacher.name
+            )
 
 
 @lru_cache(maxsize=1)

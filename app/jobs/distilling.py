@@ -66,9 +66,7 @@ def _write_lesson(work: Work, run: Run, groups: list[Texts], progress: Callable[
 
     def label(chunk: Texts) -> None:
         teacher, ids = teacher_of(chunk.definition), [item.text_id for item in chunk.items]
-        chances = teacher.answers(chunk.items)
-        with work.writing() as (session, _):
-            predictions.put(session, run.id, chunk.definition.target_id, ids, chances, teacher.name)
+        work.predicted(run.id, chunk.definition.target_id, ids, teacher.answers(chunk.items), teacher.name)
 
     reading.in_steps(work, "lesson", groups, label, progress)
 
@@ -80,7 +78,7 @@ def _learn(work: Work, run: Run, groups: list[Texts], progress: Callable[[float]
     encoder, on_step = work.locate(run.backbone, run.revision), loss_writer(work, run, 0, progress)
     student = distillation.teach(encoder, lesson, run.settings["seed"], on_step)
     exams = distillation.examine(student, exam, run.settings["pass_on"])
-    student.save(work.workspace.model_path(run.name))
+    work.save_model(run, student.save)
     with work.checkpoint() as session:
         stored = session.get_one(Run, run.id)
         marked = {str(g.definition.target_id): asdict(one) for g, one in zip(groups, exams, strict=True)}

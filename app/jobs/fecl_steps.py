@@ -49,7 +49,7 @@ def train_and_store(
         examples([*material.labelled, *material.pool]),
         loss_writer(work, run, 0, progress),
     )
-    model.save(work.workspace.model_path(run.name))
+    work.save_model(run, model.save)
     with work.checkpoint() as session:
         runs.note_labels(session, run.id, material.label_ids)
         session.get_one(Run, run.id).trained = True

@@ -59,7 +59,7 @@ def train_and_store(
     masked = _predict(model, unlabelled, masked=True) if last or pause else None
     chosen = np.zeros(len(pool), bool) if last else select(settings, number + 1, unlabelled, chances)
     if last:  # each student starts afresh, so until now the pseudo-labels are the whole checkpoint
-        model.save(work.workspace.model_path(run.name))
+        work.save_model(run, model.save)
 
     with work.checkpoint("paused" if pause else "running") as session:
         zero_shot = _zero_shot_stances(session, work, material.pool)

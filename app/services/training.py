@@ -10,9 +10,9 @@ from sqlalchemy.orm import Session
 
 from app import pace
 from app.errors import UserError
-from app.services import estimates
+from app.services import crew, estimates
 from app.workspace import Workspace
-from db import facts, jobs, runs, sources, targets, texts
+from db import jobs, runs, sources, targets, texts
 from db.models import Loss, Run
 from stance_engine import topics
 from stance_engine.costs import READING_BYTES, cost, model_bytes
@@ -48,19 +48,16 @@ class Summary:
 def settings_for(
     workspace: Workspace, method: str, name: str, changes: dict[str, Any] | None = None
 ) -> StccSettings | FeclSettings:
-    with workspace.db.read() as session:
-        has_gpu = facts.get(session, "has_gpu", False)
     try:
-        return preset(method, name, has_gpu, changes)
+        return preset(method, name, crew.trainer(workspace).gpu, changes)
     except ValidationError as error:
         first = error.errors()[0]
         raise UserError(f"The setting {first['loc'][0]} is wrong: {first['msg'].lower()}.") from error
 
 
 def device(workspace: Workspace) -> str | None:
-    """What the last job ran on."""
-    with workspace.db.read() as session:
-        return facts.get(session, "device")
+    """What a run would train on now."""
+    return crew.trainer(workspace).name or None
 
 
 def labelled_targets(workspace: Workspace) -> dict[int, int]:

@@ -5,7 +5,7 @@ import streamlit as st
 from app import students
 from app.components import charts, plain
 from app.services import activity, distilling, estimates, scoring, targets, training
-from app.views import backbone, student, train_settings, transfer_check, visit, waiting
+from app.views import backbone, student, train_settings, transfer_check, visit, waiting, workers
 from app.views.label import ENOUGH_LABELS
 from app.views.visit import Visit, explaining
 from app.workspace import Workspace
@@ -41,6 +41,7 @@ def show() -> None:
             student.show(chosen)
     if ended := [one for one in history if one.run not in live]:
         _history(chosen, ended)
+    workers.show(chosen.workspace)
     with st.expander("The pretrained model"):
         backbone.choose(chosen.workspace)
 

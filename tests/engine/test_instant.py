@@ -52,3 +52,14 @@ def test_a_label_has_no_say_in_its_own_held_out_score():
     before, after = (Instant().fit(features, base, [s, *stances[1:]]).leave_one_out() for s in (0, 2))
     assert after[0] == pytest.approx(before[0], abs=1e-5)
     assert not np.allclose(after[1:], before[1:], atol=1e-3)
+
+
+def test_a_group_is_left_out_together():
+    random = np.random.default_rng(0)
+    features, base = random.normal(size=(12, 5)), random.dirichlet([1, 1, 1], 12)
+    stances, groups = random.integers(3, size=12), [0, 0, 0, *range(1, 10)]
+    swapped = np.concatenate([(stances[:3] + 1) % 3, stances[3:]])
+    first, second = (Instant().fit(features, base, one, groups).leave_one_out() for one in (stances, swapped))
+    assert first[:3] == pytest.approx(second[:3], abs=1e-6)
+    assert first[3:] == pytest.approx(Instant().fit(features, base, stances).leave_one_out()[3:], abs=1e-6)
+    assert first[:3] != pytest.approx(Instant().fit(features, base, stances).leave_one_out()[:3], abs=1e-3)

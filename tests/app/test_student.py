@@ -1,0 +1,79 @@
+from collections import Counter
+
+import pytest
+
+from app import students
+from app.services import distilling, model_files, scoring, shares, training
+from db import runs
+from stance_engine import EngineError, distillation, hub
+from stance_engine.languages import ENGLISH_STUDENT
+from stance_engine.student import Student
+
+TARGETS = ("a car-free city centre", "cycling")
+
+
+@pytest.fixture
+def encoder(lacking, monkeypatch):
+    """Before `home`, which goes offline."""
+    monkeypatch.setattr(distillation, "MOST_EPOCHS", 3)
+    try:
+        hub.download(ENGLISH_STUDENT, lambda done, total: None)
+    except EngineError as error:
+        lacking(str(error))
+
+
+@pytest.fixture
+def corpus(encoder, with_model, stancelab, csv_file, demo_rows, workspace):
+    """150 texts for two targets. The first has 12 labels."""
+    rows = [(number, text, stance if n < 12 else "") for n, (number, text, stance) in enumerate(demo_rows)]
+    stancelab("import", csv_file("id,text,stance", *rows), "--target", TARGETS[0])
+    stancelab("import", csv_file("id,text", *(row[:2] for row in rows)), "--target", TARGETS[1])
+
+
+@pytest.mark.both_databases
+def test_one_pass_labels_every_target_and_the_export_says_who_answered(
+    corpus, workspace, finish, exported, monkeypatch
+):
+    scoring.choose(workspace, 2, "zero-shot")
+    run = distilling.start(workspace, distilling.Request([1, 2], lesson=64, pass_on=0.25))
+    read, predict = Counter(), Student.predict
+    monkeypatch.setattr(Student, "predict", lambda self, texts: read.update(texts) or predict(self, texts))
+    finish(run.job_id)
+
+    assert max(read.values()) == 1
+    for name, teacher in zip(TARGETS, ("instant", "zero-shot"), strict=True):
+        models = Counter(model for target, model in exported("target", "model") if target == name)
+        assert set(models) == {run.name, teacher}
+        assert 64 < models[teacher] < 150
+    assert Counter(exported("source"))[("analyst",)] == 12
+    assert len(distilling.verdicts(workspace, run.id)) == 2
+    assert model_files.trained(workspace, 1) == []
+    with workspace.db.read() as session:
+        assert students.teacher_of(session, 2, workspace.backbone).name == "zero-shot"
+
+
+def test_training_can_leave_the_rest_to_a_student_that_has_seen_no_audit_label(
+    corpus, workspace, finish, stancelab, csv_file, demo_rows, exported, monkeypatch
+):
+    monkeypatch.setattr(students, "LESSON_BOUNDS", (50, 50))
+    stancelab("import", csv_file("id,text,stance", *demo_rows[100:140]), "--target", TARGETS[0], "--audit")
+    changes = {"rounds": 1, "teacher_epochs": 1, "pool_size": 10}
+    run = training.start(workspace, training.Request([1], "cpu", changes, sources=[], distil=True))
+    finish(run.job_id)
+    student = distilling.ordered_by(workspace, run.job_id)
+    finish(student.job_id)
+
+    assert scoring.chosen(workspace, 1) == student.name
+    assert set(exported("model", options=["--target", TARGETS[0]])) == {(run.name,), (student.name,)}
+    with workspace.db.read() as session:
+        assert runs.label_count(session, student.id) == 12
+    assert shares.of(workspace, 1).predictor.run.name == student.name
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [((), "save no time"), (("--lesson", 3), "at least 50"), (("--lesson", 50, "--pass-on", 100), "100%")],
+)
+def test_a_student_that_makes_no_sense_is_refused(cars, stancelab, workspace, options, words):
+    assert words in stancelab("distil", *options, fails=True)
+    assert training.history(workspace, cars) == []
