@@ -6,24 +6,31 @@ The teacher is the instant model with 20 labels a merger. Times are this process
 teacher's own are taken between the student's steps, so that both meet the same machine.
 """
 
+import sys
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
+from sqlalchemy import select
+
 from app.config import load_config
 from app.jobs.child import do_step
+from app.jobs.sizes import CHUNK
 from app.jobs.teachers import Teacher
 from app.jobs.work import Work
+from app.lineup import question_of
 from app.services import activity, distilling, training
 from app.workspace import Workspace
 from benchmarks import common, samples
 from db import runs, texts
 from db.batches import batches
-from db.texts import Item
+from db.models import Prediction, Run
+from stance_engine.cache import Cache
+from stance_engine.reader import Reader
 from stance_engine.stances import STANCES
 
-LABELS, COMPARED = 20, 600  # of each merger
+LABELS, COMPARED = 20, 500  # of each merger
 
 
 def prepare(folder: Path, rows: list[common.Row]) -> Workspace:
@@ -35,44 +42,88 @@ def prepare(folder: Path, rows: list[common.Row]) -> Workspace:
     return Workspace(load_config(folder / "home"))
 
 
+class Comparison:
+    """Texts that are in no lesson, read by the full model with a cache of its own."""
+
+    def __init__(self, workspace: Workspace, run: Run, folder: Path) -> None:
+        self._reader = Reader(common.backbone(), Cache(folder, common.CACHE_BYTES))
+        with workspace.db.read() as session:
+            self.definitions = runs.definitions(session, run.id)
+            every = {t: texts.sample(session, t, sys.maxsize) for t in self.definitions}
+        taught = {item.body for items in every.values() for item in items[: run.settings["lesson"]]}
+        self.items = {
+            t: [item for item in items if not item.stance and item.body not in taught][:COMPARED]
+            for t, items in every.items()
+        }
+        self.waiting = [(t, chunk) for t, items in self.items.items() for chunk in batches(items, CHUNK)]
+        self.seconds = 0.0
+        self._reader.read(question_of(self.definitions[1]), ["Loading the model is not timed."])
+
+    def read(self, chunks: int) -> None:
+        started = time.process_time()
+        for target_id, items in self.waiting[:chunks]:
+            self._reader.read(question_of(self.definitions[target_id]), [item.body for item in items])
+        del self.waiting[:chunks]
+        self.seconds += time.process_time() - started
+
+    def teacher(self, workspace: Workspace, run: Run, target_id: int) -> np.ndarray:
+        definition, items = self.definitions[target_id], self.items[target_id]
+        asked, bodies = (self._reader.backbone.revision, question_of(definition)), [i.body for i in items]
+        packed = self._reader.cache.packed_readings(*asked, bodies)
+        workspace.cache.put_readings(*asked, dict(zip(bodies, packed, strict=True)))
+        return Teacher(Work(workspace, run.job), run, definition).answers(items).argmax(1)
+
+
+def distil(workspace: Workspace, run: Run, comparison: Comparison) -> Counter[str]:
+    seconds: Counter[str] = Counter()
+    while (job := activity.get(workspace, run.job_id)).status in activity.ACTIVE:
+        trained = training.history(workspace, 1)[0].run.trained
+        phase = "scoring" if trained else "learning" if job.state.get("lesson") else "lesson"
+        started = time.process_time()
+        do_step(workspace, job.id, job.ticket)
+        seconds[phase] += time.process_time() - started
+        comparison.read(trained)
+    assert job.status == "done", job.message
+    comparison.read(len(comparison.waiting))
+    return seconds
+
+
 def main() -> None:
-    common.backbone()
     rows = list({(row.target, row.text): row for row in common.load("wtwt")}.values())
-    truth = {(row.target, row.text.strip()): STANCES.index(row.stance) for row in rows}
+    known = {(row.target, row.text.strip()): STANCES.index(row.stance) for row in rows}
     with tempfile.TemporaryDirectory() as folder:
         workspace = prepare(Path(folder), rows)
         run = distilling.start(workspace, distilling.Request([1, 2, 3, 4]))
-        lesson, seconds = run.settings["lesson"], Counter[str]()
+        comparison = Comparison(workspace, run, Path(folder, "comparison"))
+        seconds = distil(workspace, run, comparison)
+        truth, student, teacher = [], [], []
+        for target_id, items in comparison.items.items():
+            with workspace.db.read() as session:
+                said = predictions.get(session, run.id, target_id, [item.text_id for item in items])
+            truth += [known[comparison.definitions[target_id].name, item.body.strip()] for item in items]
+            student += [np.argmax(said[item.text_id]) for item in items]
+            teacher += list(comparison.teacher(workspace, run, target_id))
         with workspace.db.read() as session:
-            definitions = runs.definitions(session, run.id)
-            rest = {t: texts.sample(session, t, len(rows))[lesson:] for t in definitions}
-            in_lessons = {i.body for t in definitions for i in texts.sample(session, t, lesson)}
-        # The last in the random order, whose readings no earlier step leaves in the cache.
-        compared = {
-            t: [item for item in items if not item.stance and item.body not in in_lessons][-COMPARED:]
-            for t, items in rest.items()
-        }
-        waiting = [(t, chunk) for t, items in compared.items() for chunk in batches(items, COMPARED // 3)]
-        teacher: dict[tuple[int, int], int] = {}
-        apart = Workspace(load_config(Path(folder, "home")))
+            answered = Counter(session.scalars(select(Prediction.answered_by).filter_by(run_id=run.id)))
+    after = answered.total() - len(comparison.items) * run.settings["lesson"]
+    full = comparison.seconds / len(truth)
+    figures = {
+        "texts": answered.total(),
+        "texts after the lesson": after,
+        "passed on, %": 100 * (1 - answered[None] / after),
+        "full model, ms a text": 1000 * full,
+        "student with fallback, ms a text": 1000 * seconds["scoring"] / after,
+        "speed, times the full model's": full * after / seconds["scoring"],
+        "lesson, s": seconds["lesson"],
+        "learning, s": seconds["learning"],
+        "speed with the distilling counted": full * answered.total() / seconds.total(),
+        "texts compared": len(truth),
+        "F3, full model": 100 * score(truth, teacher).f3,
+        "F3, student with fallback": 100 * score(truth, student).f3,
+        "agreement, %": 100 * float(np.mean(np.equal(student, teacher))),
+    }
+    common.report("student", figures)
 
-        def read_in_full(target_id: int, items: list[Item]) -> None:
-            one = Teacher(Work(apart, run.job), run, definitions[target_id])
-            one.answers(items[:1])  # fits the instant model, which is not to be timed
-            started = time.process_time()
-            chances = one.answers(items[1:])
-            seconds["teacher"] += (time.process_time() - started) * len(items) / (len(items) - 1)
-            stances = [one.answers(items[:1]).argmax(), *chances.argmax(1)]
-            teacher.update({(target_id, i.text_id): s for i, s in zip(items, stances, strict=True)})
 
-        while (job := activity.get(workspace, run.job_id)).status in activity.ACTIVE:
-            trained = training.history(workspace, 1)[0].run.trained
-            phase = "scoring" if trained else "learning" if job.state.get("lesson") else "lesson"
-            started = time.process_time()
-            do_step(workspace, job.id, job.ticket)
-            seconds[phase] += time.process_time() - started
-            if trained and waiting:
-                read_in_full(*waiting.pop())
-        assert job.status == "done", job.message
-        for one in waiting:
-            read_in_full(*one)
+if __name__ == "__main__":
+    main()

@@ -10,7 +10,7 @@ from db import runs, targets, texts
 from db.models import Job, Run
 from stance_engine.languages import student_for
 
-SMALLEST_LESSON = 50
+SMALLEST_LESSON = 100
 # Below this agreement with its teacher, a student is a different model rather than a quicker one.
 POOR_AGREEMENT = 0.75
 _STUDENT_BYTES = 90_000_000

@@ -15,7 +15,8 @@ TARGETS = ("a car-free city centre", "cycling")
 @pytest.fixture
 def encoder(lacking, monkeypatch):
     """Before `home`, which goes offline."""
-    monkeypatch.setattr(distillation, "MOST_EPOCHS", 3)
+    monkeypatch.setattr(distillation, "MOST_EPOCHS", 2)
+    monkeypatch.setattr(distillation, "EXAMINED", 3)
     try:
         hub.download(ENGLISH_STUDENT, lambda done, total: None)
     except EngineError as error:
@@ -30,12 +31,11 @@ def corpus(encoder, with_model, stancelab, csv_file, demo_rows, workspace):
     stancelab("import", csv_file("id,text", *(row[:2] for row in rows)), "--target", TARGETS[1])
 
 
-@pytest.mark.both_databases
 def test_one_pass_labels_every_target_and_the_export_says_who_answered(
     corpus, workspace, finish, exported, monkeypatch
 ):
     scoring.choose(workspace, 2, "zero-shot")
-    run = distilling.start(workspace, distilling.Request([1, 2], lesson=64, pass_on=0.25))
+    run = distilling.start(workspace, distilling.Request([1, 2], lesson=100, pass_on=0.25))
     read, predict = Counter(), Student.predict
     monkeypatch.setattr(Student, "predict", lambda self, texts: read.update(texts) or predict(self, texts))
     finish(run.job_id)
@@ -44,7 +44,7 @@ def test_one_pass_labels_every_target_and_the_export_says_who_answered(
     for name, teacher in zip(TARGETS, ("instant", "zero-shot"), strict=True):
         models = Counter(model for target, model in exported("target", "model") if target == name)
         assert set(models) == {run.name, teacher}
-        assert 64 < models[teacher] < 150
+        assert 100 < models[teacher] < 150
     assert Counter(exported("source"))[("analyst",)] == 12
     assert len(distilling.verdicts(workspace, run.id)) == 2
     assert model_files.trained(workspace, 1) == []
@@ -52,6 +52,7 @@ def test_one_pass_labels_every_target_and_the_export_says_who_answered(
         assert students.teacher_of(session, 2, workspace.backbone).name == "zero-shot"
 
 
+@pytest.mark.both_databases
 def test_training_can_leave_the_rest_to_a_student_that_has_seen_no_audit_label(
     corpus, workspace, finish, stancelab, csv_file, demo_rows, exported, monkeypatch
 ):
@@ -72,7 +73,7 @@ def test_training_can_leave_the_rest_to_a_student_that_has_seen_no_audit_label(
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [((), "save no time"), (("--lesson", 3), "at least 50"), (("--lesson", 50, "--pass-on", 100), "100%")],
+    [((), "save no time"), (("--lesson", 3), "at least 100"), (("--lesson", 100, "--pass-on", 100), "100%")],
 )
 def test_a_student_that_makes_no_sense_is_refused(cars, stancelab, workspace, options, words):
     assert words in stancelab("distil", *options, fails=True)
