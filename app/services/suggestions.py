@@ -12,6 +12,7 @@ from app.lineup import INSTANT_LABELS, Lineup, fecl_beneath, lineup, untrained_k
 from app.services import activity, estimates
 from app.workspace import Workspace
 from db import labels, sources, targets, texts
+from db.errors import is_passing
 from db.models import Definition, Job, Target
 from db.standing import in_share
 from db.texts import Item
@@ -24,6 +25,7 @@ from stance_engine.stances import STANCES
 
 # Of the texts that are read ahead, how many may be used up before more are read.
 _REFILL = 200
+_WAIT_SECONDS = 0.2
 _HEAD_CHARACTERS, _FEWEST = 8_000_000, 8
 # No model's window is too small for a text of so many characters.
 _SHORT = 80
@@ -131,7 +133,19 @@ def deciding_places(
 
 
 def read_ahead(workspace: Workspace, target_id: int) -> Job | None:
-    """Have the next texts read, unless that is done or has failed. None: the target has no texts."""
+    """Have the next texts read, unless that is done or has failed.
+
+    None: the target has no texts, or no job can be stored now. The next call asks again.
+    """
+    try:
+        return _read_ahead(workspace, target_id)
+    except Exception as error:
+        if not is_passing(error):
+            raise
+        return None
+
+
+def _read_ahead(workspace: Workspace, target_id: int) -> Job | None:
     backbone = workspace.backbone
     with workspace.db.read() as session:
         definition = targets.definition(session, target_id)
@@ -149,14 +163,14 @@ def read_ahead(workspace: Workspace, target_id: int) -> Job | None:
     ahead = min(unread, HEAD + states.get("labelled", 0))
     seconds = estimates.for_reading(workspace, ahead, ahead * mean).seconds
     params = {"backbone": backbone, "definition": definition.id, "seconds": seconds}
-    job = activity.request(workspace, "read", key, params, target_id)
+    job = activity.request(workspace, "read", key, params, target_id, wait=_WAIT_SECONDS)
     if models.borrows and job.status == "done":
         _read_sources(workspace, definition)
     # A job that is done has read these, unless they came later or the cache has been deleted since.
     probes = [item for item in newest if item.stance] + first
     if job.status == "done" and len(read_so_far(workspace, models, probes).items) < len(probes):
         again = f"{key}:{'-'.join(str(item.text_id) for item in probes)}"
-        return activity.request(workspace, "read", again, params, target_id)
+        return activity.request(workspace, "read", again, params, target_id, wait=_WAIT_SECONDS)
     return job
 
 
@@ -171,4 +185,4 @@ def _read_sources(workspace: Workspace, definition: Definition) -> None:
         before = activity.find(workspace, key)
         again = bool(before and before.status == "done" and left > before.state["left"])
         params = {"backbone": workspace.backbone, "target": target_id}
-        activity.request(workspace, "borrow", key, params, target_id, again=again)
+        activity.request(workspace, "borrow", key, params, target_id, again=again, wait=_WAIT_SECONDS)
