@@ -25,6 +25,7 @@ class Filter:
     disagreement: bool = False
     masking: bool = False
     words: str = ""
+    languages: Sequence[str] = ()
     reviewed: bool = False  # True: only those that have a verdict
     surest_first: bool = False
 
@@ -46,6 +47,13 @@ def _of(run_id: int, target_id: int) -> tuple[Any, ...]:
 
 def by_text(session: Session, run_id: int, target_id: int) -> dict[int, PseudoLabel]:
     return {p.text_id: p for p in session.scalars(select(PseudoLabel).where(*_of(run_id, target_id)))}
+
+
+def languages(session: Session, run_id: int, target_id: int) -> list[str]:
+    query = (
+        select(Text.language).join(PseudoLabel, PseudoLabel.text_id == Text.id).where(*_of(run_id, target_id))
+    )
+    return list(session.scalars(query.distinct().order_by(Text.language)))
 
 
 def get(session: Session, run_id: int, target_id: int, text_ids: Iterable[int]) -> dict[int, list[float]]:
@@ -72,6 +80,8 @@ def _filtered(query: Query, run_id: int, target_id: int, wanted: Filter) -> Quer
     )
     if wanted.stances:
         query = query.where(PseudoLabel.stance.in_(wanted.stances))
+    if wanted.languages:
+        query = query.where(Text.language.in_(wanted.languages))
     if wanted.rounds:
         query = query.where(PseudoLabel.round.in_(wanted.rounds))
     if wanted.disagreement:
@@ -94,11 +104,11 @@ def matching(session: Session, run_id: int, target_id: int, wanted: Filter) -> d
 
 def described(
     session: Session, run_id: int, target_id: int, wanted: Filter, text_ids: Iterable[int]
-) -> dict[int, tuple[PseudoLabel, str, str, str | None]]:
-    """Each pseudo-label with its text, its context and the stance that a verdict gave it."""
-    query = _filtered(select(PseudoLabel, Text.body, Text.context, Label.stance), run_id, target_id, wanted)
+) -> dict[int, tuple[PseudoLabel, str | None]]:
+    """Each pseudo-label with the stance that a verdict gave it."""
+    query = _filtered(select(PseudoLabel, Label.stance), run_id, target_id, wanted)
     return {
-        pseudo.text_id: (pseudo, body, context, stance)
+        pseudo.text_id: (pseudo, stance)
         for batch in batches(text_ids)
-        for pseudo, body, context, stance in session.execute(query.where(PseudoLabel.text_id.in_(batch)))
+        for pseudo, stance in session.execute(query.where(PseudoLabel.text_id.in_(batch)))
     }

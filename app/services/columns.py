@@ -70,6 +70,13 @@ def available(workspace: Workspace, target_id: int) -> list[Column]:
     return imported + [Column(name, values, False) for name, values in derived.items() if values > 1]
 
 
+def commonest(workspace: Workspace, target_id: int, column: str, limit: int) -> dict[str, int]:
+    """A column's cells, with how many rows in scope hold each."""
+    with workspace.db.read() as session:
+        cells = (extra[column].strip() for extra in row_cells.extras(session, target_id) if column in extra)
+        return dict(Counter(cells).most_common(limit))
+
+
 def _holds_dates(name: str, cells: set[str]) -> bool:
     hinted = _DATE_NAME.search(name)
     return 2 * sum(bool(dates.readings(c)) for c in cells if hinted or not dates.is_number(c)) >= len(cells)

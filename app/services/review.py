@@ -7,7 +7,7 @@ import numpy as np
 
 from app.services import confidence, labelling
 from app.workspace import Workspace
-from db import pseudo_labels, runs
+from db import pseudo_labels, runs, texts
 from db.models import PseudoLabel, Run
 from db.pseudo_labels import Filter
 
@@ -18,6 +18,8 @@ class Entry(NamedTuple):
     context: str
     verdict: str | None  # the stance that accepting or correcting gave the text
     confidence: float  # calibrated
+    group_rows: int
+    group_texts: int
 
 
 class Page(NamedTuple):
@@ -48,7 +50,18 @@ def page(workspace: Workspace, run_id: int, target_id: int, wanted: Filter, limi
         within = {text_id: value for text_id, value in zip(found, sure, strict=True) if low <= value <= high}
         first = sorted(within, key=within.__getitem__, reverse=wanted.surest_first)[:limit]
         described = pseudo_labels.described(session, run_id, target_id, wanted, first)
-    return Page([Entry(*described[n], within[n]) for n in first], len(within), calibration.labels)
+        items = texts.by_id(session, target_id, first)
+    entries = []
+    for text_id in first:
+        (guess, verdict), item = described[text_id], items[text_id]
+        size = item.group_rows, item.group_texts
+        entries.append(Entry(guess, item.body, item.context, verdict, within[text_id], *size))
+    return Page(entries, len(within), calibration.labels)
+
+
+def languages(workspace: Workspace, run_id: int, target_id: int) -> list[str]:
+    with workspace.db.read() as session:
+        return pseudo_labels.languages(session, run_id, target_id)
 
 
 def expectation(entries: Sequence[Entry], checked_on: int) -> str:

@@ -13,9 +13,9 @@ from app.components import plain
 from app.errors import EXPECTED, UserError, describe
 from app.files.mapping import ROLES, Mapping, guess, label_values, unknown_labels
 from app.files.table import Table, open_table
-from app.services import estimates, importing, suggestions, targets
+from app.services import estimates, importing, languages, suggestions, targets
 from app.services.import_plan import many
-from app.views import visit
+from app.views import backbone, visit
 from app.views.visit import Visit, explaining
 from app.workspace import Workspace
 from stance_engine.stances import STANCES
@@ -35,6 +35,7 @@ class _Draft:
         self.path = Path(self._folder.name, "upload")
         self.path.write_bytes(content)
         self.columns: dict[str, Any] = {}
+        self.warned = False
         self._results: dict[str, tuple[str, Any]] = {}
 
     def remember(self, step: str, inputs: object, work: Callable[[], _Result]) -> _Result:
@@ -102,6 +103,8 @@ def _preview(workspace: Workspace, chosen: Visit | None, draft: _Draft, layout: 
         names = names if st.radio("Give the rows", routes, key=f"{opened}-route") == routes[0] else []
     if not names and not mapping.target:
         raise UserError("Choose the column that names each row's target, or add a target above.")
+    if chosen and names and not mapping.label:
+        names += _further_targets(workspace, chosen, opened)
     audit = bool(mapping.label) and st.checkbox(
         "These labels are an audit: rows drawn at random, and labelled with no suggestion in sight",
         key=f"{opened}-audit",
@@ -110,6 +113,7 @@ def _preview(workspace: Workspace, chosen: Visit | None, draft: _Draft, layout: 
         "plan", (opened, mapping, names, audit), lambda: importing.plan(table, mapping, names, audit=audit)
     )
     _sample(plan)
+    _languages(workspace, draft, plan, opened)
     rows, labels = plan.total(plan.survey.rows), plan.total(plan.survey.labels)
     estimate = estimates.for_reading(workspace, rows, plan.total(plan.survey.characters), importing=True)
     given = f"{labels:,} with a label"
@@ -127,6 +131,33 @@ def _preview(workspace: Workspace, chosen: Visit | None, draft: _Draft, layout: 
         suggestions.read_ahead(workspace, first)
         visit.choose(first)
         visit.announce(str(outcome))
+
+
+def _further_targets(workspace: Workspace, chosen: Visit, opened: str) -> list[str]:
+    """A file's labels answer one question, so only a file without any can serve several targets."""
+    others = [name for name in targets.names(workspace).values() if name != chosen.target]
+    return st.multiselect(
+        "Also ask these targets about the same rows",
+        others,
+        accept_new_options=True,
+        placeholder="Choose targets, or type a new one",
+        key=f"{opened}-{chosen.target_id}-further",
+    )
+
+
+def _languages(workspace: Workspace, draft: _Draft, plan: importing.Plan, opened: str) -> None:
+    counts = draft.remember(
+        "languages", plan.survey.rows_digest, lambda: languages.among(plan.survey.beginnings)
+    )
+    warning = languages.warning(workspace, counts)
+    draft.warned |= bool(warning)
+    with st.container():
+        if warning:
+            plain.notice(
+                "warning", f"{warning} Choose another model, or leave them out afterwards under Scope."
+            )
+        if draft.warned:  # the choice stays in sight once it has been made, so that it can be taken back
+            backbone.choose(workspace, opened)
 
 
 def _open(draft: _Draft, default_layout: int) -> tuple[Table, str]:
@@ -205,6 +236,8 @@ def _sample(plan: importing.Plan) -> None:
             "Text": plain.shorten(record.text),
             "Label": record.stance or "",
         }
+        | ({"Context": plain.shorten(record.context)} if plan.mapping.context else {})
+        | ({"Group": record.group} if plan.mapping.group else {})
         | ({"Analyst": record.analyst} if plan.mapping.analyst else {})
         for _, record, names in records
     ]

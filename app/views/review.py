@@ -1,17 +1,18 @@
 """Review: accept, correct or reject a run's pseudo-labels."""
 
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from app.components import plain
 from app.components.card import DECK, STANCE_ACTIONS, UNDO, Action, Card, Face
-from app.services import activity, labelling, review, targets
+from app.services import activity, review, scope, targets
 from app.services.review import Entry, Filter
-from app.views import relabel, visit
+from app.views import members, relabel, visit
 from app.views.visit import Visit
 from db.models import PseudoLabel, Run
+from stance_engine.detection import UNKNOWN, name_of
 from stance_engine.stances import STANCES
 
 _ACTIONS = [
@@ -30,12 +31,16 @@ def show() -> None:
     )
     if chosen is None:
         return
+    if said := scope.nothing_left(chosen.workspace, chosen.target_id):
+        plain.notice("warning", said)
+        visit.next_step("targets", "Go to Targets")
+        return
     runs = {run.name: run for run in review.reviewable(chosen.workspace, chosen.target_id)}
     if not runs:
         plain.notice("info", "Pseudo-labels come from training, and this target has had none yet.")
         visit.next_step("train", "Go to Train")
         return
-    run, wanted = _filters(runs)
+    run, wanted = _filters(chosen, runs)
     if run.job and run.job.status == "paused" and st.button("Continue training", type="primary"):
         activity.resume(chosen.workspace, run.job.id)
         visit.announce("The next round has started, with your verdicts.")
@@ -47,11 +52,15 @@ def show() -> None:
     visit.next_step("explore", "Next: explore the model")
 
 
-def _filters(runs: dict[str, Run]) -> tuple[Run, Filter]:
+def _filters(chosen: Visit, runs: dict[str, Run]) -> tuple[Run, Filter]:
     which, stance, rounds, sure, search = st.columns([2, 3, 3, 3, 3])
     run = runs[which.selectbox("Run", list(runs))]
     low, high = sure.slider("Confidence", 30, 100, (30, 100), format="%d%%")
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
+        spoken = review.languages(chosen.workspace, run.id, chosen.target_id)
+        several = len(set(spoken) - {UNKNOWN}) > 1
+        how: dict[str, Any] = {"format_func": name_of, "placeholder": "any", "width": 240}
+        languages = st.multiselect("Language", spoken, **how) if several else []
         disagreement = st.checkbox("Models disagree", help="Zero-shot or the first teacher said otherwise.")
         masking = st.checkbox("Changes when the target is hidden")
         surest_first = st.checkbox("Surest first")
@@ -69,6 +78,7 @@ def _filters(runs: dict[str, Run]) -> tuple[Run, Filter]:
         disagreement=disagreement,
         masking=masking,
         words=search.text_input("Search"),
+        languages=tuple(languages),
         surest_first=surest_first,
     )
 
@@ -76,14 +86,11 @@ def _filters(runs: dict[str, Run]) -> tuple[Run, Filter]:
 @st.fragment
 def _card(chosen: Visit, run: Run, wanted: Filter) -> None:
     workspace, target_id = chosen.workspace, chosen.target_id
-    card = Card(f"review-{run.id}-{target_id}-{hash(wanted)}", partial(labelling.save, workspace))
+    card = Card(f"review-{run.id}-{target_id}-{hash(wanted)}")
     entries, left, _ = review.page(workspace, run.id, target_id, wanted, DECK + card.passed)
     card.show(
         workspace.identity,
-        [
-            Face(guess.text_id, body, context, "review", guess.stance, _detail(guess, sure))
-            for guess, body, context, _, sure in entries
-        ],
+        [_face(entry) for entry in entries],
         _ACTIONS,
         scope=f"review:{run.id}:{target_id}:{chosen.analyst}",
         definition=targets.definition(workspace, target_id).id,
@@ -96,6 +103,18 @@ def _card(chosen: Visit, run: Run, wanted: Filter) -> None:
         f"{left:,} to review. Favor, Against and None correct the pseudo-label. "
         "Reject keeps the text out of training, and offers it on the Label page."
     )
+    if card.told.opened:
+        members.show(workspace, target_id, card.told.opened, chosen.analyst, "review")
+
+
+def _face(entry: Entry) -> Face:
+    guess = entry.pseudo_label
+    detail, group = _detail(guess, entry.confidence), ""
+    if entry.group_texts > 1:
+        group = f"One of {entry.group_rows:,} in a group"
+    elif entry.group_rows > 1:
+        detail += f" · {entry.group_rows:,} rows have this text"
+    return Face(guess.text_id, entry.body, entry.context, "review", guess.stance, detail, group=group)
 
 
 def _detail(guess: PseudoLabel, confidence: float) -> str:
@@ -109,10 +128,21 @@ def _detail(guess: PseudoLabel, confidence: float) -> str:
     return " · ".join([f"{confidence:.0%} sure", entered, *said])
 
 
+def _rows(entries: list[Entry]) -> list[dict[str, object]]:
+    """Without the columns that say nothing of any text."""
+    idle = {
+        "In reply to": not any(entry.context for entry in entries),
+        "Rows in its group": all(entry.group_rows == 1 for entry in entries),
+    }
+    return [{name: cell for name, cell in _row(entry).items() if not idle.get(name)} for entry in entries]
+
+
 def _row(entry: Entry) -> dict[str, object]:
     guess = entry.pseudo_label
     return {
+        "In reply to": plain.shorten(entry.context, 200),
         "Text": plain.shorten(entry.body),
+        "Rows in its group": entry.group_rows,
         "Pseudo-label": guess.stance,
         "Confidence": f"{entry.confidence:.0%}",
         "Round": guess.round,
@@ -125,10 +155,12 @@ def _row(entry: Entry) -> dict[str, object]:
 def _bulk(chosen: Visit, run: Run, wanted: Filter) -> None:
     entries, _, checked_on = review.page(chosen.workspace, run.id, chosen.target_id, wanted, _MOST_ROWS)
     ids = [entry.pseudo_label.text_id for entry in entries]
-    marked = [entries[n] for n in relabel.ticked([_row(e) for e in entries], ids, "bulk")] if entries else []
+    marked = [entries[n] for n in relabel.ticked(_rows(entries), ids, "bulk")] if entries else []
     shown = {entry.pseudo_label.text_id: entry.pseudo_label.stance for entry in marked or entries}
     which = "ticked" if marked else "shown. Tick rows to choose fewer"
     plain.aside(f"The buttons act on the {len(shown):,} {which}.")
+    if any(entry.group_texts > 1 for entry in entries):
+        plain.aside("A verdict is on the one text that is shown. To label its group, go through One by one.")
     if entries:
         plain.notice("info", review.expectation(marked or entries, checked_on))
     verdicts = {
@@ -152,6 +184,9 @@ def _verdicts(chosen: Visit, run: Run, wanted: Filter) -> None:
     if not entries:
         plain.notice("info", "No verdict yet under these filters.")
         return
-    rows = [{"Verdict": entry.verdict or "rejected"} | _row(entry) for entry in entries]
+    rows = [
+        {"Verdict": entry.verdict or "rejected"} | row
+        for entry, row in zip(entries, _rows(entries), strict=True)
+    ]
     st.dataframe(rows, hide_index=True, column_config={"Text": {"width": "large"}}, alt="Verdicts")
     plain.aside("To change one, find its text under Earlier labels on the Label page.")

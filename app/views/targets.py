@@ -4,7 +4,8 @@ import streamlit as st
 
 from app.components import plain
 from app.services import demo, suggestions, targets
-from app.views import bring_texts, sentences, use_model, visit
+from app.services.scope import nothing_left
+from app.views import bring_texts, corpus, scope, sentences, use_model, visit
 from app.views.visit import Visit, explaining
 from app.workspace import Workspace
 
@@ -53,8 +54,10 @@ def _overview(workspace: Workspace, names: dict[int, str]) -> None:
         counts = targets.counts(workspace, target_id)
         stances = {stance.title(): count for stance, count in counts.stances.items()}
         sizes = {"Target": name, "Rows": counts.rows, "Distinct texts": counts.texts}
-        rows.append(sizes | {"Labelled": counts.labelled} | stances | {"Disputed": counts.disputed})
-    st.dataframe(rows, hide_index=True, alt="Counts per target")
+        rest = {"Disputed": counts.disputed, "Excluded rows": counts.excluded}
+        rows.append(sizes | {"Labelled": counts.labelled} | stances | rest)
+    shown = [name for name in rows[0] if name != "Excluded rows" or any(row[name] for row in rows)]
+    st.dataframe(rows, hide_index=True, column_order=shown, alt="Counts per target")
     if len(names) > _MOST_LISTED:
         plain.aside(f"The first {_MOST_LISTED} of {len(names):,} targets. The sidebar has them all.")
 
@@ -74,10 +77,19 @@ def _add(workspace: Workspace) -> None:
 
 def _one(chosen: Visit) -> None:
     plain.heading(chosen.target)
-    if targets.counts(chosen.workspace, chosen.target_id).texts:
-        visit.next_step("label", "Next: label a few texts")
-    titles = ["Upload a file", "Paste texts", "Reuse texts", "Sentences and guidelines", "Rename or archive"]
-    upload, paste, reuse, define, manage = st.tabs(titles)
+    with st.container():
+        if targets.counts(chosen.workspace, chosen.target_id).texts:
+            visit.next_step("label", "Next: label a few texts")
+        elif said := nothing_left(chosen.workspace, chosen.target_id):
+            plain.notice("warning", said)
+    bringing = ["Upload a file", "Paste texts", "Reuse texts"]
+    titles = [*bringing, "Groups", "Languages", "Scope", "Sentences and guidelines", "Rename or archive"]
+    upload, paste, reuse, *surveys, define, manage = st.tabs(titles, on_change="rerun", key="target-tabs")
+    # These read every row, so they are drawn only while open. The others keep their uploads and drafts.
+    for tab, draw in zip(surveys, (corpus.campaigns, corpus.spoken, scope.show), strict=True):
+        if tab.open:
+            with tab:
+                draw(chosen)
     with upload:
         bring_texts.from_file(chosen.workspace, chosen)
     with paste:
