@@ -7,6 +7,10 @@ class UserError(Exception):
     """Something that the analyst can put right. The message is one line that names the cause."""
 
 
+class NoWorkspaceError(UserError):
+    """There is none yet, and this command makes none."""
+
+
 EXPECTED = (UserError, EngineError)
 
 _TROUBLES = {

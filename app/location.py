@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+from filelock import FileLock
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from app.config import Config
-from app.errors import UserError, describe
+from app.errors import NoWorkspaceError, UserError, describe
 from db import formats, sqlite
 from db.connection import Database
 from db.errors import NewerFormatError, UnfitError, trouble
@@ -62,11 +63,27 @@ def peek(config: Config, database: Database) -> str | None:
     """The workspace's format, found without writing to it. None: there is no workspace yet."""
     if database.shared:
         with database.engine.connect() as connection:
-            return formats.of(connection)
+            # A snapshot would hide the rows of a restore that it had waited for.
+            return formats.of(connection.execution_options(isolation_level="READ COMMITTED"))
     if not (config.home / FILE).exists():
         return None
-    with sqlite.looking(config.home / FILE) as connection:
+    # Where there are no locks, no process is making or replacing the file.
+    guard = lock(config.home, "open") if (config.home / "locks").is_dir() else nullcontext()
+    with guard, sqlite.looking(config.home / FILE) as connection:
         return formats.of(connection)
+
+
+def lock(home: Path, name: str) -> FileLock:
+    """A lock that the system releases when its holder dies, however it dies."""
+    (home / "locks").mkdir(parents=True, exist_ok=True)
+    return FileLock(home / "locks" / f"{name}.lock", thread_local=False)
+
+
+def missing(config: Config) -> NoWorkspaceError:
+    setting = "STANCELAB_DATABASE_URL" if config.database_url else "--home"
+    return NoWorkspaceError(
+        f"There is no workspace at {shown(config)}. Import a file first, or check {setting}."
+    )
 
 
 def check_vacant(config: Config) -> None:
@@ -91,16 +108,16 @@ def note(config: Config) -> None:
 
 
 @contextmanager
-def opening(config: Config) -> Iterator[None]:
+def opening(config: Config, verb: str = "opened") -> Iterator[None]:
     name = f"The workspace {shown(config)}"
     try:
         yield
     except NewerFormatError as error:
         raise UserError(f"{name} is from a newer Stancelab, and was left as it is. Upgrade.") from error
     except UnfitError as error:
-        raise UserError(f"{name} cannot be opened: {error}.") from error
+        raise UserError(f"{name} cannot be {verb}: {error}.") from error
     except (OSError, DBAPIError) as error:
-        raise UserError(f"{name} cannot be opened{_reason(error, config)}") from None
+        raise UserError(f"{name} cannot be {verb}{_reason(error, config)}") from None
 
 
 def _reason(error: OSError | DBAPIError, config: Config) -> str:

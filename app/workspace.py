@@ -7,9 +7,10 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 from app import corpus, location
+from app.backups import staging
 from app.caching import open_cache
 from app.config import Config
-from app.errors import UserError
+from app.terminal import progress, say
 from db import facts, formats
 from db.connection import FORMAT, Database
 from stance_engine.cache import Cache
@@ -32,30 +33,41 @@ class Workspace:
         if found is None:
             location.check_vacant(self.config)
             if not create:
-                raise UserError(
-                    f"There is no workspace at {location.shown(self.config)}. Import a file first, "
-                    f"or check {'STANCELAB_DATABASE_URL' if self.db.shared else '--home'}."
-                )
-        self.home.mkdir(parents=True, exist_ok=True)
+                raise location.missing(self.config)
         # Switching a new file to write-ahead logging does not wait for SQLite's own lock.
         with self.lock("open"):
             if found != FORMAT:
-                with self.db.write() as session:
-                    formats.upgrade(session.connection())
+                self._upgrade()
+            if staging.left(self.home):
+                with self.db.write() as session:  # which a restore on another machine would hold
+                    staging.settle(self.home, facts.get(session, "identity"))
             formats.make_live_tables(self.db)
             location.note(self.config)
+            # This read also leaves a connection open, by which a restore knows that the workspace is in use.
+            with self.db.read() as session:
+                # Tells this workspace from others that the same browser has seen at the same address.
+                self.identity = str(facts.get(session, "identity"))
         corpus.catch_up(self.db)
 
-    @cached_property
-    def identity(self) -> str:
-        """Tells this workspace from others that the same browser has seen at the same address."""
-        with self.db.read() as session:
-            known = facts.get(session, "identity")
-        if known is None:
-            with self.db.write() as session:
-                known = facts.get(session, "identity", uuid4().hex)
-                facts.put(session, "identity", known)
-        return str(known)
+    def _upgrade(self) -> None:
+        from app.backups import writing
+
+        with self.db.write() as session:
+            found = formats.of(session.connection())  # again, as another process may have come first
+            if found == FORMAT:
+                return
+            with progress() as show:
+                backup = found and writing.keep(session.connection(), self.home, f"upgrade-{found}", show)
+            try:
+                formats.upgrade(session.connection())
+                facts.put(session, "identity", facts.get(session, "identity", uuid4().hex))
+                session.flush()
+            except BaseException:
+                if backup:  # or each attempt on a full disk would leave less room for the next
+                    backup.unlink()
+                raise
+        if backup:
+            say(f"Upgraded the workspace from format {found} to {FORMAT}. Its backup is {backup}.")
 
     @property
     def backbone(self) -> str:
@@ -76,8 +88,7 @@ class Workspace:
         return self.folder("models") / f"{run_name}.safetensors"
 
     def lock(self, name: str) -> FileLock:
-        """A lock that the system releases when its holder dies, however it dies."""
-        return FileLock(self.folder("locks") / f"{name}.lock", thread_local=False)
+        return location.lock(self.home, name)
 
     def is_held(self, name: str) -> bool:
         try:

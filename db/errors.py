@@ -24,7 +24,6 @@ _POSTGRESQL: dict[str, Trouble] = {
     "53100": "full",
     "53300": "crowded",
     "08": "away",
-    "25P03": "away",
     "57P0": "away",
     "25P03": "away",  # the server ended a transaction whose process had frozen
     "XX001": "damaged",

@@ -9,6 +9,7 @@ from db.errors import NewerFormatError, UnfitError
 from db.models import Base
 from db.models.base import Live
 
+FIRST = "0001"
 VERSION_TABLE = "alembic_version"
 
 
@@ -29,6 +30,10 @@ def of(connection: Connection) -> str | None:
     if found > FORMAT:
         raise NewerFormatError(found)
     return str(found)
+
+
+def every_table() -> list[str]:
+    return [VERSION_TABLE, *Base.metadata.tables, *Live.metadata.tables]
 
 
 def upgrade(connection: Connection, to: str = FORMAT) -> None:

@@ -1,6 +1,8 @@
 """PostgreSQL: a bounded pool, advisory locks that make writers take turns, and fresh statistics."""
 
+import time
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import psycopg
@@ -20,6 +22,7 @@ _SERVER = "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET t
 # Compiling a query takes longer than any of ours runs.
 _PLANNER = "SET jit = off; SET random_page_cost = 1.1; SET work_mem = '32MB'"
 _FIRST_ANALYSIS, _ANALYSIS_GROWTH = 1000, 4
+_LAST_LOOKS = 20  # the server takes a moment to notice that a connection has closed
 
 registry.register("postgresql.stancelab", dialect.__name__, "Dialect")
 
@@ -86,6 +89,26 @@ def hold(connection: Connection, lock: str) -> None:
 
 def _lock(name: str) -> str:
     return f"SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {_LOCKS[name]})"
+
+
+def is_open_elsewhere(connection: Connection) -> bool:
+    """Whether Stancelab has another connection to this database, from any machine."""
+    others = text(
+        "SELECT count(*) FROM pg_stat_activity"
+        " WHERE datname = current_database() AND application_name = :name AND pid != pg_backend_pid()"
+    )
+    for _ in range(_LAST_LOOKS):
+        connection.execute(text("SELECT pg_stat_clear_snapshot()"))
+        if not connection.scalar(others, {"name": APPLICATION}):
+            return False
+        time.sleep(0.1)
+    return True
+
+
+def clear(connection: Connection, tables: Iterable[str]) -> None:
+    """Drop these tables, and DBOS's queues."""
+    names = ", ".join(f'"{name}"' for name in tables)
+    connection.exec_driver_sql(f"DROP TABLE IF EXISTS {names}; DROP SCHEMA IF EXISTS dbos CASCADE")
 
 
 def _analyse_growth(

@@ -2,16 +2,19 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
 
+from db.errors import trouble
+
 _READ_WAIT_SECONDS = 60  # a reader waits only while another process recovers the log after a crash
+_CACHE = "cache_size=-65536"
 _PRAGMAS = (
     "journal_mode=WAL",
     "foreign_keys=ON",
-    "cache_size=-65536",
+    _CACHE,
     "journal_size_limit=67108864",  # or the log stays as large as the largest import
 )
 
@@ -44,6 +47,28 @@ def looking(path: Path) -> Iterator[Connection]:
     with create_engine("sqlite://", creator=connect, poolclass=NullPool).connect() as connection:
         connection.exec_driver_sql("BEGIN")
         yield connection
+
+
+@contextmanager
+def building(path: Path) -> Iterator[Connection]:
+    """A new file that nobody else sees, and that is thrown away on a failure. So it needs no log."""
+    path.unlink(missing_ok=True)
+    with create_engine(URL.create("sqlite", database=str(path)), poolclass=NullPool).connect() as connection:
+        for pragma in ("journal_mode=OFF", "synchronous=OFF", _CACHE):
+            connection.exec_driver_sql(f"PRAGMA {pragma}")
+        yield connection
+        connection.commit()
+        connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+
+
+def is_open_elsewhere(path: Path) -> bool:
+    """With a write-ahead log, even an idle connection holds a lock that keeps out an exclusive one."""
+    with closing(sqlite3.connect(path, timeout=2, isolation_level=None)) as connection:
+        try:
+            connection.executescript("PRAGMA locking_mode=EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+        except sqlite3.DatabaseError as error:
+            return trouble(error) == "busy"
+    return False
 
 
 def _begin(connection: Connection) -> None:

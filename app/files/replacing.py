@@ -1,38 +1,30 @@
-"""Writing a file so that a failure leaves any old one as it was."""
+"""Writing a user's file so that a failure leaves any old one as it was."""
 
-import os
-import secrets
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from app.atomic import drafting
 from app.errors import UserError
+from db.errors import trouble
 
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """Gives a draft to write, which takes the place of `path` once it is whole."""
-    if Path(path).resolve().name.startswith(("stancelab.sqlite", "queues.sqlite")):
-        raise UserError(f"{path} is a workspace's own file. Export to another name.")
     destination = Path(path).resolve()
+    if destination.name.startswith(("stancelab.sqlite", "queues.sqlite", "live.sqlite")):
+        raise UserError(f"{path} is a workspace's own file. Give another name.")
     if destination.exists() and not destination.is_file():
         raise UserError(
             f"{path} is {'a folder' if destination.is_dir() else 'not a file'}. Give a file's name."
         )
-    # Beside the destination, because a rename is atomic only within one file system.
-    draft = destination.with_name(f".export-{secrets.token_hex(8)}.part")
     try:
-        draft.touch(exist_ok=False)
-        try:
-            if destination.exists():
-                shutil.copymode(destination, draft)
+        with drafting(destination) as draft:
             yield draft
-            with draft.open("r+b") as stream:
-                os.fsync(stream.fileno())
-            draft.replace(destination)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
-        cause = "its folder does not exist" if not destination.parent.is_dir() else error.strerror
+        if trouble(error) == "full":
+            cause = "the disk is full. Free some space, or choose another disk"
+        else:
+            cause = str(error.strerror) if destination.parent.is_dir() else "its folder does not exist"
         raise UserError(f"{path} cannot be written: {cause}.") from None

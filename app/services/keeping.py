@@ -1,0 +1,51 @@
+"""Backing a workspace up, and bringing one back."""
+
+from contextlib import closing
+from pathlib import Path
+
+from app import location
+from app.backups import staging, writing
+from app.backups.archive import Archive, Manifest, Progress
+from app.backups.restoring import Restore
+from app.config import Config
+from app.errors import UserError
+from app.files.replacing import replacing
+from app.workspace import Workspace
+from db.connection import Database
+
+
+def back_up(config: Config, path: Path, show: Progress) -> str:
+    """Leaves the workspace as it is, in whatever format, and holds up no writer."""
+    if path.resolve().parent == (config.home / "models").resolve():
+        raise UserError(f"{path} is among the workspace's own files. Give another name.")
+    with closing(Database(location.of(config))) as database:
+        with location.opening(config):
+            if location.peek(config, database) is None:
+                raise location.missing(config)
+        if staging.left(config.home):
+            Workspace(config).db.close()
+        with replacing(path) as draft, database.read() as session:
+            manifest = writing.write(session.connection(), config.home, draft, show)
+    return f"Wrote and checked {path}: {_contents(manifest)}."
+
+
+def restore(config: Config, path: Path, show: Progress, *, replace: bool = False) -> str:
+    location.of(config)
+    with Archive(path, show) as archive:
+        restoring = Restore(config, archive, replace, show)
+        with location.opening(config, "restored"):
+            restoring.run()
+    Workspace(config).db.close()
+    kept = f" What was there before is in {restoring.kept}." if restoring.kept else ""
+    manifest = archive.manifest
+    return f"Restored {_contents(manifest)}, as of {manifest.made}, to {location.shown(config)}.{kept}"
+
+
+def _contents(manifest: Manifest) -> str:
+    counts = {
+        "target": manifest.rows["targets"],
+        "row": manifest.rows["rows"],
+        "label event": manifest.rows["labels"],
+        "model": len(manifest.models),
+    }
+    return ", ".join(f"{count:,} {name}{'' if count == 1 else 's'}" for name, count in counts.items())
