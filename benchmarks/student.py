@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 from sqlalchemy import select
 
 from app.config import load_config
@@ -23,10 +24,11 @@ from app.lineup import question_of
 from app.services import activity, distilling, training
 from app.workspace import Workspace
 from benchmarks import common, samples
-from db import runs, texts
+from db import predictions, runs, texts
 from db.batches import batches
 from db.models import Prediction, Run
 from stance_engine.cache import Cache
+from stance_engine.metrics import score
 from stance_engine.reader import Reader
 from stance_engine.stances import STANCES
 
