@@ -19,9 +19,12 @@ from stance_engine import products
 from stance_engine.encoder import Distances, Embeddings, Encoder, Entailment
 from stance_engine.errors import EngineError
 from stance_engine.hub import CONFIG, WEIGHTS, Backbone
+from stance_engine.languages import MULTILINGUAL_BACKBONE
 from stance_engine.layers import Dense, Layer, Norm
 
 LONGEST_WINDOW = 512
+# The multilingual model is slower to see entailment, and would call most texts none.
+NONE_BIAS, NONE_BIASES = -1.0, {MULTILINGUAL_BACKBONE: -3.0}
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ REQUIRED_OPTIONS = {
 
 def load_encoder(backbone: Backbone, device: torch.device) -> Encoder:
     try:
-        return _Checkpoint(Path(backbone.path)).encoder(device)
+        return _Checkpoint(Path(backbone.path)).encoder(device, NONE_BIASES.get(backbone.name, NONE_BIAS))
     except KeyError as error:
         raise EngineError(f"The model {backbone.name} cannot be used: it lacks {error}.") from error
     except (OSError, ValueError, TypeError, AttributeError, SafetensorError) as error:
@@ -113,12 +116,12 @@ class _Checkpoint:
                 raise ValueError(f"{option} = {self.config[option]} is not supported")
         self.tensors = {_plain(name): tensor for name, tensor in load_file(folder / WEIGHTS).items()}
 
-    def encoder(self, device: torch.device) -> Encoder:
+    def encoder(self, device: torch.device, none_bias: float) -> Encoder:
         embeddings = self._embeddings()
         positions = self.config["max_position_embeddings"]
         window = min(LONGEST_WINDOW, positions if embeddings.positions is None else len(embeddings.positions))
         layers = [self._layer(index) for index in range(self.config["num_hidden_layers"])]
-        distances, entailment = self._distances(window), self._entailment()
+        distances, entailment = self._distances(window), self._entailment(none_bias)
         for module in (embeddings, *layers, distances, entailment):
             if module is not None:
                 module.requires_grad_(False).eval().to(device)
@@ -159,13 +162,13 @@ class _Checkpoint:
             farthest = self.config["max_position_embeddings"]
         return Distances(table, self.config.get("position_buckets", -1), farthest, window)
 
-    def _entailment(self) -> Entailment | None:
+    def _entailment(self, none_bias: float) -> Entailment | None:
         labels = self.config.get("id2label") or {}
         entails = [int(index) for index, name in labels.items() if str(name).lower().startswith("entail")]
         if not entails or len(labels) < 2 or f"{self.family.classify}.weight" not in self.tensors:
             return None
         pool, classify = self._dense(self.family.pool), self._dense(self.family.classify)
-        return Entailment(pool, self.family.activation, classify, entails[0])
+        return Entailment(pool, self.family.activation, classify, entails[0], none_bias)
 
     def _dense(self, name: str) -> Dense:
         return Dense(self.tensors[f"{name}.weight"], self.tensors[f"{name}.bias"])

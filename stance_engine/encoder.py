@@ -58,10 +58,12 @@ class Entailment(nn.Module):
     """The backbone's own classifier, reduced to the log-odds that the text entails the sentence."""
 
     def __init__(
-        self, pool: Dense, activation: Callable[[Tensor], Tensor], classify: Dense, label: int
+        self, pool: Dense, activation: Callable[[Tensor], Tensor], classify: Dense, label: int, bias: float
     ) -> None:
+        """`bias` is the log-odds that a sentence must beat for a text to take its side."""
         super().__init__()
         self.pool, self.activation, self.classify, self.label = pool, activation, classify, label
+        self.none_bias = bias
 
     def logits(self, first: Tensor) -> Tensor:
         return self.classify(self.activation(self.pool(first))).float()

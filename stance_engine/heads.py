@@ -8,7 +8,6 @@ from torch import Tensor, nn
 from stance_engine.encoder import Entailment
 from stance_engine.layers import Dense
 
-NONE_BIAS = -1.0
 TEMPERATURE = 2.0
 
 
@@ -18,7 +17,7 @@ class EntailmentHead(nn.Module):
     def __init__(self, entailment: Entailment) -> None:
         super().__init__()
         self.entailment = entailment
-        self.none_bias = nn.Parameter(torch.tensor(NONE_BIAS))
+        self.none_bias = nn.Parameter(torch.tensor(entailment.none_bias))
         self.log_temperature = nn.Parameter(torch.tensor(math.log(TEMPERATURE)))
 
     def forward(self, first: Tensor) -> Tensor:

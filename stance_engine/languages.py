@@ -2,15 +2,27 @@
 
 from stance_engine.settings import DEFAULT_BACKBONE
 
-MULTILINGUAL_BACKBONE = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+MULTILINGUAL_BACKBONE = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 ENGLISH_STUDENT = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_STUDENT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _ENGLISH = frozenset({"en"})
-# By its model card: the 27 that it learned entailment in, and three more that it was scored on.
+# By its model card, those in which it learned entailment. It was pretrained on a hundred.
 _MULTILINGUAL = _ENGLISH | {
-    *("ar", "bn", "de", "es", "fa", "fr", "he", "hi", "id", "it", "ja", "ko", "mr", "nl", "pl"),
-    *("ps", "pt", "ru", "sv", "sw", "ta", "tr", "uk", "ur", "vi", "zh", "bg", "el", "th"),
+    "ar",
+    "bg",
+    "de",
+    "el",
+    "es",
+    "fr",
+    "hi",
+    "ru",
+    "sw",
+    "th",
+    "tr",
+    "ur",
+    "vi",
+    "zh",
 }
 _KNOWN = {
     DEFAULT_BACKBONE: _ENGLISH,

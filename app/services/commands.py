@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
-from app.services import activity, checks, distilling, scoring, targets, training
+from app.services import activity, checks, distilling, scope, scoring, targets, training
 from app.services.exploring import Order
 from app.terminal import Show
 from app.workspace import Workspace
@@ -17,11 +17,15 @@ def _attending(workspace: Workspace, show: Show) -> AbstractContextManager[Calla
 
 
 def predict(workspace: Workspace, chosen: dict[int, str], show: Show) -> list[str]:
+    if all(scope.nothing_left(workspace, target_id) for target_id in chosen):
+        scope.require_rows(workspace, chosen)
     with _attending(workspace, show) as see_through:
         return [_score(workspace, target_id, see_through) for target_id in chosen]
 
 
 def _score(workspace: Workspace, target_id: int, see_through: Callable[[int], None]) -> str:
+    if excluded := scope.nothing_left(workspace, target_id):
+        return excluded
     coverage = scoring.coverage(workspace, target_id)
     if coverage.texts and not coverage.complete:
         see_through(scoring.request(workspace, coverage, again=True).id)

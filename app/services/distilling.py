@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from app import pace, students
 from app.errors import UserError
-from app.services import activity, estimates
+from app.services import activity, estimates, scope
 from app.workspace import Workspace
 from db import runs, targets, texts
 from db.models import Job, Run
@@ -43,6 +43,7 @@ def is_worthwhile(workspace: Workspace, target_ids: list[int]) -> bool:
 def plan(workspace: Workspace, request: Request) -> Plan:
     if not request.target_ids:
         raise UserError("Choose a target for the student.")
+    scope.require_rows(workspace, request.target_ids)
     if not 0 <= request.pass_on < 1:
         raise UserError("The part of the texts to pass on must be at least 0% and less than 100%.")
     if request.lesson is not None and request.lesson < SMALLEST_LESSON:
@@ -52,7 +53,7 @@ def plan(workspace: Workspace, request: Request) -> Plan:
         sizes = {target_id: texts.size(session, target_id) for target_id in request.target_ids}
         for empty in (target_id for target_id, (count, _) in sizes.items() if not count):
             name = targets.definition(session, empty).name
-            raise UserError(f"“{name}” has no texts in scope for a student to learn from.")
+            raise UserError(f"“{name}” has no texts for a student to learn from.")
         lesson = request.lesson or students.lesson_size(session, request.target_ids)
         if (most := max(count for count, _ in sizes.values())) <= lesson:
             raise UserError(

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from app import pace
 from app.errors import UserError
-from app.services import crew, estimates
+from app.services import crew, estimates, scope
 from app.workspace import Workspace
 from db import jobs, runs, sources, targets, texts
 from db.models import Loss, Run
@@ -87,6 +87,7 @@ def refuse_sources(workspace: Workspace, target_id: int, others: Collection[int]
 def check(workspace: Workspace, request: Request) -> None:
     if not request.target_ids:
         raise UserError("Choose a target to train on.")
+    scope.require_rows(workspace, request.target_ids)
     settings = settings_for(workspace, request.method, request.preset, request.changes)
     with workspace.db.read() as session:
         counts = sources.counts(session)

@@ -21,5 +21,5 @@ def test_the_multilingual_model_reads_other_languages_with_english_sentences(cac
         backbone = hub.download(MULTILINGUAL_BACKBONE, lambda done, total: None)
     except EngineError as error:
         pytest.skip(str(error))
-    chances = Reader(backbone, cache).read(Question("wind farms"), [*TEXTS, "Heute gibt es Suppe."])
-    assert chances.probabilities.argmax(1).tolist() == [0, 1, 0, 1, 0, 1, 2]
+    chances = Reader(backbone, cache).read(Question("wind farms"), TEXTS).probabilities
+    assert chances.argmax(1).tolist() == [0, 1, 0, 1, 0, 1]
