@@ -33,6 +33,8 @@ class Restore:
 
     def run(self) -> None:
         with closing(Database(location.of(self._config))) as database:
+            with _even_if_damaged():
+                location.peek(self._config, database)  # which refuses a newer one before any lock is made
             if database.shared:
                 self._into_postgresql(database)
             else:
@@ -43,7 +45,8 @@ class Restore:
         path, draft = self._home / location.FILE, self._home / staging.DRAFT
         logs = [path.with_name(f"{path.name}-{end}") for end in ("wal", "shm")]
         with location.lock(self._home, "open"):
-            try:
+            readable = False
+            with _even_if_damaged():
                 if not path.exists():
                     self._make_way(None)
                 elif sqlite.is_open_elsewhere(path):
@@ -51,9 +54,8 @@ class Restore:
                 else:
                     with sqlite.looking(path) as connection:
                         self._make_way(connection)
-            except DatabaseError as error:
-                if trouble(error) != "damaged":
-                    raise
+                readable = True
+            if not readable:
                 self._set_aside([file for file in (path, *logs) if file.exists()] + model_files(self._home))
             with self._tidying(), sqlite.building(draft) as connection:
                 self._load(connection)
@@ -65,7 +67,6 @@ class Restore:
     def _into_postgresql(self, database: Database) -> None:
         from db import postgresql
 
-        location.peek(self._config, database)
         self._home.mkdir(parents=True, exist_ok=True)
         try:
             with database.write(_WAIT_SECONDS) as session:
@@ -159,6 +160,15 @@ class Restore:
                 jobs.queue(job)
             session.flush()
             session.commit()
+
+
+@contextmanager
+def _even_if_damaged() -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        if trouble(error) != "damaged":
+            raise
 
 
 def _digest(path: Path) -> str:

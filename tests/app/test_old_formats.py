@@ -1,56 +1,170 @@
+"""Each folder of tests/formats holds a workspace, and its export, as the code of that format wrote them."""
+
+import json
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
+import pytest
+from sqlalchemy import text
+
+from app import location
+from app.backups.archive import Archive
 from app.config import load_config
-from app.services import labelling, targets
 from app.workspace import Workspace
-from db import formats, labels
-from db.connection import Database
+from db import contents, formats, sqlite
+from db.connection import FORMAT, Database
 
-# Ben has replaced Ana's label on text 1; a file labelled one row of text 2; text 3 is skipped.
-FIRST_FORMAT = """
-INSERT INTO collections VALUES (1, 'posts.csv', 'd', 1, 3, '2026-01-01');
-INSERT INTO texts VALUES (1, 'a', 'Yes', ''), (2, 'b', 'No', ''), (3, 'c', 'Hm', '');
-INSERT INTO rows (id, key, collection_id, text_id, file_id, stem, group_name)
-    VALUES (1, '1:1', 1, 1, '1', 'a', ''), (2, '2:2', 1, 2, '2', 'b', ''), (3, '3:3', 1, 3, '3', 'c', '');
-INSERT INTO targets (id, name, folded_name, archived, created_at) VALUES (1, 'cars', 'cars', 0, '2026-01-01');
-INSERT INTO definitions (id, target_id, version, name, favor, against, guidelines, created_at)
-    VALUES (1, 1, 1, 'cars', 'For {target}.', 'Against {target}.', '', '2026-01-01');
-INSERT INTO labels (id, key, target_id, definition_id, text_id, row_id, action, stance, source, off_topic,
-                    note, analyst, picked, created_at) VALUES
-    (1, 'k1', 1, 1, 1, NULL, 'label', 'none', 'analyst', 0, '', 'ana', 'model', '2026-01-01'),
-    (2, 'k2', 1, 1, 1, NULL, 'label', 'favor', 'analyst', 0, 'plain', 'ben', 'model', '2026-01-01'),
-    (3, 'k3', 1, 1, 2, 2, 'label', 'against', 'analyst', 0, '', 'ana', 'import', '2026-01-01'),
-    (4, 'k4', 1, 1, 3, NULL, 'skip', NULL, 'analyst', 0, '', 'ana', 'random', '2026-01-01');
-INSERT INTO target_rows (target_id, row_id, text_id, extra, label_id)
-    VALUES (1, 1, 1, '{"town": "Ayr"}', NULL), (1, 2, 2, '{}', 3), (1, 3, 3, '{}', NULL);
-INSERT INTO target_texts (target_id, text_id, shuffle, length, state, label_id)
-    VALUES (1, 1, 7, 3, 'labelled', 2), (1, 2, 8, 2, 'labelled', 3), (1, 3, 9, 2, 'skipped', NULL);
-"""
+KEPT = Path(__file__).parents[1] / "formats"
+FORMATS = sorted(path.parent.name for path in KEPT.glob("*/stancelab.sql"))
+# Later formats calibrate what the model said, so its probabilities may differ.
+SAME = ("id", "target", "text", "stance", "source", "model", "district")
 
 
-def contents(path, columns=None):
-    with closing(sqlite3.connect(path)) as database:
-        tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'alembic_version'"
-        columns = columns or {
-            table: ", ".join(f'"{column[1]}"' for column in database.execute(f"PRAGMA table_info({table})"))
-            for (table,) in database.execute(tables).fetchall()
-        }
-        return columns, [database.execute(f"SELECT {c} FROM {t}").fetchall() for t, c in columns.items()]
+def unpack(name, path):
+    path.parent.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(path)) as file:
+        file.executescript((KEPT / name / "stancelab.sql").read_text("utf-8"))
+        file.execute("PRAGMA journal_mode=WAL")
 
 
-def test_a_first_format_workspace_opens_whole_and_its_labels_mean_the_same(home):
-    home.mkdir()
-    path = home / "stancelab.sqlite"
-    with Database(path).write() as session:
-        formats.upgrade(session.connection(), "0001")
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript(FIRST_FORMAT)
-    columns, before = contents(path)
+@pytest.fixture
+def old(home, database, tmp_path):
+    """Makes the test's workspace one of that format."""
 
-    workspace = Workspace(load_config(home=home))
-    with workspace.db.write() as session:
-        labels.refresh(session, 1, [1, 2, 3])
-    assert contents(path, columns)[1] == before
-    assert targets.counts(workspace, 1).stances == {"favor": 1, "against": 1, "none": 0}
-    assert labelling.look_up(workspace, 1, [1])[1].note == "plain"
+    def make(name):
+        if database == "sqlite":
+            return unpack(name, home / location.FILE)
+        unpack(name, tmp_path / "old.sqlite")
+        server = Database(location.of(load_config()))
+        with closing(server), server.write() as session, sqlite.looking(tmp_path / "old.sqlite") as source:
+            connection = session.connection()
+            formats.upgrade(connection, name)
+            empty = {table.name: table for table in contents.tables(connection)}
+            with contents.filling(connection, list(empty.values())):
+                for table in contents.tables(source):
+                    if rows := list(contents.rows(source, table)):
+                        contents.add(connection, empty[table.name], table.columns.keys(), rows)
+        return None
+
+    return make
+
+
+@pytest.fixture
+def exports_as(stancelab, tmp_path):
+    def check(name):
+        stancelab("export", tmp_path / "now.jsonl")
+        now, then = (
+            [[json.loads(line)[column] for column in SAME] for line in path.read_text("utf-8").splitlines()]
+            for path in (tmp_path / "now.jsonl", KEPT / name / "export.jsonl")
+        )
+        assert now == then
+
+    return check
+
+
+def stored():
+    """The format, and every row."""
+    with closing(Database(location.of(load_config()))) as database, database.read() as session:
+        connection = session.connection()
+        rows = {table.name: list(contents.rows(connection, table)) for table in contents.tables(connection)}
+        return connection.scalar(text("SELECT version_num FROM alembic_version")), rows
+
+
+def test_every_earlier_format_is_kept():
+    assert {f"{number:04}" for number in range(1, int(FORMAT))} <= set(FORMATS)
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_workspace_is_upgraded_after_a_backup_that_restores(name, old, exports_as, stancelab, home):
+    old(name)
+    _, before = stored()
+    exports_as(name)
+    assert stored()[0] == FORMAT
+    if name == FORMAT:
+        assert not (home / "backups").exists()
+        return
+    [backup] = (home / "backups").iterdir()
+    with Archive(backup, lambda *_: None) as archive:
+        assert archive.manifest.format == name
+        assert {table: sum(archive.batches(table), []) for table in before} == before  # noqa: RUF017
+    stancelab("restore", backup, "--replace")
+    exports_as(name)
+
+
+@pytest.mark.both_databases
+def test_processes_that_start_together_upgrade_once(old, database, exports_as, tmp_path):
+    old("0001")
+    # On PostgreSQL each has its own folder, and so shares no file lock, as on several machines.
+    homes = [tmp_path / ("home" if database == "sqlite" else f"home{n}") for n in range(3)]
+    script = "import app.workspace, app.cli; print(flush=True); input(); app.cli.main()"
+    started = [
+        subprocess.Popen(
+            [sys.executable, "-c", script, "--home", home, "export", tmp_path / "out.csv"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        for home in homes
+    ]
+    for process in started:
+        process.stdout.readline()
+    for process in started:
+        process.stdin.write(b"\n")
+        process.stdin.flush()
+    for process in started:
+        process.communicate()
+    assert [process.returncode for process in started] == [0, 0, 0]
+    assert len(list(tmp_path.glob("home*/backups/*"))) == 1
+    exports_as("0001")
+
+
+@pytest.mark.both_databases
+def test_an_upgrade_that_fails_changes_nothing(old, home, monkeypatch):
+    old("0002")
+    before = stored()
+    monkeypatch.setattr("db.facts.put", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        Workspace(load_config())
+    assert stored() == before
+    assert not list((home / "backups").iterdir())
+
+
+def test_a_backup_leaves_an_old_workspace_in_its_format(old, stancelab, tmp_path):
+    old("0001")
+    before = stored()
+    stancelab("backup", tmp_path / "backup.zip")
+    assert stored() == before
+
+
+@pytest.mark.both_databases
+def test_a_workspace_from_a_newer_release_is_refused_untouched(old, stancelab, home, tmp_path, csv_file):
+    old("0002")
+    stancelab("backup", tmp_path / "backup.zip")
+    with closing(Database(location.of(load_config()))) as database, database.write() as session:
+        session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+
+    def files():
+        return {path: path.is_file() and path.read_bytes() for path in home.rglob("*")}
+
+    before = stored(), files()
+    for command in (
+        ["import", csv_file("text", ["Hello"]), "--target", "cars"],
+        ["backup", tmp_path / "other.zip"],
+        ["restore", tmp_path / "backup.zip", "--replace"],
+    ):
+        assert "newer" in stancelab(*command, fails=True)
+    assert (stored(), files()) == before
+
+
+def test_the_log_that_a_newer_release_left_behind_is_not_touched_either(old, stancelab, home):
+    old("0002")
+    change = "UPDATE alembic_version SET version_num = '9999'"
+    script = f"import os, sqlite3; c = sqlite3.connect('{location.FILE}'); c.execute({change!r}); c.commit()"
+    subprocess.run([sys.executable, "-c", f"{script}; os._exit(0)"], cwd=home, check=True)
+    files = [home / location.FILE, home / f"{location.FILE}-wal"]
+    before = [path.read_bytes() for path in files]
+    assert "newer" in stancelab("predict", fails=True)
+    assert [path.read_bytes() for path in files] == before

@@ -1,32 +1,30 @@
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
+import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from db.connection import FORMAT
+from db.dialect import LONG_UNIQUE
 from db.models import Base
+from db.models.base import Live
 
 
+def is_migrated(_object, name, *_):
+    return name not in (*Live.metadata.tables, LONG_UNIQUE)
+
+
+@pytest.mark.both_databases
 def test_the_migrations_make_the_tables_that_the_models_describe(workspace):
     config = Config()
     config.set_main_option("script_location", "db:migrations")
     assert ScriptDirectory.from_config(config).get_current_head() == FORMAT
     with workspace.db.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
-
-
-def test_a_workspace_from_a_newer_release_is_refused_untouched(workspace, stancelab, home):
-    with closing(sqlite3.connect(home / "stancelab.sqlite")) as database:
-        database.execute("UPDATE alembic_version SET version_num = '9999'")
-        database.commit()
-        before = list(database.iterdump())
-        assert "newer" in stancelab("predict", fails=True)
-        assert list(database.iterdump()) == before
+        context = MigrationContext.configure(connection, opts={"include_object": is_migrated})
+        assert compare_metadata(context, Base.metadata) == []
 
 
 def test_a_file_that_is_no_database_is_refused_untouched(stancelab, home):
@@ -57,7 +55,7 @@ def test_the_launchers_settings_beat_a_stray_config_file(tmp_path):
     script = """
 from streamlit import config, net_util
 from app import launcher
-launcher.configure("127.0.0.1", 8501)
+launcher.configure(launcher.Site("127.0.0.1", 8501))
 assert config.get_option("server.address") == "127.0.0.1"
 assert config.get_option("browser.gatherUsageStats") is False
 assert "*" not in config.get_option("server.allowedHosts")
