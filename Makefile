@@ -6,11 +6,11 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/stancelab $(ARGS)
 
-# With no Chromium to be had, the browser tests skip.
+# Without Chromium or PostgreSQL, their tests skip. Two processes of one thread each beat one of two threads.
 test: .venv/installed-dev
 	@command -v chromium || command -v chromium-browser || command -v google-chrome \
 		|| $(BIN)/playwright install chromium || true
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import is_hypothesis_test, settings
 
 from app import cli
 from app.config import load_config
@@ -23,6 +23,8 @@ settings.register_profile("quick", max_examples=40, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 SMALL_BACKBONE = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
+# The files of tests/app that are about queries. Their tests that need no model run on both databases.
+QUERIES = "accounts audit_import audits dealing importing labelling shares taking_away teams"
 
 
 def pytest_addoption(parser):
@@ -35,13 +37,21 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite: runs on SQLite alone")
 
 
+def _is_about_queries(metafunc):
+    if is_hypothesis_test(metafunc.function):  # its examples would share one database
+        return False
+    listed = metafunc.definition.path.stem.removeprefix("test_") in QUERIES.split()
+    slow = {"small_backbone", "import_cases"} & set(metafunc.fixturenames)
+    return (listed and not slow) or metafunc.config.getoption("--all-on-both")
+
+
 def pytest_generate_tests(metafunc):
     marks = {mark.name for mark in metafunc.definition.iter_markers()}
     if "database" not in metafunc.fixturenames or "sqlite" in marks:
         return
     if "postgresql" in marks:
         metafunc.parametrize("database", ["postgresql"], indirect=True)
-    elif "both_databases" in marks or metafunc.config.getoption("--all-on-both"):
+    elif "both_databases" in marks or _is_about_queries(metafunc):
         metafunc.parametrize("database", ["sqlite", "postgresql"], indirect=True)
 
 
@@ -121,7 +131,10 @@ def stancelab(home, monkeypatch, capsys):
 
     def run(*arguments, fails=False):
         monkeypatch.setattr(sys, "argv", ["stancelab", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
+        with pytest.raises(SystemExit) as ended, monkeypatch.context() as patch:
+            # Another folder is another workspace, which cannot share this one's database.
+            if "--home" in arguments and arguments[arguments.index("--home") + 1] != home:
+                patch.delenv("STANCELAB_DATABASE_URL", raising=False)
             cli.main()
         lines = [line for line in capsys.readouterr().err.splitlines() if "% " not in line[:5]]
         assert bool(ended.value.code) == fails, lines
