@@ -16,12 +16,14 @@ from stance_engine.shingles import shingles
 SLOTS = 128
 # Raise the first number when `shingles` or the signatures change, and stored ones are made again.
 SCHEME = f"1/{RMinHash.ALGORITHM_VERSION}"
-# Jaccard similarities: of two centres that merge, and of a text and its centre.
-MERGE, MEMBER = 0.4, 0.45
+# The least Jaccard similarity of two centres that merge; of a text to its centre; and of a cluster's texts on
+# average, as a centre that is only a stock paragraph draws in texts that each share little with it.
+MERGE, _MEMBER, MEAN = 0.45, 0.35, 0.5
+_STRICTER = 0.07
 # Texts that have no partner even this alike take no part after the first round.
 _HOPELESS = 0.25
 _BAND = 3
-_ROUNDS, _PASSES, _VOTERS, _BLOCK = 10, 3, 31, 20_000
+_ROUNDS, _PASSES, _VOTERS, _BLOCK = 10, 4, 31, 20_000
 
 
 def signatures(texts: Iterable[tuple[str, str]]) -> np.ndarray:
@@ -33,7 +35,7 @@ def signatures(texts: Iterable[tuple[str, str]]) -> np.ndarray:
     return values.astype(np.uint8).reshape(-1, SLOTS)
 
 
-def firsts(signed: np.ndarray, merge: float = MERGE, member: float = MEMBER) -> np.ndarray:
+def firsts(signed: np.ndarray, merge: float = MERGE, mean: float = MEAN) -> np.ndarray:
     """For each text, the place of the first text of its cluster, which is its own if it is alone."""
     places = np.arange(len(signed))
     cluster, left = places.copy(), places
@@ -41,10 +43,12 @@ def firsts(signed: np.ndarray, merge: float = MERGE, member: float = MEMBER) -> 
     for _ in range(_PASSES):
         part = signed if left is places else signed[left]
         heads, centres = _clusters(part, merge)
-        close = _alike(part, np.arange(len(left)), centres, heads) >= member
+        likeness = _alike(part, np.arange(len(left)), centres, heads)
+        sound = np.bincount(heads, likeness - mean) >= 0
+        close = (likeness >= _MEMBER) & sound[heads]
         _, first, which = np.unique(heads[close], return_index=True, return_inverse=True)
         cluster[left[close]] = left[close][first][which]
-        left, merge = left[~close], max(merge, member) + 0.05
+        left, merge = left[~close], merge + _STRICTER
     return cluster
 
 

@@ -1,0 +1,70 @@
+"""How well and how fast near copies are grouped, on generated comments.
+
+python -m benchmarks.grouping          precision, recall and time
+python -m benchmarks.grouping tune     the thresholds' grid, on another seed
+"""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import product
+
+import numpy as np
+
+from benchmarks import common
+from benchmarks.comments import SHORT, Comment, comments
+from db.batches import batches
+from stance_engine import duplicates
+
+COMMENTS, TUNING_SEED, SEED = 40_000, 1, 2
+
+
+def _pairs(keys: Iterable[Hashable]) -> int:
+    return sum(size * (size - 1) // 2 for size in Counter(keys).values())
+
+
+def pairwise(made: Sequence[Comment], firsts: Sequence[int]) -> dict[str, float]:
+    copies = [(one, first) for one, first in zip(made, firsts, strict=True) if one.campaign]
+
+    def recall(among: list[tuple[Comment, int]]) -> float:
+        return _pairs((one.campaign, first) for one, first in among) / _pairs(one.campaign for one, _ in among)
+
+    sizes, true_sizes = Counter(firsts), Counter(one.campaign for one in made)
+    distinct = [first for one, first in zip(made, firsts, strict=True) if not one.campaign]
+    return {
+        "precision": _pairs((one.campaign, first) for one, first in copies) / _pairs(firsts),
+        "recall": recall(copies),
+        "recall, letters of 2 or 3 sentences": recall([c for c in copies if c[0].sentences <= SHORT]),
+        "recall, campaigns of up to 10": recall([c for c in copies if true_sizes[c[0].campaign] <= 10]),
+        "distinct comments put in a group": sum(sizes[first] > 1 for first in distinct) / len(distinct),
+    }
+
+
+def _signatures(made: Sequence[Comment]) -> np.ndarray:
+    return np.concatenate([duplicates.signatures((one.text, "") for one in run) for run in batches(made)])
+
+
+def tune() -> None:
+    made = comments(COMMENTS, TUNING_SEED)
+    signed = _signatures(made)
+    for merge, mean in product((0.4, 0.425, 0.45, 0.5), (0.45, 0.5, 0.55)):
+        scores = pairwise(made, duplicates.firsts(signed, merge, mean).tolist())
+        print(merge, mean, *(f"{score:.4f}" for score in scores.values()))
+
+
+def main() -> None:
+    figures: dict[str, object] = {}
+    seconds = []
+    for count in (COMMENTS, 10 * COMMENTS):
+        made = comments(count, SEED)
+        started = time.process_time()
+        firsts = duplicates.firsts(_signatures(made))
+        seconds.append(time.process_time() - started)
+        scores = {"CPU seconds": seconds[-1]} | pairwise(made, firsts.tolist())
+        figures |= {f"{count:,} comments, {name}": score for name, score in scores.items()}
+    common.report("grouping", figures | {"ten times the comments, times as long": seconds[1] / seconds[0]})
+
+
+if __name__ == "__main__":
+    tune() if sys.argv[1:] == ["tune"] else main()
