@@ -24,7 +24,9 @@ _DOES = _choices(
     "protects|threatens|ignores|burdens|would help|could ruin|overlooks|depends on|has failed|will change|"
     "should consult|must answer to|does little for|takes money from|gives hope to|was written for"
 )
-_WHICH = _choices("small|rural|local|young|poor|coastal|older|working|nearby|tribal|urban|private|upstream|||")
+_WHICH = _choices(
+    "small|rural|local|young|poor|coastal|older|working|nearby|tribal|urban|private|upstream|||"
+)
 _WHOM = _choices(
     "farms|families|wetlands|businesses|schools|ranchers|towns|anglers|wells|builders|utilities|forests|"
     "hospitals|workers|landowners|streams|tenants|orchards|mills|children|veterans|beaches|dairies|parks"

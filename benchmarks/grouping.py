@@ -28,7 +28,9 @@ def pairwise(made: Sequence[Comment], firsts: Sequence[int]) -> dict[str, float]
     copies = [(one, first) for one, first in zip(made, firsts, strict=True) if one.campaign]
 
     def recall(among: list[tuple[Comment, int]]) -> float:
-        return _pairs((one.campaign, first) for one, first in among) / _pairs(one.campaign for one, _ in among)
+        return _pairs((one.campaign, first) for one, first in among) / _pairs(
+            one.campaign for one, _ in among
+        )
 
     sizes, true_sizes = Counter(firsts), Counter(one.campaign for one in made)
     distinct = [first for one, first in zip(made, firsts, strict=True) if not one.campaign]
@@ -48,7 +50,7 @@ def _signatures(made: Sequence[Comment]) -> np.ndarray:
 def tune() -> None:
     made = comments(COMMENTS, TUNING_SEED)
     signed = _signatures(made)
-    for merge, mean in product((0.4, 0.425, 0.45, 0.5), (0.45, 0.5, 0.55)):
+    for merge, mean in product((0.35, 0.4, 0.45), (0.45, 0.5, 0.55)):
         scores = pairwise(made, duplicates.firsts(signed, merge, mean).tolist())
         print(merge, mean, *(f"{score:.4f}" for score in scores.values()))
 

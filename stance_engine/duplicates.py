@@ -18,11 +18,12 @@ SLOTS = 128
 SCHEME = f"1/{RMinHash.ALGORITHM_VERSION}"
 # The least Jaccard similarity of two centres that merge; of a text to its centre; and of a cluster's texts on
 # average, as a centre that is only a stock paragraph draws in texts that each share little with it.
-MERGE, _MEMBER, MEAN = 0.45, 0.35, 0.5
+MERGE, _MEMBER, MEAN = 0.4, 0.3, 0.5
 _STRICTER = 0.07
 # Texts that have no partner even this alike take no part after the first round.
 _HOPELESS = 0.25
 _BAND = 3
+_SAMPLE, _FEWEST_UNRELATED = 2000, 50
 _ROUNDS, _PASSES, _VOTERS, _BLOCK = 10, 4, 31, 20_000
 
 
@@ -38,25 +39,40 @@ def signatures(texts: Iterable[tuple[str, str]]) -> np.ndarray:
 def firsts(signed: np.ndarray, merge: float = MERGE, mean: float = MEAN) -> np.ndarray:
     """For each text, the place of the first text of its cluster, which is its own if it is alone."""
     places = np.arange(len(signed))
-    cluster, left = places.copy(), places
+    cluster, left, usual = places.copy(), places, _usual_likeness(signed)
+    merge, member = (least + (1 - least) * usual for least in (merge, _MEMBER))
     # Those that a centre turns away may still be copies of each other.
     for _ in range(_PASSES):
         part = signed if left is places else signed[left]
         heads, centres = _clusters(part, merge)
         likeness = _alike(part, np.arange(len(left)), centres, heads)
         sound = np.bincount(heads, likeness - mean) >= 0
-        close = (likeness >= _MEMBER) & sound[heads]
+        close = (likeness >= member) & sound[heads]
         _, first, which = np.unique(heads[close], return_index=True, return_inverse=True)
         cluster[left[close]] = left[close][first][which]
         left, merge = left[~close], merge + _STRICTER
     return cluster
 
 
+def _usual_likeness(signed: np.ndarray) -> float:
+    """What one pair in ten of unrelated texts reaches. Where stock phrases abound, a copy must share more."""
+    sample = signed[_shuffled(signed)[:_SAMPLE]]
+    unrelated = np.unique(_clusters(sample, MERGE)[0])
+    if len(unrelated) < _FEWEST_UNRELATED:
+        return 0.0
+    others = np.concatenate([np.roll(unrelated, turn) for turn in range(1, 21)])
+    return float(np.quantile(_alike(sample, np.tile(unrelated, 20), sample, others), 0.9))
+
+
+def _shuffled(signed: np.ndarray) -> np.ndarray:
+    """By signature, which is as good as random, and does not depend on the order of import."""
+    return np.argsort(np.ascontiguousarray(signed[:, -8:]).view("<u8")[:, 0], kind="stable")
+
+
 def _clusters(signed: np.ndarray, merge: float) -> tuple[np.ndarray, np.ndarray]:
     """Each text's head, and a matrix that has each cluster's centre in its head's row."""
     heads, centres = np.arange(len(signed)), signed.copy()
-    # Ties go by the signature, which is as good as random, so that the order of import does not matter.
-    active = np.argsort(np.ascontiguousarray(signed[:, -8:]).view("<u8")[:, 0], kind="stable")
+    active = _shuffled(signed)
     for turn in range(_ROUNDS):
         active = active[np.argsort(-np.bincount(heads, minlength=len(heads))[active], kind="stable")]
         partners, hopeful = _partners(centres[active], merge, turn)

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from app.services import groups, labelling, targets
+from app.services import auditing, groups, labelling, targets
 from benchmarks.comments import sentence
 from db import audits, sources, texts
 
@@ -25,7 +25,9 @@ def distinct(count, seed=0):
 @pytest.fixture
 def campaign(stancelab, csv_file, workspace):
     """Texts 1 to 30 are copies, 31 is one that takes the other side, and 10 more are distinct."""
-    said = stancelab("import", csv_file("id,text", *copies(30), ("x", FLIPPED), *distinct(10)), "--target", "T")
+    said = stancelab(
+        "import", csv_file("id,text", *copies(30), ("x", FLIPPED), *distinct(10)), "--target", "T"
+    )
     assert "31 rows, in 1 group" in said
 
 
@@ -44,7 +46,9 @@ def label_group(workspace, stance="favor"):
 
 
 @pytest.mark.both_databases
-def test_one_text_stands_for_a_group_which_takes_one_label_and_one_undo(campaign, workspace, look, exported, label):
+def test_one_text_stands_for_a_group_which_takes_one_label_and_one_undo(
+    campaign, workspace, look, exported, label
+):
     dealt = look(texts.sample, 100, state="open")
     assert sorted(item.group_rows for item in dealt) == [1] * 10 + [31]
     assert look(texts.pool, 100) == dealt
@@ -63,17 +67,17 @@ def test_one_text_stands_for_a_group_which_takes_one_label_and_one_undo(campaign
     assert [row for row in exported("id", "stance") if row[1]] == [("c1", "none")]
 
 
-def test_a_text_that_is_read_later_loses_the_groups_label_without_a_dispute(campaign, workspace, label, exported):
+def test_a_text_that_is_read_later_loses_the_groups_label_without_a_dispute(
+    campaign, workspace, label, exported
+):
     label_group(workspace)
     label(3, "against", analyst="bo")
     assert exported("stance")[2] == ("against",)
     assert targets.counts(workspace, 1).disputed == 0
 
 
-def test_a_groups_label_answers_no_audit(campaign, workspace, look, label, audited):
-    from app.services import audit_draw
-
-    audit_draw.start(workspace, 1, "ana")
+def test_a_groups_label_answers_no_audit(campaign, workspace, look, label):
+    auditing.begin(workspace, 1, "ana")
     label(1, "against", picked="audit")
     labelling.relabel(workspace, 1, [1], None, "ana", "search")
     assert label_group(workspace) == 29
@@ -132,7 +136,9 @@ def test_a_target_that_reuses_texts_gets_their_groups(campaign, workspace):
 
 
 @pytest.mark.both_databases
-def test_one_import_serves_four_targets_and_its_wide_export_comes_back(stancelab, csv_file, exported, tmp_path):
+def test_one_import_serves_four_targets_and_its_wide_export_comes_back(
+    stancelab, csv_file, exported, tmp_path
+):
     german = "Das ist eine schlechte Idee für unsere ganze Stadt"
     rows = [(*row, "mine") for row in [*copies(3), ("g", german), ("e", "")]]
     four = [word for name in "ABCD" for word in ("--target", name)]
@@ -153,7 +159,9 @@ def test_one_import_serves_four_targets_and_its_wide_export_comes_back(stancelab
 def test_an_audit_without_ids_may_come_before_its_source(with_ids, stancelab, csv_file, exported):
     rows = distinct(30)
     sample = [(*row, "favor") for row in rows[::3]]
-    audit = csv_file("id,text,stance", *sample) if with_ids else csv_file("text,stance", *(r[1:] for r in sample))
+    audit = (
+        csv_file("id,text,stance", *sample) if with_ids else csv_file("text,stance", *(r[1:] for r in sample))
+    )
     source = csv_file("text", *(row[1:] for row in rows))
     stancelab("import", audit, "--target", "T", "--audit")
     for _ in range(2):

@@ -45,7 +45,9 @@ def test_each_kind_of_rule_excludes_its_rows_and_loses_nothing(imported, stancel
         "--column|posted|--before|2024-03-01|--after|2024-03-02": "14",
         "--column|posted|--before|2024-03-01|--others": "234",
     }.items():
-        assert f"Would exclude {len(wanted)} of 5" in stancelab("exclude", *rule.split("|"), "--dry-run"), rule
+        assert f"Would exclude {len(wanted)} of 5" in stancelab("exclude", *rule.split("|"), "--dry-run"), (
+            rule
+        )
         assert out() == ""
         stancelab("exclude", *rule.split("|"))
         assert out() == wanted
@@ -101,13 +103,17 @@ def test_an_export_takes_its_exclusions_to_a_new_workspace_but_not_back(imported
 
 
 @pytest.mark.both_databases
-def test_counts_queues_and_totals_follow_any_sequence_of_rules(stancelab, csv_file, workspace, exported, label):
+def test_counts_queues_and_totals_follow_any_sequence_of_rules(
+    stancelab, csv_file, workspace, exported, label
+):
     random = Random(0)
     rows = [(n, f"text {random.randrange(12)}", random.choice("abcd")) for n in range(30)]
     stancelab("import", csv_file("id,text,place", *rows), "--target", "T")
     with workspace.db.write() as session:
         ids = {item.body: item.text_id for item in texts.sample(session, 1, 99)}
-        run = runs.add(session, Run(key="k", method="m", name="m", backbone="b"), [stored.definition(session, 1)])
+        run = runs.add(
+            session, Run(key="k", method="m", name="m", backbone="b"), [stored.definition(session, 1)]
+        )
         predictions.put(session, run.id, 1, list(ids.values()), [[0.5, 0.3, 0.2]] * len(ids))
     labelled, versions = set(), set()
     for _ in range(12):
@@ -120,7 +126,11 @@ def test_counts_queues_and_totals_follow_any_sequence_of_rules(stancelab, csv_fi
         gone = frozenset(rule.rule["values"][0] for rule in scope.rules(workspace, 1))
         left = [body for _, body, place in rows if place not in gone]
         counts = targets.counts(workspace, 1)
-        assert (counts.rows, counts.texts, counts.labelled) == (len(left), len({*left}), len(labelled & {*left}))
+        assert (counts.rows, counts.texts, counts.labelled) == (
+            len(left),
+            len({*left}),
+            len(labelled & {*left}),
+        )
         with workspace.db.read() as session:
             assert {item.body for item in texts.sample(session, 1, 99)} == set(left)
             assert {item.body for item in texts.pool(session, 1, 99)} == set(left) - labelled
@@ -142,8 +152,12 @@ def test_a_scope_that_excludes_every_row_is_named_by_each_command(imported, stan
     assert exported() == before
 
 
-def test_an_import_warns_of_many_texts_outside_the_backbones_languages(stancelab, csv_file, demo_rows, monkeypatch):
+def test_an_import_warns_of_many_texts_outside_the_backbones_languages(
+    stancelab, csv_file, demo_rows, monkeypatch
+):
     monkeypatch.setenv("STANCELAB_BACKBONE", DEFAULT_BACKBONE)
     english = [(text,) for _, text, _ in demo_rows[:45]]
     assert "language" not in stancelab("import", csv_file("text", *english, (SPANISH,)), "--target", "T")
-    assert "Spanish 10%" in stancelab("import", csv_file("text", *english, *[(SPANISH,)] * 5), "--target", "T")
+    assert "Spanish 10%" in stancelab(
+        "import", csv_file("text", *english, *[(SPANISH,)] * 5), "--target", "T"
+    )

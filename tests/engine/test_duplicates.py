@@ -35,7 +35,11 @@ def firsts(*texts):
         ("https://a.example/1", "https://a.example/2", False),
         ("Read this https://a.example/1", "Read this https://b.example/2", False),
         ("I support the new rule", "I oppose the new rule", False),
-        (("I could not agree more with you on this", "Ban cars"), ("I could not agree more with you on this", "No ban"), False),
+        (
+            ("I could not agree more with you on this", "Ban cars"),
+            ("I could not agree more with you on this", "No ban"),
+            False,
+        ),
         ((f"{LETTER} {POST}", "Ban cars"), (f"{LETTER} {POST}", "No ban"), True),
     ],
 )

@@ -15,7 +15,7 @@ def upgrade() -> None:
         "target_texts", sa.Column("behind", sa.Boolean(), nullable=False, server_default=sa.false())
     )
     op.add_column("target_texts", sa.Column("repeats", sa.Integer(), nullable=False, server_default="1"))
-    op.add_column("target_texts", sa.Column("part", sa.Float(), nullable=False, server_default="1"))
+    op.add_column("target_texts", sa.Column("part", sa.Double(), nullable=False, server_default="1"))
     for table, column, where in (
         ("target_rows", "group_id", sa.text("group_id IS NOT NULL")),
         ("target_texts", "group_id", sa.text("group_id IS NOT NULL")),
