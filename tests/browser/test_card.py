@@ -1,8 +1,9 @@
-"""The card with no model to be had, which also shows that labelling works offline."""
+"""The card. Most tests have no model to be had, which also shows that labelling works offline."""
 
+import pytest
 from playwright.sync_api import expect
 
-from app.services import labelling, targets
+from app.services import labelling, suggestions, targets
 
 
 def labels(workspace):
@@ -85,3 +86,72 @@ def test_an_earlier_label_can_be_found_and_changed(cars, workspace, server, page
     click("Against")
     expect(page.get_by_text("Saved, for 1 of the texts: against")).to_be_visible()
     assert {body: item.stance for body, item in labels(workspace).items()} == {demo_rows[0][1]: "against"}
+
+
+@pytest.mark.postgresql
+def test_the_card_says_why_labels_wait_and_loses_none(cars, workspace, cluster, server, page, card, saved):
+    def press(times):
+        for _ in range(times):
+            pressed.append(card())
+            page.keyboard.press("f")
+
+    server.start()
+    page.goto(f"{server.url}/label?analyst=ana")
+    pressed, trouble = [], page.locator(".card .trouble")
+    card()
+    with workspace.db.write():
+        press(20)  # more than her deck holds
+        expect(trouble).to_contain_text("An import or another long change is being stored. 20 labels are")
+    saved()
+    card()
+    cluster.stop()
+    press(1)
+    expect(trouble).to_contain_text("The connection to the database server is lost")
+    expect(page.locator(".card .saved")).to_have_text("1 waiting")
+    cluster.start()
+    saved()
+    expect(trouble).to_be_empty()
+    assert sorted(labels(workspace)) == sorted(pressed)
+
+
+def test_any_text_is_shown_whole_beneath_its_context_with_the_keys_in_reach(
+    workspace, stancelab, csv_file, server, page, card, saved
+):
+    contexts = {
+        ("A word on trams. 🚋 " * 60_000)[:999_997] + "End": "",
+        "👩‍👩‍👧" * 20_000: " ",
+        "https://example.org/" + "a" * 500: "<b>Trams?</b>",
+    }
+    rows = csv_file("text,parent", *contexts.items())
+    stancelab("import", rows, "--target", "trams", "--context-column", "parent")
+    server.start()
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(f"{server.url}/label")
+    for _ in range(3):
+        context = contexts.pop(card()).strip()
+        assert page.locator(".card .context").is_visible() == bool(context)
+        assert page.locator(".card .context").text_content() == context
+        expect(page.get_by_role("button", name="Favor")).to_be_in_viewport(ratio=1)
+        page.keyboard.press("n")
+    saved()
+
+
+def test_the_deciding_passage_is_marked_only_beside_a_suggestion(
+    with_model, workspace, stancelab, csv_file, server, page, click, card
+):
+    body = "🌧🌧 The rain fell all day on the hills.\n" * 70 + "We therefore oppose the trams."
+    stancelab("import", csv_file("text", [body]), "--target", "trams")
+    server.start()
+    page.goto(f"{server.url}/label")
+    marks = page.locator(".card mark")
+    expect(marks.first).to_be_in_viewport()
+    [places] = suggestions.deciding_places(workspace, 1, [body])
+    assert (card(), marks.all_text_contents()) == (body, [body[start:end] for start, end in places])
+    assert places[-1][0] > 0
+    page.keyboard.press("h")
+    expect(marks).to_have_count(0)
+    page.keyboard.press("h")
+    click("Audit", "tab")
+    click("Start an audit")
+    expect(page.locator(".card .detail")).to_contain_text("Audit")
+    assert (card(), marks.count()) == (body, 0)
