@@ -48,9 +48,9 @@ def start_run(workspace: Workspace, epochs: int = 2) -> Run:
 class Trial:
     """Each method raises AssertionError where a promise is broken, and counts what it checked in `seen`."""
 
-    def __init__(self, rig: Rig, victim: str, seed: int) -> None:
+    def __init__(self, rig: Rig, victim: str, seed: int, epochs: int = 2) -> None:
         self._rig, self._workspace, self._victim, self._seed = rig, rig.workspace, victim, seed
-        self._random = Random(seed)
+        self._random, self._epochs = Random(seed), epochs
         self.seen: Counter[str] = Counter()
         self._run: Run | None = None
         self._family: list[psutil.Process] = []
@@ -58,7 +58,7 @@ class Trial:
         self._round, self._holder = -1, ""
 
     def training(self) -> None:
-        self._begin_run(self._random.randrange(ROUNDS + 1))
+        self._begin_run(self._random.randrange(ROUNDS + 1), self._epochs)
         time.sleep(self._random.uniform(0, 0.3))
         self._kill()
         self._recover()
@@ -90,7 +90,7 @@ class Trial:
         assert self._stored() == wanted_labels, "A label was lost, doubled or changed."
         self.seen["labels"] += len(sent)
 
-    def importing(self, folder: Path, page: Callable[[], Page]) -> None:
+    def importing(self, folder: Path, page: Callable[[], Page] | None = None) -> None:
         """Through the Targets page if the server is to be killed, and otherwise by the command."""
         name = f"import {self._seed}"
         target_id = targets.add(self._workspace, name)
@@ -124,7 +124,7 @@ class Trial:
         if self._victim in ("worker", "model"):
             self._begin_run(0, epochs)
 
-    def _begin_run(self, round_number: int, epochs: int = 2) -> None:
+    def _begin_run(self, round_number: int, epochs: int) -> None:
         run = self._run = start_run(self._workspace, epochs)
 
         def reached() -> bool:

@@ -63,7 +63,11 @@ def _fail(work: Work, error: Exception) -> None:
 
 def _lacks_memory(error: BaseException | None) -> bool:
     """Loading a model wraps the cause in an error of its own."""
-    return isinstance(error, Exception) and (is_out_of_memory(error) or _lacks_memory(error.__cause__))
+    if not isinstance(error, Exception):
+        return False
+    # Under a limit, loading torch itself or starting its threads may be what fails.
+    starved = any(words in str(error) for words in ("failed to map segment", "start new thread", "bad_alloc"))
+    return starved or is_out_of_memory(error) or _lacks_memory(error.__cause__)
 
 
 def _give_way() -> None:

@@ -10,12 +10,13 @@ from dbos import DBOS, DBOSPortableJSONSerializer
 from sqlalchemy import URL
 
 from app.jobs.kinds import GPU_QUEUE, QUEUES
-from app.jobs.runner import POLL_SECONDS
 from app.workspace import Workspace
 from db import jobs
 
 # DBOS runs only the workflows of its own version. Change this only with the arguments of `worker._run_job`.
 _WORKFLOW_VERSION = "1"
+# Seldom, which keeps an idle worker cheap: it wakes a queue when it sees a job waiting there.
+_POLL_SECONDS = 5
 
 
 def launch(workspace: Workspace, worker_id: str, listened: Sequence[str]) -> None:
@@ -37,7 +38,7 @@ def launch(workspace: Workspace, worker_id: str, listened: Sequence[str]) -> Non
     DBOS.listen_queues(listened)
     DBOS.launch()
     for name in (*QUEUES, GPU_QUEUE):
-        DBOS.register_queue(name, worker_concurrency=1, polling_interval_sec=POLL_SECONDS)
+        DBOS.register_queue(name, worker_concurrency=1, polling_interval_sec=_POLL_SECONDS)
 
 
 def forget_the_past(workspace: Workspace) -> None:

@@ -115,7 +115,9 @@ class _Worker:
             elif workflow is None:
                 with SetWorkflowID(job.ticket):  # so that a ticket is never queued twice
                     DBOS.enqueue_workflow(name, _run_job, name, job.id, job.ticket)
+                DBOS.wake_queue(name)
             elif workflow.status == "ENQUEUED":
+                DBOS.wake_queue(name)
                 if workflow.queue_name != name:
                     self._change(job, jobs.queue)
             elif workflow.status != "PENDING" or workflow.executor_id not in ids or self._lost(workflow):
