@@ -95,13 +95,15 @@ def outcomes() -> list[dict]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--kills", type=int, default=100)
-    parser.add_argument("--only", choices=DATABASES)
+    parser.add_argument(
+        "--part", type=int, nargs=2, default=(0, 1), help="I N: every Nth trial, from the Ith"
+    )
     options = parser.parse_args()
     common.RESULTS.mkdir(exist_ok=True)
-    for first, database in enumerate(DATABASES):
-        done = {one["number"] for one in outcomes()}
-        numbers = [number for number in range(first, options.kills, 2) if number not in done]
-        for outcome in trials(database, numbers) if numbers and options.only in (None, database) else ():
+    share = set(range(options.kills)[options.part[0] :: options.part[1]])
+    for index, database in enumerate(DATABASES):
+        numbers = sorted(n for n in share - {one["number"] for one in outcomes()} if n % 2 == index)
+        for outcome in trials(database, numbers) if numbers else ():
             with OUTCOMES.open("a") as file:
                 print(json.dumps(outcome), file=file)
             print(outcome, file=sys.stderr, flush=True)

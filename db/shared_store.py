@@ -16,8 +16,8 @@ from db.models.jobs import Cached
 
 _HEAD = b""  # the key of the row whose position is the head
 _ROW_BYTES = 250  # beside the value: headers and index entries
-# Of the budget. The rest is for a tenth that waits to be cleared, and for pages that are not full.
-_KEPT = 0.6
+# Of the budget. The rest is for a tenth that waits to be cleared, and for pages that stay a quarter empty.
+_KEPT = 0.5
 
 
 class SharedStore:

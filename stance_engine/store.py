@@ -158,6 +158,10 @@ class Store:
                 database.execute("PRAGMA synchronous = OFF")
                 if database.execute("PRAGMA user_version").fetchone()[0] == 0:
                     database.executescript(SCHEMA)
+                # A garbled definition may still parse, and then make every look-up miss.
+                made = database.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL").fetchall()
+                if not all(str(sql).split(" ", 2)[-1] in SCHEMA for (sql,) in made):
+                    raise _DamageError
                 work(database)
         except (sqlite3.Error, UnicodeDecodeError) as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _NOT_DAMAGE:

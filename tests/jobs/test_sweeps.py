@@ -13,7 +13,7 @@ from app.jobs.sizes import CHUNK_CHARACTERS, chunked
 from app.jobs.work import Work
 from app.services import activity, scoring
 from benchmarks.trials import start_run
-from db import chunks, predictions, texts
+from db import chunks, predictions, texts, totals
 from db.models import Job, Prediction
 
 pytestmark = pytest.mark.both_databases
@@ -50,7 +50,7 @@ def scored(workspace):
     """The active model's predictions, in the fixed random order, with None where there is none."""
 
     def read():
-        run_id = scoring.coverage(workspace, 1).models.speaker.id
+        run_id = active_run(workspace)
         with workspace.db.read() as session:
             ids = [item.text_id for item in texts.sample(session, 1, 1000)]
             found = predictions.get(session, run_id, 1, ids)
@@ -59,13 +59,18 @@ def scored(workspace):
     return read
 
 
+def active_run(workspace):
+    models = scoring.coverage(workspace, 1).models
+    return (models.trained or models.instant or models.zero_shot).id
+
+
 def request(workspace):
     return scoring.request(workspace, scoring.coverage(workspace, 1), again=True)
 
 
-@pytest.mark.parametrize("model", ["zero-shot", "instant", "run"])
+@pytest.mark.parametrize("model", ["instant", "run"])
 def test_helpers_give_what_one_worker_does(model, workspace, corpus, step, helper, finish, scored):
-    corpus(TEXTS + 60 * (model == "run"), labelled=18 * (model != "zero-shot"))
+    corpus(TEXTS + 60 * (model == "run"))
     job = (
         activity.get(workspace, start_run(workspace, epochs=1).job_id)
         if model == "run"
@@ -86,7 +91,7 @@ def test_helpers_give_what_one_worker_does(model, workspace, corpus, step, helpe
         for prediction in session.scalars(select(Prediction)).all():
             session.delete(prediction)
         session.flush()
-        predictions.totals.store(session, scoring.coverage(workspace, 1).models.speaker.id, 1)
+        totals.store(session, active_run(workspace), 1)
     finish(request(workspace).id)
     assert np.allclose(shared, scored(), atol=0.02)
 

@@ -162,7 +162,7 @@ def test_a_worker_with_a_copy_of_the_models_folder_is_told_so(
     shutil.copytree(workspace.folder("models"), tmp_path / "copy" / "models")
     server._beat()
     copy = Workspace(load_config(tmp_path / "copy"))
-    with pytest.raises(UserError, match="is not the models folder that .* uses .* a copy will not do"):
+    with pytest.raises(UserError, match=r"is not the models folder that .* uses .* a copy will not do"):
         Presence(copy, "worker", Device()).share_models()
     copy.db.close()
     Presence(workspace, "worker", Device()).share_models()
