@@ -117,8 +117,8 @@ def per_campaign(
 def partly_read(
     target: Target, random: np.random.Generator, *, copies: int, read: float
 ) -> Iterator[list[Trial]]:
-    """Besides the start of the order, the model has read the audit, the large texts, a chunk after a hole, and
-    a tenth of the texts that it calls against, as if an analyst had searched for them."""
+    """Besides the start of the order, the model has read the audit, the large texts, a chunk after a hole,
+    and a tenth of the texts that it calls against, as if an analyst had searched for them."""
     while True:
         rows = campaigns(target, copies, 0.7 if copies else 0, random)
         audit, count = Audit(rows, 1 / rows.sizes, AUDITED, random), len(rows.sizes)

@@ -1,16 +1,22 @@
-"""Audits: the rows that each was drawn from, the order of its draw, and what analysts made of those rows."""
+"""Audits: the rows that each was drawn from, the order of its draw, and what analysts made of those rows.
+
+An audit is drawn from the rows in scope. One that is excluded later keeps its place, and is passed over.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, and_, exists, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from db import labels
+from db import labels, targets
 from db.batches import batches
-from db.models import Audit, Draw, Row, TargetRow, TargetText
-from db.standing import Past, Standing, agreed, resolve
+from db.models import Audit, Draw, Label, Row, TargetRow, TargetText
+from db.models.groups import Group
+from db.portions import ITS_GROUP, ROW_PART, Size
+from db.standing import EXCLUDED, Past, Standing, agreed, resolve
+from db.targets import IN_SCOPE
 
 _PAGE = 500
 
@@ -19,7 +25,11 @@ class Drawn(NamedTuple):
     place: int
     row_id: int
     text_id: int
-    state: str  # labelled, skipped, disputed, or open: not yet answered
+    group_id: int | None
+    part: float  # of its group
+    time: float | None
+    parts: list[float] | None
+    state: str = "open"  # labelled, skipped, disputed, or open: not yet answered
     stance: str | None = None
     off_topic: bool = False
     label_id: int | None = None
@@ -42,26 +52,54 @@ def covers_any(session: Session, audit: Audit, collection_id: int) -> bool:
 
 
 def _uncovered(target_id: int, without: Collection[int]) -> tuple[ColumnElement[bool], ...]:
-    """Rows that no audit was drawn from. A row with no text has no stance, and is never drawn."""
+    """Rows in scope that no audit was drawn from. A row with no text has no stance, and is never drawn."""
     has_text = exists().where(TargetText.target_id == target_id, TargetText.text_id == TargetRow.text_id)
     elsewhere = (
         [~exists().where(Row.id == TargetRow.row_id, Row.collection_id.in_(without))] if without else []
     )
-    return TargetRow.target_id == target_id, TargetRow.first_audit_id.is_(None), has_text, *elsewhere
+    return (
+        TargetRow.target_id == target_id,
+        TargetRow.first_audit_id.is_(None),
+        IN_SCOPE,
+        has_text,
+        *elsewhere,
+    )
+
+
+def _whole(session: Session, target_id: int) -> bool:
+    """Spares a search through the excluded rows."""
+    audit = current(session, target_id)
+    return audit is not None and audit.whole_at == targets.corpus_version(session, target_id)
 
 
 def later_rows(session: Session, target_id: int, without: Collection[int] = ()) -> int:
-    """How many rows the current audit was not drawn from, leaving out those of some collections."""
-    return (
-        session.scalar(select(func.count()).select_from(TargetRow).where(*_uncovered(target_id, without)))
-        or 0
-    )
+    """How many rows in scope the current audit was not drawn from, leaving out those of some collections."""
+    if _whole(session, target_id):
+        return 0
+    query = select(func.count()).select_from(TargetRow).where(*_uncovered(target_id, without))
+    return session.scalar(query) or 0
+
+
+def later_texts(session: Session, target_id: int) -> dict[int, Size]:
+    """What those rows amount to, for each of their texts."""
+    if _whole(session, target_id):
+        return {}
+    query = select(TargetRow.text_id, func.count(), func.sum(ROW_PART)).outerjoin(Group, ITS_GROUP)
+    found = session.execute(query.where(*_uncovered(target_id, ())).group_by(TargetRow.text_id))
+    return {text_id: Size(rows, groups) for text_id, rows, groups in found}
+
+
+def uncover_excluded(session: Session, audit: Audit) -> None:
+    """For a sample from elsewhere, which is not known to have been drawn from them."""
+    change = update(TargetRow).where(covers(audit), ~IN_SCOPE).values(first_audit_id=None)
+    audit.rows -= session.connection().execute(change).rowcount
 
 
 def add(session: Session, target_id: int, seed: int, analyst: str, without: Collection[int] = ()) -> Audit:
     """A new audit, with nothing drawn yet, of the target's rows but for those of some collections."""
     earlier = current(session, target_id)
     audit = Audit(target_id=target_id, seed=seed, analyst=analyst, rows=0)
+    audit.whole_at = None if without else targets.corpus_version(session, target_id)
     session.add(audit)
     session.flush()
     mark = update(TargetRow).where(*_uncovered(target_id, without)).values(first_audit_id=audit.id)
@@ -87,22 +125,46 @@ def order(session: Session, audit: Audit) -> list[int]:
     return list(session.scalars(select(Draw.row_id).where(Draw.audit_id == audit.id).order_by(Draw.place)))
 
 
+def places(session: Session, audit: Audit, after: int, limit: int = _PAGE) -> list[Drawn]:
+    """The next drawn rows in scope, without their answers."""
+    its_row = and_(TargetRow.target_id == audit.target_id, TargetRow.row_id == Draw.row_id)
+    query = (
+        select(
+            Draw.place, Draw.row_id, TargetRow.text_id, TargetRow.group_id, ROW_PART, Draw.time, Draw.parts
+        )
+        .select_from(Draw)
+        # An outer join makes the database start from the draws, and not from every row.
+        .outerjoin(TargetRow, its_row)
+        .outerjoin(Group, ITS_GROUP)
+        .where(Draw.audit_id == audit.id, Draw.place > after, IN_SCOPE)
+    )
+    return [Drawn(*row) for row in session.execute(query.order_by(Draw.place).limit(limit))]
+
+
 def drawn(session: Session, audit: Audit) -> Iterator[Drawn]:
-    """Every drawn row in its order, fetched only as far as it is read."""
-    query = select(Draw.place, Draw.row_id, Row.text_id).join(Row).where(Draw.audit_id == audit.id)
-    start = 0
-    while page := session.execute(query.where(Draw.place >= start).order_by(Draw.place).limit(_PAGE)).all():
-        histories = labels.histories(session, audit.target_id, {text_id for *_, text_id in page})
+    """Every drawn row in scope in its order, fetched only as far as it is read."""
+    after = -1
+    while page := places(session, audit, after):
+        histories = labels.histories(session, audit.target_id, {row.text_id for row in page})
         standings = {text_id: resolve(history) for text_id, history in histories.items()}
-        for place, row_id, text_id in page:
-            state, label = _answer(standings.get(text_id) or Standing(), row_id)
-            row = Drawn(place, row_id, text_id, state)
+        for row in page:
+            state, label = _answer(standings.get(row.text_id) or Standing(), row.row_id)
+            answered = row._replace(state=state)
             yield (
-                row._replace(stance=label.stance, off_topic=label.off_topic, label_id=label.id)
+                answered._replace(stance=label.stance, off_topic=label.off_topic, label_id=label.id)
                 if label
-                else row
+                else answered
             )
-        start += _PAGE
+        after = page[-1].place
+
+
+def labelled_texts(session: Session, target_id: int) -> set[int]:
+    """The texts in scope that any audit has labelled."""
+    picked = select(Label.text_id).where(Label.target_id == target_id, Label.picked == "audit")
+    query = select(TargetText.text_id).where(
+        TargetText.target_id == target_id, TargetText.text_id.in_(picked)
+    )
+    return set(session.scalars(query.where(TargetText.audit, TargetText.state != EXCLUDED)))
 
 
 def sample(session: Session, audit: Audit) -> list[Drawn]:

@@ -1,11 +1,10 @@
 """Models' predictions. They live apart from labels, and never change one."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import and_, case, delete, false, func, insert, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import Session
 
 from db import targets, totals
 from db.batches import batches
@@ -143,21 +142,3 @@ def outcomes(session: Session, run_of: Mapping[int, int | None]) -> Iterator[Any
         .order_by(TargetRow.row_id, TargetRow.target_id)
     )
     return iter(session.execute(query.execution_options(yield_per=500)))
-
-
-def tally(session: Session, target_id: int, run_id: int | None) -> Counter[tuple[str | None, str | None]]:
-    """Rows by stance and source, as an export would hold them. Only rows that a person touched are read."""
-    found: Counter[tuple[str | None, str | None]] = Counter()
-    size = targets.row_count(session, target_id)
-    if run_id:
-        every = totals.stored(session, run_id, target_id, size) or totals.over(session, run_id, target_id)
-        found.update({(stance, "model"): n for stance, n in zip(_STANCES, every.guesses, strict=True)})
-    found[None, None] = size - found.total()
-    events = aliased(Label)
-    touched = TargetRow.text_id.in_(select(events.text_id).where(events.target_id == target_id))
-    columns = select(STANCE, _SOURCE, Prediction.stance.label("guess"))
-    rows = joined(columns, {target_id: run_id}).where(touched).subquery()
-    for stance, source, guess, n in session.execute(select(rows, func.count()).group_by(*rows.c)):
-        found[guess, "model" if guess else None] -= n
-        found[stance, source] += n
-    return +found

@@ -6,8 +6,9 @@ from typing import Any
 from sqlalchemy import and_, select
 from sqlalchemy.orm import Session, aliased
 
-from db.groups import ROW_GROUP
-from db.models import Prediction, TargetRow, TargetText, Text
+from db.models import Label, Prediction, TargetRow, TargetText, Text
+from db.models.groups import Group
+from db.portions import ITS_GROUP, ROW_PART
 from db.predictions import STANCE, joined
 from db.targets import IN_SCOPE
 
@@ -33,15 +34,17 @@ def with_stances(
         TargetRow.text_id,
         TargetRow.first_audit_id,
         TargetRow.extra,
-        ROW_GROUP.label("group"),
+        TargetRow.group_id,
+        ROW_PART.label("part"),
         ROW_LANGUAGE.label("language"),
         STANCE,
+        Label.id.is_not(None).label("labelled"),
         other.p_favor,
         other.p_against,
         other.p_none,
     )
     predicted = and_(other.run_id == run_id, other.target_id == target_id, other.text_id == TargetRow.text_id)
-    query = joined(columns, {target_id: speaker_id}).outerjoin(other, predicted)
+    query = joined(columns, {target_id: speaker_id}).outerjoin(other, predicted).outerjoin(Group, ITS_GROUP)
     return iter(
         session.execute(query.where(TargetText.text_id.is_not(None)).execution_options(yield_per=2000))
     )

@@ -36,8 +36,8 @@ def settle(session: Session, target_id: int) -> None:
     if scoped:
         _settle_texts(session, target_id)
     surplus = groups.summarise(session, target_id)
-    sizes = select(func.count(), func.coalesce(func.sum(TargetText.length), 0))
-    sizes = sizes.add_columns(func.coalesce(func.sum(TargetText.repeats), 0))
+    sums = (func.coalesce(func.sum(column), 0) for column in (TargetText.length, TargetText.repeats))
+    sizes = select(func.count(), *sums)
     target.texts, target.characters, target.text_rows = session.execute(
         sizes.where(TargetText.target_id == target_id, TargetText.state != EXCLUDED)
     ).one()

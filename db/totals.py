@@ -1,6 +1,7 @@
 """Running totals of a run's predictions over the rows in scope, so that Results need not read them all.
 
-Whatever writes predictions must keep them in step. An import outdates them, and they are summed again.
+Whatever writes predictions must keep them in step. A change to the rows, groups or scope outdates them,
+and they are summed again.
 """
 
 from collections.abc import Iterator, Sequence
@@ -8,79 +9,111 @@ from contextlib import contextmanager
 from itertools import product
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, case, func, select
+from sqlalchemy import ColumnElement, and_, case, func, literal, select
 from sqlalchemy.orm import Session
 
 from db import facts, targets
-from db.models import Prediction, RunTarget, TargetRow
+from db.models import Prediction, RunTarget, TargetRow, TargetText
+from db.models.groups import Group
+from db.portions import ITS_GROUP, ROW_PART, predicted
+from db.standing import EXCLUDED
 
 _CHANCES = (Prediction.p_favor, Prediction.p_against, Prediction.p_none)
-_SUMS: tuple[ColumnElement[Any], ...] = (
-    func.count(Prediction.text_id.distinct()),
-    *(func.count(case((Prediction.stance == stance, 1))) for stance in ("favor", "against", "none")),
-    *(func.coalesce(func.sum(p), 0.0) for p in _CHANCES),
-    *(func.coalesce(func.sum(p * q), 0.0) for p, q in product(_CHANCES, repeat=2)),
-)
 
 
-class Totals(NamedTuple):
-    """A repeated text counts once in `texts`, and once for each of its rows in the rest."""
+def _sums(size: Any) -> list[ColumnElement[Any]]:
+    terms = (
+        *(case((Prediction.stance == stance, size)) for stance in ("favor", "against", "none")),
+        *(p * size for p in _CHANCES),
+        *(p * q * size for p, q in product(_CHANCES, repeat=2)),
+    )
+    return [func.coalesce(func.sum(term), 0) for term in terms]
 
-    texts: int
-    guesses: Sequence[int]  # rows, by predicted stance
+
+class Sums(NamedTuple):
+    guesses: Sequence[float]  # by predicted stance
     sums: Sequence[float]
     products: Sequence[float]  # three by three
 
+
+class Totals(NamedTuple):
+    texts: int
+    units: tuple[Sums, ...]  # per row, and per group
+
     @classmethod
     def of(cls, flat: Sequence[Any]) -> "Totals":
-        return cls(flat[0], tuple(flat[1:4]), tuple(flat[4:7]), tuple(flat[7:]))
+        halves = tuple(flat[1:16]), tuple(flat[16:])
+        return cls(flat[0], tuple(Sums(half[:3], half[3:6], half[6:]) for half in halves))
 
 
 def _summed(session: Session, run_id: int, target_id: int, *which: ColumnElement[bool]) -> list[float]:
-    predicted = and_(
+    # An outer join makes the database start from the chosen texts, and not from every prediction.
+    query = (
+        select(func.count(Prediction.text_id), *_sums(TargetText.repeats), *_sums(TargetText.part))
+        .select_from(TargetText)
+        .outerjoin(Prediction, predicted(run_id))
+        .where(TargetText.target_id == target_id, TargetText.state != EXCLUDED, *which)
+    )
+    return list(session.execute(query).one())
+
+
+def uncovered(session: Session, run_id: int, target_id: int) -> Totals:
+    """Summed now, for the rows that no audit covers. `texts` counts each of them."""
+    theirs = (
         Prediction.run_id == run_id,
         Prediction.target_id == target_id,
         Prediction.text_id == TargetRow.text_id,
     )
-    # An outer join makes the database start from the chosen rows, and not from every prediction.
-    query = select(*_SUMS).select_from(TargetRow).outerjoin(Prediction, predicted)
-    return list(
-        session.execute(query.where(TargetRow.target_id == target_id, targets.IN_SCOPE, *which)).one()
+    query = (
+        select(func.count(Prediction.text_id), *_sums(literal(1)), *_sums(ROW_PART))
+        .select_from(TargetRow)
+        .outerjoin(Group, ITS_GROUP)
+        .outerjoin(Prediction, and_(*theirs))
+        .where(TargetRow.target_id == target_id, TargetRow.first_audit_id.is_(None), targets.IN_SCOPE)
     )
-
-
-def over(session: Session, run_id: int, target_id: int, *which: ColumnElement[bool]) -> Totals:
-    """Summed now, for the rows that match."""
-    return Totals.of(_summed(session, run_id, target_id, *which))
+    return Totals.of(session.execute(query).one())
 
 
 def _name(run_id: int, target_id: int) -> str:
     return f"totals:{run_id}:{target_id}"
 
 
-def stored(session: Session, run_id: int, target_id: int, rows: int) -> Totals | None:
-    """For all of the target's rows, of which there are `rows` now. None: there are none that still hold."""
-    kept = facts.get(session, _name(run_id, target_id))
-    return Totals.of(kept["sums"]) if kept and kept["rows"] == rows else None
+def _kept(session: Session, run_id: int, target_id: int) -> list[float] | None:
+    kept = facts.get(session, _name(run_id, target_id), {})
+    return kept["sums"] if kept.get("version") == targets.corpus_version(session, target_id) else None
+
+
+def _keep(session: Session, run_id: int, target_id: int, sums: list[float]) -> None:
+    facts.put(
+        session,
+        _name(run_id, target_id),
+        {"version": targets.corpus_version(session, target_id), "sums": sums},
+    )
+
+
+def stored(session: Session, run_id: int, target_id: int) -> Totals | None:
+    """None: there are none that still hold."""
+    kept = _kept(session, run_id, target_id)
+    return Totals.of(kept) if kept else None
+
+
+def current(session: Session, run_id: int, target_id: int) -> Totals:
+    """Summed now, if need be."""
+    return Totals.of(_kept(session, run_id, target_id) or _summed(session, run_id, target_id))
 
 
 def scored(session: Session, run_id: int, target_id: int) -> int | None:
     """How many texts in scope have a prediction. None: there are no totals."""
     kept = facts.get(session, _name(run_id, target_id))
-    return Totals.of(kept["sums"]).texts if kept else None
+    return kept["sums"][0] if kept else None
 
 
-def store(session: Session, run_id: int, target_id: int) -> Totals:
-    kept: dict[str, Any] = {
-        "rows": targets.row_count(session, target_id),
-        "sums": _summed(session, run_id, target_id),
-    }
-    facts.put(session, _name(run_id, target_id), kept)
-    return Totals.of(kept["sums"])
+def store(session: Session, run_id: int, target_id: int) -> None:
+    _keep(session, run_id, target_id, _summed(session, run_id, target_id))
 
 
 def sum_again(session: Session, target_id: int) -> None:
-    """After a change of scope, which may leave as many rows as there were."""
+    """After a change of scope, which changes how many texts are scored."""
     for run_id in session.scalars(select(RunTarget.run_id).where(RunTarget.target_id == target_id)).all():
         if facts.get(session, _name(run_id, target_id)):
             store(session, run_id, target_id)
@@ -89,7 +122,7 @@ def sum_again(session: Session, target_id: int) -> None:
 @contextmanager
 def following(session: Session, run_id: int, target_id: int, text_ids: Sequence[int]) -> Iterator[None]:
     """Around a change to these texts' predictions."""
-    kept, which = facts.get(session, _name(run_id, target_id)), TargetRow.text_id.in_(text_ids)
+    kept, which = _kept(session, run_id, target_id), TargetText.text_id.in_(text_ids)
     if kept is None:
         yield
         store(session, run_id, target_id)
@@ -97,5 +130,9 @@ def following(session: Session, run_id: int, target_id: int, text_ids: Sequence[
     before = _summed(session, run_id, target_id, which)
     yield
     after = _summed(session, run_id, target_id, which)
-    sums = [total - old + new for total, old, new in zip(kept["sums"], before, after, strict=True)]
-    facts.put(session, _name(run_id, target_id), kept | {"sums": sums})
+    _keep(
+        session,
+        run_id,
+        target_id,
+        [all_ - old + new for all_, old, new in zip(kept, before, after, strict=True)],
+    )

@@ -39,9 +39,9 @@ class Weights:
     @property
     def effective(self) -> float:
         """A sample that holds none of the heavy members looks even, but its weights fall short of the whole.
-        What is missing is charged as if the heaviest held it."""
+        What is missing is charged as if the heaviest held it, or one member held it all."""
         missing = self.total - self.values.sum()
         if missing <= 0:
             return effective_size(self.values)
-        charged = self.total**2 / (self.values @ self.values + missing * self.heaviest)
+        charged = self.total**2 / (self.values @ self.values + missing * min(self.heaviest, missing))
         return min(effective_size(self.values), float(charged))

@@ -1,4 +1,4 @@
-"""The order in which an audit takes a target's rows. Every prefix of it is a simple random sample."""
+"""The order in which an audit takes its rows. Until it oversamples, a prefix is a simple random sample."""
 
 import hashlib
 import heapq
@@ -7,17 +7,21 @@ from collections.abc import Collection, Iterable, Iterator
 
 from sqlalchemy.orm import Session
 
+from app.services import audit_race
+from app.services.audit_race import MOST_DRAWS
 from db import audits
 from db.models import Audit
 
-# Enough for an interval of one point either way.
-MOST_DRAWS = 10_000
-
 
 def begin(session: Session, target_id: int, analyst: str, seed: int | None = None) -> Audit:
-    """Draw from all of the target's rows. An earlier audit's rows keep their order among the new ones."""
+    """Draw from all of the rows in scope. An earlier audit's rows keep their order among the new ones."""
     earlier = audits.current(session, target_id)
     audit = audits.add(session, target_id, _seed(earlier, seed), analyst)
+    if earlier and earlier.boosts:
+        audit.file, audit.boosts = earlier.file, earlier.boosts
+        field = audit_race.Field(session, audit, audit.boosts)
+        field.draw_on(audit_race.timed(session, earlier), extending=True)
+        return audit
     order = _shuffled(audits.frame(session, audit, only_new=True), audit.seed, MOST_DRAWS)
     if earlier:
         audit.file = earlier.file
@@ -39,6 +43,7 @@ def adopt(
     """Begin with rows that were drawn elsewhere, and go on with a draw from the rest."""
     audit = audits.add(session, target_id, _seed(audits.current(session, target_id)), analyst, without)
     audit.file = file
+    audits.uncover_excluded(session, audit)
     # Shuffled too, as a file may be sorted by stance.
     given = (row for row in audits.frame(session, audit) if row[0] in row_ids)
     order = _shuffled(given, audit.seed, len(row_ids))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from math import inf
 from uuid import uuid4
 
 from sqlalchemy.orm import Session
@@ -89,9 +90,15 @@ class FileAudit:
             missed = [] if self._apart or came_first else self._missed_files(earlier)
             # Two random samples of the same rows make one. A sample of fewer rows cannot join.
             grown = self._later(missed) > (len(self._rows) if self._apart else 0)
-            sample = self._rows.keys() | (set() if grown else counted)
+            sample = self._rows.keys() | (set() if grown else self._evenly_drawn(earlier))
             audit = audit_draw.adopt(session, target_id, analyst, self._plan.table.name, sample, missed)
         return self._said(audit)
+
+    def _evenly_drawn(self, earlier: Audit | None) -> set[int]:
+        """The earlier audit's rows from before it oversampled, which alone can join an even sample."""
+        sample = audits.sample(self._session, earlier) if earlier else []
+        starts = [one["start"] for one in earlier.boosts if one["start"] != one["end"]] if earlier else []
+        return {row.row_id for row in sample if (row.time or 0) <= min(starts, default=inf)}
 
     def _later(self, without: Collection[int] = ()) -> int:
         return audits.later_rows(self._session, self._target_id, without)

@@ -4,22 +4,25 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 import numpy as np
 
 from app.errors import UserError
-from app.services import columns
+from app.services import audit_race, audit_weights, campaigns, columns
 from app.services.columns import Grouping
+from app.services.read_part import ReadPart
 from app.services.shares import Shares
 from app.workspace import Workspace
-from db import row_cells
+from db import groups, row_cells
 from stance_engine import shares as ppi
+from stance_engine.detection import name_of
 from stance_engine.intervals import Interval
-from stance_engine.shares import Estimate, Moments
+from stance_engine.shares import FEWEST_EFFECTIVE, Estimate, Moments
 from stance_engine.stances import STANCES
+from stance_engine.weights import Weights
 
-# With fewer audited rows than this, an interval would span more than half of the scale.
-FEWEST_AUDITED = 10
+LONE = "(lone texts)"
 _CODES = {stance: code for code, stance in enumerate((*STANCES, None))}
 
 
@@ -59,41 +62,61 @@ class Breakdown:
             if few == len(self.groups)
             else f"{few} of the {len(self.groups)} groups {'has' if few == 1 else 'have'}"
         )
-        cure = "Audit more rows" + (", or choose longer periods." if self.period not in ("", "year") else ".")
-        return f"{which} too few audited rows for a corrected share, which takes {FEWEST_AUDITED}. {cure}"
+        other = {"": ", or have the audit oversample one.", "year": "."}
+        cure = "Audit more rows" + other.get(self.period, ", or choose longer periods.")
+        return f"{which} too few audited rows for a corrected share, which takes {FEWEST_EFFECTIVE}. {cure}"
 
 
 class Table:
-    """The rows that the audit covers, or all if there is none, with their cells in some columns."""
+    """The rows in scope that the audit covers, or all if there is none, with their cells in some columns."""
 
     def __init__(self, workspace: Workspace, shares: Shares, names: Sequence[str]) -> None:
         self._workspace, self._shares = workspace, shares
-        self._target_id, speaker, run = (
-            shares.models.definition.target_id,
-            shares.models.speaker,
-            shares.predictor.run,
-        )
+        self._target_id = target_id = shares.models.definition.target_id
+        speaker, run = shares.models.speaker, shares.predictor.run
+        boosts = shares.audit.boosts if shares.audit and shares.oversampled else []
         # Each distinct cell is held once, and a row only as numbers.
         self._cells: dict[str, dict[str, int]] = {name: {} for name in names}
         codes = {name: array("i") for name in names}
-        stances, chances, nothing = array("b"), array("d"), (np.nan,) * 3
+        text_ids, stances, labelled, chances, parts = (
+            array("i"),
+            array("b"),
+            array("b"),
+            array("d"),
+            array("d"),
+        )
         places = {row.row_id: place for place, row in enumerate(shares.sample)}
         self._audited = np.zeros(len(places), int)
         with workspace.db.read() as session:
-            rows = row_cells.with_stances(
-                session, self._target_id, speaker.id if speaker else None, run.id if run else None
-            )
-            for row_id, text_id, first_audit_id, extra, stance, *guess in rows:
-                if shares.sample and first_audit_id is None:
+            self._read = ReadPart(session, speaker, target_id) if speaker and shares.count.expected else None
+            largest = groups.largest(session, target_id, campaigns.LARGEST)
+            self._campaigns = {group.id: campaigns.name_of(group) for group, *_ in largest}
+            for row in row_cells.with_stances(
+                session, target_id, speaker.id if speaker else None, run.id if run else None
+            ):
+                if shares.sample and row.first_audit_id is None:
                     continue
-                if row_id in places:
-                    self._audited[places[row_id]] = len(stances)
-                stances.append(_CODES[stance])
-                chances.extend(nothing if guess[0] is None or text_id in shares.predictor.left_out else guess)
+                if row.row_id in places:
+                    self._audited[places[row.row_id]] = len(stances)
+                text_ids.append(row.text_id)
+                stances.append(_CODES[row.stance])
+                labelled.append(row.labelled)
+                chances.extend((np.nan,) * 3 if row.p_favor is None else row[-3:])
+                parts.extend(audit_race.part_in(boost, row) for boost in boosts)
                 for name, cells in self._cells.items():
-                    codes[name].append(cells.setdefault(extra.get(name, "").strip(), len(cells)))
+                    codes[name].append(cells.setdefault(self._cell(row, name), len(cells)))
         self._codes = {name: np.asarray(found) for name, found in codes.items()}
-        self._stances, self._chances = np.asarray(stances), np.asarray(chances).reshape(-1, 3)
+        self._text_ids, self._stances = np.asarray(text_ids), np.asarray(stances)
+        self._labelled, self._chances = np.asarray(labelled, bool), np.asarray(chances).reshape(-1, 3)
+        self._parts = np.asarray(parts).reshape(len(stances), len(boosts))
+        self._compared = ~np.isin(self._text_ids, list(shares.predictor.left_out))
+
+    def _cell(self, row: Any, column: str) -> str:
+        if column == columns.LANGUAGE:
+            return name_of(row.language)
+        if column == columns.CAMPAIGN:
+            return LONE if row.part == 1 else self._campaigns.get(row.group_id, "(smaller campaigns)")
+        return str(row.extra.get(column, "").strip())
 
     def by_value(self, column: str, *, on_topic: bool = False) -> Breakdown:
         sizes = dict(zip(self._cells[column], np.bincount(self._codes[column]).tolist(), strict=True))
@@ -109,7 +132,9 @@ class Table:
                 f"The dates fall in more than {columns.MOST_PERIODS} {period}s. Choose a longer period."
             )
         bearable = (
-            max(len(self._audited) // (2 * FEWEST_AUDITED), 2) if self._shares.sample else columns.MOST_GROUPS
+            max(len(self._audited) // (2 * FEWEST_EFFECTIVE), 2)
+            if self._shares.sample
+            else columns.MOST_GROUPS
         )
         # A single period would show no change, so the last that gives several is the fallback.
         several = [one for one in groupings if len(one.days) > 1] or groupings[:1]
@@ -120,26 +145,47 @@ class Table:
 
     def _groups(self, column: str, grouping: Grouping, on_topic: bool) -> list[Group]:
         group_of = np.array(grouping.of_cell, dtype=int)[self._codes[column]]
-        outside = ~np.isnan(self._chances[:, 0])
-        outside[self._audited] = False
-        groups = []
+        found = []
         for index, name in enumerate(grouping.names):
             mine = group_of == index
-            counts = np.bincount(self._stances[mine], minlength=4)[:3]
-            drawn = mine[self._audited]
-            answers, guesses = self._shares.answers[drawn], self._chances[self._audited[drawn]]
-            found = ppi.estimate(
-                answers, guesses, Moments.of(self._chances[mine & outside]), on_topic=on_topic
-            )
-            audited = found.labels if found else 0
-            groups.append(
+            corrected = self._corrected(mine, on_topic)
+            found.append(
                 Group(
                     name,
                     int(mine.sum()),
-                    (counts / counts.sum()).tolist() if counts.any() and not on_topic else None,
-                    audited,
-                    found if audited >= FEWEST_AUDITED else None,
+                    None if on_topic else self._raw(mine),
+                    corrected.labels if corrected else 0,
+                    corrected if corrected and corrected.effective >= FEWEST_EFFECTIVE else None,
                     grouping.days[index] if index < len(grouping.days) else None,
                 )
             )
-        return groups
+        return found
+
+    def _raw(self, mine: np.ndarray) -> list[float] | None:
+        kinds = mine & self._labelled, mine & ~self._labelled
+        labelled, predicted = (np.bincount(self._stances[rows], minlength=4)[:3] for rows in kinds)
+        counts = labelled + predicted
+        if not counts.any():
+            return None
+        if self._read:
+            return [
+                one.value for one in self._read.of_rows(self._text_ids[kinds[1]]).count(labelled, predicted)
+            ]
+        return list((counts / counts.sum()).tolist())
+
+    def _corrected(self, mine: np.ndarray, on_topic: bool) -> Estimate | None:
+        shares, drawn = self._shares, mine[self._audited]
+        model, weights, compared = shares.predictor, shares.weights(shares.sample), mine & self._compared
+        if shares.audit and weights:
+            heaviest = audit_weights.stands_for(shares.audit, shares.sample, self._parts[mine]).max(initial=1)
+            weights = Weights(weights.values[drawn], int(mine.sum()), heaviest)
+        if model.chances is None:
+            return ppi.estimate(shares.answers[drawn], on_topic=on_topic, weights=weights)
+        if model.part:
+            rest = model.part.of_rows(self._text_ids[compared]).moments()
+        else:
+            compared[self._audited] &= weights is not None
+            rest = Moments.of(self._chances[compared])
+        return ppi.estimate(
+            shares.answers[drawn], model.chances[drawn], rest, on_topic=on_topic, weights=weights
+        )

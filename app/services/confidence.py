@@ -1,14 +1,17 @@
 """Calibrating a run's confidence on the analysts' labels that it never saw."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from sqlalchemy.orm import Session
 
+from app.services import audit_weights
 from app.workspace import Workspace
-from db import audits, predictions, pseudo_labels, texts
+from db import audits, portions, predictions, pseudo_labels, texts
 from db.models import Run
+from db.standing import GROUP
 from db.texts import Item
 from stance_engine.calibration import INSTANT_SPREAD, SPREAD, Calibration
 from stance_engine.stances import STANCES
@@ -24,17 +27,27 @@ class Judges:
 
     items: list[Item]
     audit: bool  # they are the audit's rows, each with its own label, so that a text may come twice
+    weights: np.ndarray | None = None  # of an audit that oversamples
+
+    def only(self, places: Sequence[int]) -> "Judges":
+        weights = None if self.weights is None else self.weights[list(places)]
+        return Judges([self.items[place] for place in places], self.audit, weights)
 
 
 def judges(session: Session, target_id: int) -> Judges:
     audit = audits.current(session, target_id)
-    sample = [row for row in audits.sample(session, audit) if row.stance] if audit else []
-    if len(sample) < AUDIT_ENOUGH:
+    drawn = audits.sample(session, audit) if audit else []
+    sample = [row for row in drawn if row.stance]
+    if audit is None or len(sample) < AUDIT_ENOUGH:
         # An accepted pseudo-label is the model's own word, and cannot score it.
-        labelled = texts.labelled(session, target_id, _MOST_LABELS)
-        return Judges([item for item in labelled if item.source == "analyst"], audit=False)
-    items = texts.by_id(session, target_id, {row.text_id for row in sample})
-    return Judges([items[row.text_id]._replace(stance=row.stance) for row in sample], audit=True)
+        labelled = [i for i in texts.labelled(session, target_id, _MOST_LABELS) if i.source == "analyst"]
+        # A group's labels are one piece of evidence, at best that of a text that the analyst read.
+        fronts = {item.group: item for item in sorted(labelled, key=lambda item: item.picked != GROUP)}
+        return Judges([item for item in labelled if fronts[item.group] is item], audit=False)
+    items, weights = texts.by_id(session, target_id, {row.text_id for row in sample}), None
+    if audit_weights.oversampled(audit, drawn):
+        weights = audit_weights.stands_for(audit, drawn)[[bool(row.stance) for row in drawn]]
+    return Judges([items[row.text_id]._replace(stance=row.stance) for row in sample], True, weights)
 
 
 def stances_of(items: list[Item]) -> np.ndarray:
@@ -42,8 +55,8 @@ def stances_of(items: list[Item]) -> np.ndarray:
 
 
 def trained_elsewhere(run: Run) -> bool:
-    """A model from a file does not say which texts it learned from, and they may be these."""
-    return run.job is not None and run.job.kind == "apply"
+    """A model from a file, or its student, may have learned from these texts, and does not say."""
+    return bool(run.settings.get("elsewhere") or (run.job and run.job.kind == "apply"))
 
 
 class Memory:
@@ -52,28 +65,31 @@ class Memory:
     def __init__(self, session: Session, run: Run, target_id: int) -> None:
         seen = {text_id: body for text_id, body, _ in texts.seen_by(session, run.id, target_id)}
         self._seen, self._bodies = set(seen), Counter(seen.values())
+        self._group_of = portions.learned_groups(session, run.id, target_id)
+        self._groups = Counter(self._group_of.values())
         # The instant model stores, for each labelled text, what a fit without that label said.
         self.text_ids = set() if run.method == "instant" else self._seen
 
-    def saw_twin(self, item: Item) -> bool:
+    def saw_words(self, item: Item) -> bool:
         """It saw a label on the same words under another context."""
         return self._bodies[item.body] > (item.text_id in self._seen)
 
     def saw(self, item: Item) -> bool:
-        return item.text_id in self.text_ids or self.saw_twin(item)
+        """A label on the text or on a twin, such as a near copy."""
+        in_group = self._groups[item.group] > (item.text_id in self._group_of)
+        return item.text_id in self.text_ids or self.saw_words(item) or in_group
 
 
-def unseen(session: Session, run: Run, target_id: int, items: list[Item]) -> tuple[list[Item], np.ndarray]:
-    """Those of the texts that the run has scored without their labels, and its probabilities."""
+def unseen(session: Session, run: Run, target_id: int, every: Judges) -> tuple[Judges, np.ndarray]:
+    """Those of the judges that the run has scored without their labels, and its probabilities."""
     memory = Memory(session, run, target_id)
-    fair = [item for item in items if not memory.saw(item)]
-    ids = {item.text_id for item in fair}
+    ids = {item.text_id for item in every.items if not memory.saw(item)}
     # Until a run ends, its only predictions are its pseudo-labels.
     guesses = (pseudo_labels if run.job_id and not run.trained else predictions).get(
         session, run.id, target_id, ids
     )
-    scored = [item for item in fair if item.text_id in guesses]
-    return scored, np.array([guesses[item.text_id] for item in scored]).reshape(-1, 3)
+    fair = every.only([place for place, item in enumerate(every.items) if item.text_id in guesses])
+    return fair, np.array([guesses[item.text_id] for item in fair.items]).reshape(-1, 3)
 
 
 def spread_of(method: str) -> float:
@@ -86,5 +102,5 @@ def calibration(workspace: Workspace, target_id: int, run_id: int | None) -> Cal
         return Calibration()
     with workspace.db.read() as session:
         run = session.get_one(Run, run_id)
-        items, chances = unseen(session, run, target_id, judges(session, target_id).items)
-    return Calibration.fit(chances, stances_of(items), spread_of(run.method))
+        fair, chances = unseen(session, run, target_id, judges(session, target_id))
+    return Calibration.fit(chances, stances_of(fair.items), spread_of(run.method), fair.weights)

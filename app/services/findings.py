@@ -1,15 +1,18 @@
 """Figures in words, said the same way by the Results page, the report and the command line."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from app.services.breakdowns import Group
 from app.services.confidence import trained_elsewhere
-from app.services.quality import Quality
 from app.services.shares import Shares
 from db.models import Run
 from stance_engine.intervals import Interval
 from stance_engine.shares import FEWEST_FOR_MODEL, Estimate
 from stance_engine.stances import STANCES
+
+LARGEST_CAMPAIGNS = (
+    "The largest campaigns, with each row's label or else the model's prediction. These are not corrected."
+)
 
 
 def percent(share: float) -> str:
@@ -28,39 +31,105 @@ def named(run: Run) -> str:
     return run.name if run.trained else f"the {run.name} model"
 
 
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, ["; ".join(words[:-1]), *words[-1:]]))
+
+
+def grouping(shares: Shares) -> str:
+    return (
+        f"The {shares.whole.rows:,} rows make {shares.whole.groups:,} campaigns and lone texts. "
+        "A campaign is a form letter, a repost, or a group that the file names."
+    )
+
+
+def scope(shares: Shares) -> str:
+    """Empty if nothing is excluded."""
+    rules = [f"{rows(rule.rows)} {rule.words}" for rule in shares.exclusions if rule.rows]
+    return f"Excluded, and in no share: {listed(rules)}." if rules else ""
+
+
 def basis(shares: Shares) -> str:
     """What the figures rest on."""
     found, run = shares.corrected(), shares.predictor.run
+    if shares.exclusions and not shares.whole.rows:
+        return "Every row is excluded. Bring some back on the Targets page."
     if shares.audit is None or found is None:
-        why = "The audit has no label yet." if shares.audit else "An audit of a random sample corrects it."
         if shares.raw is None:
             return "No row has a stance yet, from an analyst or a model."
-        return f"This is a raw count, uncorrected for the model's errors. It can be tens of points off. {why}"
-    said = f"Corrected by an audit of {rows(found.labels)}, drawn at random from {shares.audit.rows:,}."
+        said = "This is a raw count, uncorrected for the model's errors. It can be tens of points off."
+        return f"{said} {_why_raw(shares)}"
+    said = f"Corrected by an audit of {rows(found.labels)}, drawn at random from {shares.frame.size.rows:,}."
+    if shares.oversampled:
+        said += f" It oversampled {listed(shares.oversampled)}."
+    if shares.oversampled or shares.per_group:
+        said += f" Weighted{' per campaign' * shares.per_group}, its rows are worth {found.effective:,.0f}."
     if run is None or not found.weight:
         return f"{said} The intervals rest on the audit alone, as {_why_alone(shares, found)}."
+    predictions = f"The predictions of {named(run)}"
+    if shares.predictor.part:
+        predictions += ", on the texts that it has read so far,"
     if (narrowing := shares.narrowing()) < 0.005:
-        return f"{said} The predictions of {named(run)} do not narrow the intervals."
-    return f"{said} The predictions of {named(run)} make the intervals {narrowing:.0%} narrower."
+        return f"{said} {predictions} do not narrow the intervals."
+    return f"{said} {predictions} make the intervals {narrowing:.0%} narrower."
+
+
+def _why_raw(shares: Shares) -> str:
+    if shares.audit is None:
+        return "An audit of a random sample corrects it."
+    if shares.estimate() is None:
+        return "The audit has no label yet" + (" on a row in scope." if shares.exclusions else ".")
+    return (
+        "Per campaign, the audit's labels are worth too few to correct it. "
+        "Audit more rows, and have the audit oversample lone texts."
+    )
 
 
 def _why_alone(shares: Shares, found: Estimate) -> str:
     rest = shares.predictor.rest
-    if found.labels < FEWEST_FOR_MODEL:
+    if found.effective < FEWEST_FOR_MODEL:
         return f"a model can help only from {FEWEST_FOR_MODEL} labels on"
     if rest is None:
-        return "no model has scored every row without seeing its label"
+        return "no model has scored the audited rows and a fair part of the rest without seeing their labels"
     return "the model's predictions add nothing to it" if rest.count else "it holds every row"
+
+
+def partly_read(shares: Shares) -> str:
+    """Empty once every text is read."""
+    if not shares.count.expected or shares.models.speaker is None:
+        return ""
+    return (
+        f"The raw count is estimated from the {percent(shares.count.read)} of the texts that "
+        f"{named(shares.models.speaker)} has read so far."
+    )
+
+
+def raw(shares: Shares, stance: int) -> str:
+    expected = shares.count.expected
+    if expected:
+        return f"{percent(expected[stance].value)} ({span(expected[stance])})"
+    return percent(shares.raw[stance]) if shares.raw else ""
 
 
 def cautions(shares: Shares) -> list[str]:
     """What a reader must know before quoting the figures."""
-    found, said = shares.corrected(), []
+    found, said = shares.corrected(), [scope(shares)]
+    if note := partly_read(shares):
+        said.append(f"{note} Its range allows for the unread texts, and not for the model's errors.")
     if found:
         said += _about_the_audit(shares, found)
-    if shares.raw and (missing := shares.tally[None, None]):
+    if shares.waiting:
+        said.append(
+            f"The audit's labels on {shares.waiting:,} more text{'s' * (shares.waiting > 1)} will count once "
+            "the rows drawn before them are answered."
+        )
+    if shares.audit and shares.later_rows:
+        said.append(
+            f"The corrected shares leave out {rows(shares.later_rows)} that the audit was not drawn from, "
+            "such as later imports and rows that were brought back. The raw count includes them."
+        )
+    if shares.raw and not shares.count.expected and (missing := shares.tally[None, None]):
         said.append(f"The raw count leaves out {rows(missing)} with no stance.")
-    return said
+    return list(filter(None, said))
 
 
 def _about_the_audit(shares: Shares, found: Estimate) -> list[str]:
@@ -85,11 +154,6 @@ def _about_the_audit(shares: Shares, found: Estimate) -> list[str]:
                 f"The audit has {rows(count, state)}. Such a row could hold any stance, "
                 f"so it widens the intervals until it is {cure}."
             )
-    if shares.later_rows:
-        said.append(
-            f"The corrected shares leave out {rows(shares.later_rows)} that the audit was not drawn from, "
-            "such as later imports. The raw count includes them."
-        )
     trained, run = shares.models.trained, shares.predictor.run
     if trained and run and run.id != trained.id and shares.predictor.better != trained.name:
         why = "may have learned from" if trained_elsewhere(trained) else "learned from too many of"
@@ -97,42 +161,12 @@ def _about_the_audit(shares: Shares, found: Estimate) -> list[str]:
     return said
 
 
-def _bracketed(interval: Interval, unit: str = "%") -> str:
+def bracketed(interval: Interval, unit: str = "%") -> str:
     value, low, high = (f"{100 * end:.0f}{unit}" for end in interval)
     return f"{value} ({low} to {high})"
 
 
 def of_group(group: Group, stance: int) -> str:
     if group.corrected:
-        return _bracketed(group.corrected.shares[stance])
+        return bracketed(group.corrected.shares[stance])
     return "too few audited" + (f"; raw {group.raw[stance]:.0%}" if group.raw else "")
-
-
-def judged_on(one: Quality) -> str:
-    labels = "audit labels" if one.audit else "analysts' labels"
-    return f"Each model is scored only on {labels} that it never saw. In brackets, 95% intervals."
-
-
-def model_scores(models: Iterable[Quality]) -> list[dict[str, object]]:
-    return [
-        {
-            "Model": one.model,
-            "Labels": one.scores.count,
-            "Accuracy": _bracketed(one.margins.accuracy),
-            "F1, all three": _bracketed(one.margins.f3, ""),
-            "F1, favor and against": _bracketed(one.margins.favg, ""),
-            "Trust": "rough" if one.doubts else "sound",
-        }
-        for one in models
-    ]
-
-
-def stance_scores(one: Quality) -> list[dict[str, object]]:
-    return [
-        {
-            "Stance": stance,
-            "Found (recall)": _bracketed(recall) if recall else "no such label",
-            "Right when said (precision)": _bracketed(precision) if precision else "never said",
-        }
-        for stance, recall, precision in zip(STANCES, one.margins.recall, one.margins.precision, strict=True)
-    ]

@@ -4,13 +4,15 @@ from importlib.metadata import version
 
 from sqlalchemy.orm import Session
 
+from app import students
 from app.lineup import question_of
 from app.services import training
 from app.services.confidence import trained_elsewhere
-from app.services.findings import named, rows
-from app.services.shares import SOURCES, Shares
-from db import runs, targets, texts
-from db.models import Run
+from app.services.findings import listed, named, rows
+from app.services.raw_count import SOURCES
+from app.services.shares import Shares
+from db import groups, portions, predictions, runs, targets, texts
+from db.models import Run, Target
 from stance_engine import scores
 from stance_engine.stances import STANCES
 
@@ -18,10 +20,20 @@ _NAMES = {
     "zero-shot": "a zero-shot entailment model",
     "instant": "the instant model, a ridge regression that corrects a zero-shot entailment model,",
 }
+_GROUPINGS = {
+    "file": "Rows were grouped as the file names them, and otherwise as near copies by MinHash.",
+    "likeness": "Rows were grouped as near copies by MinHash.",
+    "none": "Only exact copies were grouped.",
+}
 
 
 def paragraph(session: Session, shares: Shares) -> str:
-    said = [*_labels(session, shares), *_model(session, shares), *_audit(shares)]
+    said = [
+        *_labels(session, shares),
+        *_model(session, shares),
+        *_audit(shares),
+        *_per_group(session, shares),
+    ]
     return " ".join([*said, f"Software: Stancelab {version('stancelab')}."])
 
 
@@ -33,9 +45,41 @@ def _labels(session: Session, shares: Shares) -> list[str]:
     return [
         f"Stance towards “{definition.name}” (version {definition.version} of its definition) was coded as "
         f"favor, against or none in {rows(every)}, which hold {distinct:,} distinct texts.",
+        *_scope(shares),
         "A repeated text counts once for each row.",
         f"The raw count takes {rows(analyst)} from analysts' labels, {reviewed:,} from reviewed "
         f"pseudo-labels and {model:,} from a model.",
+        *_partly_read(shares),
+    ]
+
+
+def _scope(shares: Shares) -> list[str]:
+    return [
+        f"Excluded: {rows(rule.rows)} {rule.words} ({rule.analyst}, {rule.created_at.date()})."
+        for rule in shares.exclusions
+        if rule.rows
+    ]
+
+
+def _partly_read(shares: Shares) -> list[str]:
+    if not shares.count.expected:
+        return []
+    return [
+        f"The model had read {shares.count.read:.1%} of the texts, in a fixed random order. The rest was "
+        "estimated from those before the first unread one, each weighted by its rows, with the most repeated "
+        "texts counted apart."
+    ]
+
+
+def _per_group(session: Session, shares: Shares) -> list[str]:
+    if not shares.grouped:
+        return []
+    target_id = shares.models.definition.target_id
+    count, inside = groups.count(session, target_id)
+    return [
+        f"Per campaign, each of {count:,} campaigns ({rows(inside)}) and {shares.whole.groups - count:,} "
+        "lone texts counts once, and a campaign's rows have equal parts in its one vote.",
+        _GROUPINGS[session.get_one(Target, target_id).grouping],
     ]
 
 
@@ -47,10 +91,14 @@ def _model(session: Session, shares: Shares) -> list[str]:
     favor, against = question_of(used.get(definition.target_id, definition)).sentences
     revision = f" (revision {run.revision})" if run.revision else ""
     kind = _NAMES.get(run.name.removesuffix("+transfer"), f"{run.name}, trained by {run.method.upper()}")
+    if run.method == students.METHOD:
+        kind = f"{run.name}, a student of {run.settings['teachers'][str(definition.target_id)]},"
     said = [
         f"That was {kind} on the backbone {run.backbone}{revision}.",
         f"Its two sentences were “{favor}” and “{against}”",
     ]
+    if run.method == students.METHOD:
+        return said + _distilled(session, run, definition.target_id)
     if run.job and trained_elsewhere(run):
         said.append(f"It was trained elsewhere, and came from the file {run.job.params['file']}.")
     else:
@@ -61,6 +109,26 @@ def _model(session: Session, shares: Shares) -> list[str]:
     if not run.trained:
         said.append("It draws no random numbers.")
     return said
+
+
+def _distilled(session: Session, run: Run, target_id: int) -> list[str]:
+    exam = run.settings["exams"][str(target_id)]
+    scored, passed = (
+        predictions.count(session, run.id, target_id),
+        portions.passed_on(session, run.id, target_id),
+    )
+    seen = len(texts.seen_by(session, run.id, target_id))
+    teacher = (
+        "was trained elsewhere" if trained_elsewhere(run) else f"had learned from {seen:,} labelled texts"
+    )
+    return [
+        f"It learned from up to {run.settings['lesson']:,} of its teacher's answers, with seed "
+        f"{run.settings['seed']}.",
+        f"The teacher, on the backbone {run.settings['teacher_backbone']}, {teacher}.",
+        f"The teacher answered {passed:,} of the {scored:,} scored texts: those of the lesson, and those on "
+        f"which the student's first stance led its second by less than {exam['threshold']:.2f}.",
+        "The audit corrects the two as one model.",
+    ]
 
 
 def _learned(session: Session, run: Run, trained_on: int) -> list[str]:
@@ -81,14 +149,23 @@ def _audit(shares: Shares) -> list[str]:
     audit, found, run = shares.audit, shares.corrected(), shares.predictor.run
     if audit is None or found is None:
         return ["No audit was labelled, so the shares are uncorrected and have no intervals."]
+    kind = "random" if shares.oversampled else "simple random"
     said = [
-        f"The audit is a simple random sample of {len(shares.sample):,} of {rows(audit.rows)}, "
+        f"The audit is a {kind} sample of {len(shares.sample):,} of {rows(int(shares.frame.size.rows))}, "
         "labelled with no suggestion showing.",
         f"It began with the rows of {audit.file}, which were declared to be such a sample; any more were"
         if audit.file
         else "It was",
         f"drawn with seed {audit.seed} ({audit.created_at.date()}).",
     ]
+    if audit.rows > shares.frame.size.rows:
+        said.append("Drawn rows that were excluded later were dropped, which leaves a sample of the others.")
+    if shares.oversampled:
+        said.append(
+            f"It oversampled {listed(shares.oversampled)}, by successive sampling at unequal rates. In the "
+            "shares, scores and calibration, each row was weighted by one over its chance of being drawn. "
+            f"The labelled rows are worth {found.effective:,.0f} of equal weight (Kish's effective size)."
+        )
     if run and found.weight:
         said += [
             "Shares were estimated by prediction-powered inference with power tuning (Angelopoulos, Duchi "
@@ -98,9 +175,15 @@ def _audit(shares: Shares) -> list[str]:
             else "No prediction counted for a text whose label the model had seen.",
             "The 95% intervals are Wilson score intervals at the effective sample size,",
         ]
+    elif shares.oversampled:
+        said.append(
+            "Shares are weighted proportions. The 95% intervals are Wilson score intervals at that size,"
+        )
     else:
         said.append("Shares are the audit's own proportions. The 95% intervals are Wilson score intervals,")
     said.append("with no finite-population correction. They cover sampling error, not errors in the labels.")
+    if found.weight and shares.predictor.part:
+        said.append("They allow for the mean prediction's being known only from the texts read so far.")
     if found.unknown:
         said.append(f"They allow any stance for the audit's {rows(found.unknown, 'skipped or disputed')}.")
     return said

@@ -1,6 +1,7 @@
 """How well each model does on analysts' labels that it never saw, and whether more labels would help."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +16,7 @@ from db.texts import Item
 from stance_engine import calibration, learning_curve
 from stance_engine.learning_curve import Curve
 from stance_engine.metrics import Margins, Scores, margins, score
+from stance_engine.weights import effective_size
 
 FEW_LABELS = 50
 _PLOT_BINS, _FEWEST_IN_BIN = 5, 5
@@ -26,14 +28,42 @@ _WORTHWHILE = 0.02
 class Quality:
     model: str
     method: str
+    judges: Judges
     chances: np.ndarray
-    truth: np.ndarray
-    audit: bool  # judged by the audit alone
-    doubts: list[str]  # why the scores are rough; empty if they are not
+    elsewhere: bool = False  # it came from a file
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        return stances_of(self.judges.items)
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        """Why the scores are rough; empty if they are not."""
+        items, weights = self.judges.items, self.judges.weights
+        others = [] if self.judges.audit else [item for item in items if not item.audit]
+        doubts = {
+            f"they rest on fewer than {FEW_LABELS} labels": len(items) < FEW_LABELS,
+            f"their weighted labels are worth fewer than {FEW_LABELS}": weights is not None
+            and effective_size(weights) < FEW_LABELS <= len(items),
+            "a stance has no label among them": len(set(self.truth)) < 3,
+            "some texts were not picked at random": any(i.picked not in ("import", "random") for i in others),
+            "a suggestion was showing": any(item.suggestion for item in others),
+            "it was trained elsewhere, perhaps on some of these texts": self.elsewhere,
+        }
+        return [doubt for doubt, holds in doubts.items() if holds]
+
+    def by_language(self) -> dict[str, "Quality"]:
+        """The commonest first."""
+        spoken = np.array([item.language for item in self.judges.items])
+        places = {name: np.flatnonzero(spoken == name) for name, _ in Counter(spoken.tolist()).most_common()}
+        return {
+            name: replace(self, judges=self.judges.only(mine.tolist()), chances=self.chances[mine])
+            for name, mine in places.items()
+        }
 
     @cached_property
     def scores(self) -> Scores:
-        return score(self.truth, self.chances.argmax(1))
+        return score(self.truth, self.chances.argmax(1), self.judges.weights)
 
     @cached_property
     def margins(self) -> Margins:
@@ -41,12 +71,13 @@ class Quality:
 
     @cached_property
     def calibrated(self) -> np.ndarray:
-        return calibration.cross_fitted(self.chances, self.truth, confidence.spread_of(self.method))
+        spread = confidence.spread_of(self.method)
+        return calibration.cross_fitted(self.chances, self.truth, spread, weights=self.judges.weights)
 
     @property
     def reliability(self) -> list[calibration.Bin]:
         """Without the bins of a text or two, which would look like wild errors."""
-        bins = calibration.reliability(self.calibrated, self.truth, _PLOT_BINS)
+        bins = calibration.reliability(self.calibrated, self.truth, _PLOT_BINS, self.judges.weights)
         return [one for one in bins if one.size >= _FEWEST_IN_BIN] or bins
 
     @property
@@ -55,8 +86,9 @@ class Quality:
 
     @property
     def sureness(self) -> str:
+        sure = np.average(self.calibrated.max(1), weights=self.judges.weights)
         return (
-            f"On these texts {self.model} was {self.calibrated.max(1).mean():.0%} sure on average, "
+            f"On these texts {self.model} was {sure:.0%} sure on average, "
             f"and right on {self.scores.accuracy:.0%}. Points on the diagonal mean that its confidence "
             "can be taken at its word."
         )
@@ -68,29 +100,28 @@ def of_models(workspace: Workspace, target_id: int) -> list[Quality]:
         models = lineup(session, target_id, workspace.backbone)
         judges = confidence.judges(session, target_id)
         trained = [
-            _judged(
+            Quality(
                 run.name,
                 run.method,
-                judges,
-                *confidence.unseen(session, run, target_id, judges.items),
+                *confidence.unseen(session, run, target_id, judges),
                 confidence.trained_elsewhere(run),
             )
             for run in runs.history(session, target_id)
             if run.trained
         ]
         zero_shot = (
-            confidence.unseen(session, models.zero_shot, target_id, judges.items)
+            confidence.unseen(session, models.zero_shot, target_id, judges)
             if models.zero_shot
-            else ([], np.zeros((0, 3)))
+            else (judges.only([]), np.zeros((0, 3)))
         )
     read = taught(workspace, target_id, judges.items)
-    left_out = read.instant().leave_one_out()
     places = {item.body: place for place, item in enumerate(read.items)}
-    known = [item for item in judges.items if item.body in places]
+    known = judges.only([place for place, item in enumerate(judges.items) if item.body in places])
+    instant = read.instant().leave_one_out()[[places[item.body] for item in known.items]]
     return [
         *trained,
-        _judged("instant", "instant", judges, known, left_out[[places[item.body] for item in known]]),
-        _judged("zero-shot", "zero-shot", judges, *zero_shot),
+        Quality("instant", "instant", known, instant),
+        Quality("zero-shot", "zero-shot", *zero_shot),
     ]
 
 
@@ -106,33 +137,26 @@ def taught(workspace: Workspace, target_id: int, first: list[Item]) -> Read:
     return read_so_far(workspace, models, list(distinct.values())[:INSTANT_LABELS], on_trained=False)
 
 
-def _judged(
-    name: str, method: str, judges: Judges, items: list[Item], chances: np.ndarray, elsewhere: bool = False
-) -> Quality:
-    others = [] if judges.audit else [item for item in items if not item.audit]
-    truth = stances_of(items)
-    doubts = {
-        f"they rest on fewer than {FEW_LABELS} labels": len(items) < FEW_LABELS,
-        "a stance has no label among them": len(set(truth)) < 3,
-        "some texts were not picked at random": any(i.picked not in ("import", "random") for i in others),
-        "a suggestion was showing": any(item.suggestion for item in others),
-        "it was trained elsewhere, perhaps on some of these texts": elsewhere,
-    }
-    return Quality(
-        name, method, chances, truth, judges.audit, [doubt for doubt, holds in doubts.items() if holds]
-    )
-
-
 def curve(workspace: Workspace, target_id: int) -> Curve | None:
     """None: too few labelled texts have been read."""
     with workspace.db.read() as session:
-        judges = confidence.judges(session, target_id).items
-    read, bodies = taught(workspace, target_id, judges), {item.body for item in judges}
-    places = np.flatnonzero([item.body in bodies for item in read.items])
+        judges = confidence.judges(session, target_id)
+    read = taught(workspace, target_id, judges.items)
+    # One text of each group, so that no fit holds the twin of a text that judges it.
+    kept = sorted({item.group: place for place, item in reversed(list(enumerate(read.items)))}.values())
+    judging = {item.body: place for place, item in enumerate(judges.items)}
+    items = [read.items[place] for place in kept]
+    places = np.flatnonzero([item.body in judging for item in items])
     if len(places) < learning_curve.FEWEST_LABELS:
         return None
+    weights = judges.only([judging[items[place].body] for place in places]).weights
     return learning_curve.learning_curve(
-        read.features, read.base, stances_of(read.items), places, informed=read.informed
+        read.features[kept],
+        read.base[kept],
+        stances_of(items),
+        places,
+        informed=read.informed,
+        weights=weights,
     )
 
 

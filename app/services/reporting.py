@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from app.errors import UserError
 from app.files import report
 from app.files.replacing import replacing
-from app.services import agreement, columns, findings, methods, quality, shares
+from app.services import agreement, campaigns, columns, findings, methods, quality, score_tables, shares
 from app.services.breakdowns import Breakdown, Table
 from app.services.columns import Column
 from app.services.quality import Quality
@@ -36,6 +36,7 @@ class Part:
 
     definition: Definition
     shares: Shares
+    campaigns: list[dict[str, str]]
     breakdowns: list[Breakdown]
     omissions: list[str]  # why a breakdown is missing
     models: list[Quality]  # the active one first
@@ -45,12 +46,14 @@ class Part:
     methods: str
 
 
-def write(workspace: Workspace, path: Path, target_ids: Sequence[int], show: Show) -> None:
-    """Score what the shares need, and write the report. A failure leaves any old file as it was."""
+def write(
+    workspace: Workspace, path: Path, target_ids: Sequence[int], show: Show, *, now: bool = False
+) -> None:
+    """Score what the shares need, unless `now`, and write. A failure leaves any old file as it was."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"A report is an HTML file. Give a name that ends in .html, not {path.name or path}.")
     with replacing(path) as draft:
-        for target_id in target_ids:
+        for target_id in () if now else target_ids:
             shares.up_to_date(workspace, target_id, show)
         draft.write_text(html(workspace, target_ids), encoding="utf-8")
 
@@ -60,15 +63,21 @@ def html(
 ) -> str:
     """`by` names the columns to break the shares down by. None: the usual ones."""
     parts = [_part(workspace, target_id, by, examples) for target_id in target_ids]
-    helpers = {"findings": findings, "percent": findings.percent, "advice": quality.advice, "spread": _spread}
+    helpers = {
+        "findings": findings,
+        "score_tables": score_tables,
+        "percent": findings.percent,
+        "advice": quality.advice,
+        "spread": _spread,
+    }
     return report.render(parts, helpers)
 
 
 def usual(every: Sequence[Column]) -> list[str]:
     """Dates, and columns with a few values. One with many may be people's names."""
-    return [column.name for column in every if column.few_values or (column.dated and column.values > 1)][
-        :_MOST_COLUMNS
-    ]
+    wanted = [one.name for one in every if one.few_values or (one.dated and one.values > 1)]
+    # The campaigns have a table of their own.
+    return [name for name in wanted if name != columns.CAMPAIGN][:_MOST_COLUMNS]
 
 
 def _spread(values: Sequence[Any]) -> list[float]:
@@ -87,6 +96,7 @@ def _part(workspace: Workspace, target_id: int, by: Sequence[str] | None, exampl
     return Part(
         found.models.definition,
         found,
+        campaigns.table(campaigns.largest(workspace, found), found, quoting=examples),
         *_breakdowns(workspace, found, by),
         sorted(scored, key=lambda one: one.model != active),
         quality.curve(workspace, target_id),

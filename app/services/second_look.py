@@ -6,6 +6,7 @@ from typing import NamedTuple
 from app.services import labelling, quality
 from app.services.confidence import stances_of
 from app.workspace import Workspace
+from db.standing import GROUP
 from db.texts import Item
 from stance_engine import slips
 from stance_engine.calibration import INSTANT_SPREAD, Calibration
@@ -37,7 +38,7 @@ def suspects(workspace: Workspace, target_id: int) -> list[Suspect] | None:
 
 def _open_to_doubt(item: Item) -> bool:
     # Changing only those audit labels that the model dislikes would pull the audit towards the model.
-    return item.source == "analyst" and not item.audit and item.picked not in (PICKED, "settle")
+    return item.source == "analyst" and not item.audit and item.picked not in (PICKED, "settle", GROUP)
 
 
 def decide(

@@ -1,51 +1,79 @@
-"""What share of a target's rows holds each stance: counted raw, and corrected by the audit."""
+"""What share of a target's rows in scope holds each stance: counted raw, and corrected by the audit."""
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
+from app import students
 from app.lineup import Lineup, lineup
-from app.services import activity, commands, predictor, scoring
-from app.services.predictor import Predictor
+from app.services import activity, audit_weights, commands, predictor, raw_count, scoring
+from app.services.predictor import Frame, Predictor
+from app.services.raw_count import SOURCES, RawCount
 from app.terminal import Show
 from app.workspace import Workspace
-from db import audits, labels, predictions, targets, totals
+from db import audits, labels, portions, scope, targets, totals
 from db.audits import Drawn
+from db.errors import BusyError
 from db.models import Audit
-from db.totals import Totals
+from db.models.groups import Exclusion
+from db.portions import Size
+from db.tallies import Outcome
 from stance_engine import shares as ppi
-from stance_engine.shares import Estimate
+from stance_engine.shares import FEWEST_EFFECTIVE, Estimate
 from stance_engine.stances import STANCES
-
-Tally = Counter[tuple[str | None, str | None]]
-SOURCES = ("analyst", "reviewed", "model")
+from stance_engine.weights import Weights
 
 
 @dataclass(frozen=True)
 class Shares:
     models: Lineup
+    whole: Size
+    exclusions: list[Exclusion]
     audit: Audit | None
     sample: list[Drawn]
-    later_rows: int  # imported since the audit was drawn, and so not covered by it
+    waiting: int  # texts with an audit label that the sample does not reach
+    frame: Frame
     predictor: Predictor
-    _count: Callable[[], Tally]
+    _count: Callable[[], list[RawCount]]
+    per_group: bool = False  # each campaign or lone text counts once, and not each row
+
+    @property
+    def grouped(self) -> bool:
+        return self.whole.groups < self.whole.rows
 
     @cached_property
-    def tally(self) -> Tally:
-        """Rows by stance and source. Counted only if asked for, which the Label page does not."""
-        return self._count()
+    def by_group(self) -> "Shares":
+        return replace(self, per_group=True)
+
+    @property
+    def later_rows(self) -> int:
+        """Imported or brought back since the audit was drawn, and so not covered by it."""
+        return int(self.whole.rows - self.frame.size.rows)
+
+    @property
+    def oversampled(self) -> list[str]:
+        return audit_weights.oversampled(self.audit, self.sample) if self.audit else []
+
+    @cached_property
+    def count(self) -> RawCount:
+        """Counted only if asked for, which the Label page does not."""
+        return self._count()[self.per_group]
+
+    @property
+    def tally(self) -> Counter[Outcome]:
+        return Counter({outcome: round(size) for outcome, size in self.count.tally.items()})
 
     @property
     def counts(self) -> list[int]:
-        return [sum(self.tally[stance, source] for source in SOURCES) for stance in STANCES]
+        return [round(size) for size in self.count.of(*SOURCES).tolist()]
 
     @property
     def raw(self) -> list[float] | None:
-        """Labels where there are any, and the active model's predictions elsewhere. Not corrected."""
-        return [count / sum(self.counts) for count in self.counts] if any(self.counts) else None
+        return self.count.shares
 
     @cached_property
     def answers(self) -> np.ndarray:
@@ -55,12 +83,26 @@ class Shares:
     def off_topic(self) -> int:
         return int(np.sum(self.answers == ppi.OFF_TOPIC))
 
+    def weights(self, sample: list[Drawn]) -> Weights | None:
+        """Of a prefix of the audit's order."""
+        if self.audit is None:
+            return None
+        return audit_weights.weights(self.audit, sample, self.frame.size, per_group=self.per_group)
+
+    def estimate(self, *, on_topic: bool = False, alone: bool = False) -> Estimate | None:
+        """However little the audit says."""
+        weights, model = self.weights(self.sample), Predictor() if alone else self.predictor
+        rest = model.frames[self.per_group] if weights and model.frames else model.rest
+        return ppi.estimate(self.answers, model.chances, rest, on_topic=on_topic, weights=weights)
+
     def corrected(self, *, on_topic: bool = False) -> Estimate | None:
-        return ppi.estimate(self.answers, self.predictor.chances, self.predictor.rest, on_topic=on_topic)
+        """Per group, None too if the audit has met too few lone texts to speak for them."""
+        found = self.estimate(on_topic=on_topic)
+        return None if found and self.per_group and found.effective < FEWEST_EFFECTIVE else found
 
     def narrowing(self) -> float:
         """By what part the model narrows the intervals of the audit alone."""
-        helped, alone = self.corrected(), ppi.estimate(self.answers)
+        helped, alone = self.estimate(), self.estimate(alone=True)
         if helped is None or alone is None:
             return 0.0
         return 1 - sum(s.width for s in helped.shares) / sum(s.width for s in alone.shares)
@@ -73,22 +115,27 @@ def _answer(row: Drawn) -> int:
 
 
 def of(workspace: Workspace, target_id: int) -> Shares:
+    """From what has been read so far."""
     with workspace.db.read() as session:
         models = lineup(session, target_id, workspace.backbone)
-        rows = targets.row_count(session, target_id)
-    every = {
-        run.id: _totals(workspace, run.id, target_id, rows)
-        for run in (models.trained, models.instant, models.zero_shot)
-        if run
-    }
+    identity = workspace.identity
+    runs = [run.id for run in (models.trained, models.instant, models.zero_shot) if run]
+    for run_id in runs:
+        _keep_totals(workspace, run_id, target_id)
+    # In one snapshot, as a worker may be scoring.
     with workspace.db.read() as session:
-        audit = audits.current(session, target_id)
+        every = {run_id: totals.current(session, run_id, target_id) for run_id in runs}
+        audit, whole = audits.current(session, target_id), portions.whole(session, target_id)
         sample = audits.sample(session, audit) if audit else []
-        chosen = predictor.choose(session, models, audit, sample, every) if audit and sample else Predictor()
-        later = audits.later_rows(session, target_id) if audit else 0
-        stamp = *every.values(), rows, labels.newest_id(session, target_id)
-    count = partial(_tally, workspace, target_id, models.speaker.id if models.speaker else None, stamp)
-    return Shares(models, audit, sample, later, chosen, count)
+        version = identity, targets.corpus_version(session, target_id)
+        frame = _frame(workspace, target_id, audit.id, version) if audit else Frame(whole, {})
+        chosen = predictor.choose(session, models, frame, sample, every) if sample else Predictor()
+        waiting = audits.labelled_texts(session, target_id) - {row.text_id for row in sample}
+        stamp = *every.values(), version, labels.newest_id(session, target_id)
+        exclusions = scope.rules(session, target_id)
+    speaker_id = models.speaker.id if models.speaker else None
+    count = partial(raw_count.count, workspace, target_id, speaker_id, stamp)
+    return Shares(models, whole, exclusions, audit, sample, len(waiting), frame, chosen, count)
 
 
 def up_to_date(workspace: Workspace, target_id: int, show: Show) -> Shares:
@@ -96,7 +143,8 @@ def up_to_date(workspace: Workspace, target_id: int, show: Show) -> Shares:
     commands.predict(workspace, {target_id: ""}, show)
     found = of(workspace, target_id)
     wanted = predictor.stand_in(workspace, found.predictor, scoring.coverage(workspace, target_id))
-    if wanted is None:
+    # A student is there to spare the full model a pass over every row.
+    if wanted is None or found.models.method == students.METHOD:
         return found
     with activity.attending(
         workspace, lambda job: show(activity.status_line(job), job.fraction)
@@ -105,22 +153,36 @@ def up_to_date(workspace: Workspace, target_id: int, show: Show) -> Shares:
     return of(workspace, target_id)
 
 
-def _totals(workspace: Workspace, run_id: int, target_id: int, rows: int) -> Totals:
+@lru_cache(maxsize=4)
+def _frame(workspace: Workspace, target_id: int, _audit_id: int, _version: object) -> Frame:
     with workspace.db.read() as session:
-        found = totals.stored(session, run_id, target_id, rows)
-    if found:
-        return found
-    with workspace.db.write() as session:
-        return totals.store(session, run_id, target_id)
+        (rows, groups), later = portions.whole(session, target_id), audits.later_texts(session, target_id)
+    uncovered = later.values()
+    return Frame(
+        Size(rows - sum(one.rows for one in uncovered), groups - sum(one.groups for one in uncovered)), later
+    )
 
 
-@lru_cache(maxsize=16)
-def _tally(workspace: Workspace, target_id: int, run_id: int | None, _stamp: object) -> Tally:
-    """Kept until the stamp changes, as it reads every labelled row, and a file may label them all."""
+def _keep_totals(workspace: Workspace, run_id: int, target_id: int) -> None:
     with workspace.db.read() as session:
-        return predictions.tally(session, target_id, run_id)
+        if totals.stored(session, run_id, target_id):
+            return
+    # Storing them only saves time, and is not worth a wait for an import.
+    with suppress(BusyError), workspace.db.write(wait=0.2) as session:
+        totals.store(session, run_id, target_id)
 
 
-def labels_needed(workspace: Workspace, target_id: int, width: float) -> int:
+def labels_needed(workspace: Workspace, found: Shares, width: float) -> int:
     """How many more audit labels make every stance's interval at most this wide, from end to end."""
-    return ppi.labels_needed(of(workspace, target_id).corrected(), width)
+    if found.audit is None:
+        return ppi.labels_needed(None, width)
+    with workspace.db.read() as session:
+        ahead = audits.places(session, found.audit, found.sample[-1].place if found.sample else -1)
+
+    def worth(sample: list[Drawn]) -> float:
+        weights = found.weights(sample) if sample else None
+        return weights.effective if weights else len(sample)
+
+    # The rows that come next are known, and so is what their labels will be worth.
+    pace = (worth(found.sample + ahead) - worth(found.sample)) / len(ahead) if ahead else 1
+    return ppi.labels_needed(found.estimate(), width, float(np.clip(pace, 1e-3, 1)))

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from app.components import plain
-from app.services import auditing, shares
-from app.services.audit_draw import MOST_DRAWS
+from app.services import audit_design, auditing, findings, scope, shares
+from app.services.audit_race import MOST_DRAWS
 from app.services.auditing import Progress
-from app.views import label_tabs, visit
+from app.services.shares import Shares
+from app.views import label_tabs, oversampling, visit
 from app.views.desk import Desk, blind
 from app.views.visit import Visit
 
@@ -21,26 +22,40 @@ def offer(words: str = "Audit a random sample") -> None:
 def show(chosen: Visit) -> None:
     skipped = st.session_state.get("audit-skipped", False)
     desk = Desk(chosen, f"audit-{skipped}")
-    found = auditing.progress(chosen.workspace, chosen.target_id, chosen.analyst, desk.size, skipped=skipped)
+    found = auditing.progress(
+        chosen.workspace, chosen.target_id, chosen.analyst, desk.size, skipped=skipped, seen=desk.seen
+    )
+    if nothing_left := scope.nothing_left(chosen.workspace, chosen.target_id):
+        plain.notice("warning", nothing_left)
+        return
     if found is None:
         _invite(chosen)
         return
+    so_far = shares.of(chosen.workspace, chosen.target_id)
     left, right = st.columns([3, 1], gap="medium")
     with left:
         desk.card(
             [blind(card, "Audit: drawn at random, with no suggestion.") for card in found.cards],
             "No skipped row is left." if skipped else "Every row that was drawn has been answered.",
             stores_skips=not skipped,
+            withheld=found.withheld,
         )
         origin = f"Begun with the sample in {found.audit.file}, of" if found.audit.file else "Drawn from"
         plain.aside(
-            f"{origin} {found.audit.rows:,} rows, with seed {found.audit.seed}. "
+            f"{origin} {so_far.frame.size.rows:,} rows, with seed {found.audit.seed}. "
             "Stop whenever you like: the rows so far are a fair sample."
         )
+        used_up = (
+            not (skipped or found.cards or found.withheld) and len(so_far.sample) < so_far.frame.size.rows
+        )
+        if used_up and st.button("Draw more rows"):
+            audit_design.draw_more(chosen.workspace, chosen.target_id)
+            st.rerun()
         if found.later_rows:
-            _extend(chosen, found)
+            _extend(chosen, so_far)
+        oversampling.show(chosen, so_far)
     with right:
-        _side(chosen, found, skipped)
+        _side(chosen, found, so_far, skipped)
         desk.guidelines()
 
 
@@ -54,13 +69,21 @@ def _invite(chosen: Visit) -> None:
         "Bring in all your texts first: an audit speaks only for the rows that it was drawn from. "
         "A sample that was labelled elsewhere can be imported on the Targets page."
     )
+    lone = audit_design.campaigns_dominate(chosen.workspace, chosen.target_id) and st.checkbox(
+        "Also give shares per campaign",
+        value=True,
+        help="Most rows are copies, so an even draw would meet few lone texts. With this, about half of the "
+        "draws count each campaign or lone text once. Shares per row then take more labels.",
+    )
     if st.button("Start an audit", type="primary"):
         auditing.begin(chosen.workspace, chosen.target_id, chosen.analyst)
+        if lone:
+            audit_design.oversample(chosen.workspace, chosen.target_id, audit_design.LONE_TEXTS)
         st.rerun()
 
 
-def _extend(chosen: Visit, found: Progress) -> None:
-    to_label = round(found.counted.total() * found.later_rows / found.audit.rows)
+def _extend(chosen: Visit, found: Shares) -> None:
+    to_label = round(len(found.sample) * found.later_rows / max(found.frame.size.rows, 1))
     plain.notice(
         "warning",
         f"The audit was not drawn from {found.later_rows:,} of the rows, and says nothing about them. "
@@ -71,7 +94,7 @@ def _extend(chosen: Visit, found: Progress) -> None:
         st.rerun()
 
 
-def _side(chosen: Visit, found: Progress, showing_skipped: bool) -> None:
+def _side(chosen: Visit, found: Progress, so_far: Shares, showing_skipped: bool) -> None:
     counted = found.counted
     st.metric("Rows audited", f"{counted['labelled']:,}")
     if found.ahead:
@@ -84,16 +107,9 @@ def _side(chosen: Visit, found: Progress, showing_skipped: bool) -> None:
         required=True,
         format_func="±{}".format,
     )
-    needed = shares.labels_needed(chosen.workspace, chosen.target_id, margin / 50)
-    left = min(found.audit.rows - counted.total(), MOST_DRAWS)
-    if not needed:
-        plain.notice("success", "The audit is large enough for that.")
-    elif needed <= left:
-        plain.notice("info", f"About {needed:,} more to label.")
-    else:
-        plain.notice(
-            "warning", f"Out of reach: that needs about {needed:,} more, and {left:,} rows are left."
-        )
+    _needed(chosen, so_far, margin, "Per row: " * so_far.grouped)
+    if so_far.grouped:
+        _needed(chosen, so_far.by_group, margin, "Per campaign: ")
     if counted["skipped"] or counted["disputed"]:
         unsettled = " and ".join(f"{counted[s]:,} {s}" for s in ("skipped", "disputed") if counted[s])
         plain.aside(f"{unsettled}. Such a row could hold any stance, so it widens the intervals.")
@@ -103,3 +119,17 @@ def _side(chosen: Visit, found: Progress, showing_skipped: bool) -> None:
         label_tabs.link("Disagreements", "Settle them")
     if counted["labelled"]:
         visit.next_step("results", "See the shares")
+
+
+def _needed(chosen: Visit, found: Shares, margin: int, lead: str) -> None:
+    needed = shares.labels_needed(chosen.workspace, found, margin / 50)
+    left = min(int(found.frame.size.rows) - len(found.sample), MOST_DRAWS)
+    if not needed:
+        plain.notice("success", f"{lead}The audit is large enough for that.")
+    elif needed <= left:
+        plain.notice("info", f"{lead}About {needed:,} more to label.")
+    else:
+        plain.notice(
+            "warning",
+            f"{lead}Out of reach: that needs about {needed:,} more, and {findings.rows(left)} can be drawn.",
+        )

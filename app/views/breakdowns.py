@@ -91,6 +91,8 @@ def _details(found: Shares, breakdown: Breakdown) -> None:
         audit.offer()
     elif breakdown.remark:
         plain.notice("info", breakdown.remark)
+    for note in filter(None, [findings.scope(found), findings.partly_read(found)]):
+        plain.aside(note)
     if found.sample and found.later_rows:
         plain.aside(f"Left out: {findings.rows(found.later_rows)} that the audit was not drawn from.")
     rows = [

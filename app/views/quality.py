@@ -3,7 +3,7 @@
 import streamlit as st
 
 from app.components import charts, estimate_charts, plain
-from app.services import findings, quality, scoring
+from app.services import quality, score_tables, scoring
 from app.services.quality import Quality
 from app.views import audit
 from app.views.visit import Visit
@@ -16,9 +16,9 @@ def show(chosen: Visit) -> None:
     if active not in scored:
         plain.notice("info", f"There is no label yet that {active} has scored without seeing it.")
     if scored:
-        plain.aside(findings.judged_on(found[active]))
-        st.dataframe(findings.model_scores(scored.values()), hide_index=True, alt="Scores of each model")
-    if not found[active].audit:
+        plain.aside(score_tables.judged_on(found[active]))
+        st.dataframe(score_tables.of_models(scored.values()), hide_index=True, alt="Scores of each model")
+    if not found[active].judges.audit:
         audit.offer("Audit a random sample, for scores that hold")
     if not scored:
         return
@@ -42,9 +42,14 @@ def _one_model(shown: Quality) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         plain.heading("What does it get wrong?")
-        charts.show(charts.confusion(shown.scores.confusion), "Labels against predictions", 280)
-        st.dataframe(findings.stance_scores(shown), hide_index=True, alt="Scores of each stance")
+        charts.show(
+            charts.confusion(shown.scores.confusion.round().astype(int)), "Labels against predictions", 280
+        )
+        st.dataframe(score_tables.of_stances(shown), hide_index=True, alt="Scores of each stance")
     with right:
         plain.heading("Is it as sure as it should be?")
         charts.show(estimate_charts.reliability(shown.reliability), "Accuracy by confidence", 340)
         plain.aside(shown.sureness)
+    if languages := score_tables.of_languages(shown):
+        plain.heading("Does it do as well in every language?")
+        st.dataframe(languages, hide_index=True, alt="Scores in each language")

@@ -3,8 +3,19 @@
 import streamlit as st
 
 from app.components import plain
-from app.services import activity, scoring
-from app.views import agreement, breakdowns, downloads, quality, report, second_look, shares, visit, waiting
+from app.services import activity, scope, scoring
+from app.views import (
+    agreement,
+    breakdowns,
+    campaigns,
+    downloads,
+    quality,
+    report,
+    second_look,
+    shares,
+    visit,
+    waiting,
+)
 from app.views.visit import Visit
 
 _MODELS = {"instant": "instant: follows your labels", "zero-shot": "zero-shot: uses no labels"}
@@ -17,6 +28,10 @@ def show() -> None:
     if chosen is None:
         return
     coverage = scoring.coverage(chosen.workspace, chosen.target_id)
+    if nothing_left := scope.nothing_left(chosen.workspace, chosen.target_id):
+        plain.notice("warning", nothing_left)
+        visit.next_step("targets", "Bring rows back")
+        return
     if not coverage.texts:
         visit.next_step("targets", "Bring some texts first")
         return
@@ -26,6 +41,7 @@ def show() -> None:
             _catch_up(chosen, coverage)
     tabs = {
         "Shares": lambda chosen: shares.show(chosen, coverage),
+        "Campaigns": campaigns.show,
         "By group": breakdowns.by_group,
         "Over time": breakdowns.over_time,
         "Model quality": quality.show,

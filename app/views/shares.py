@@ -4,7 +4,8 @@ import streamlit as st
 
 from app.components import charts, estimate_charts, plain
 from app.services import activity, findings, predictor, scoring, shares
-from app.services.shares import SOURCES, Shares
+from app.services.raw_count import SOURCES
+from app.services.shares import Shares
 from app.views import audit, waiting
 from app.views.visit import Visit
 from stance_engine.shares import Estimate
@@ -14,30 +15,48 @@ from stance_engine.stances import STANCES
 def show(chosen: Visit, coverage: scoring.Coverage) -> None:
     found = shares.of(chosen.workspace, chosen.target_id)
     on_topic = leave_out_off_topic(found)
-    corrected = found.corrected(on_topic=on_topic)
-    # No model tells off-topic from none, so there is no raw count of the on-topic rows.
-    raw = None if on_topic else found.raw
-    if on_topic and corrected is None:
+    if on_topic and found.corrected(on_topic=True) is None:
         plain.notice("info", "Every audited row is off-topic, so nothing can be said of the others yet.")
         return
-    if corrected is None:
-        plain.notice("warning", findings.basis(found))
+    if found.grouped:
+        plain.heading("Per row")
+    _figures(found, on_topic)
+    if found.corrected() is None:
         audit.offer("Go on with the audit" if found.audit else "Audit a random sample")
-    if corrected or raw:
-        _headline(corrected, raw)
-        figure = estimate_charts.shares(corrected.shares if corrected else None, raw)
-        charts.show(figure, "Each stance's share", 210)
-    if corrected:
-        plain.aside(findings.basis(found))
     for caution in findings.cautions(found):
         plain.notice("info", caution)
-    if corrected:
+    if found.grouped:
+        plain.heading("Per campaign")
+        plain.aside(f"{findings.grouping(found)} Here each counts once, however many rows it has.")
+        _figures(found.by_group, on_topic, explained=found.corrected() is not None)
+    if found.corrected():
         _stand_in(chosen, found, coverage)
         audit.offer(
             "Extend the audit to the new rows" if found.later_rows else "Audit more, for narrower intervals"
         )
-    if raw:
+    if found.raw and not on_topic:
         _sources(found)
+
+
+def _figures(found: Shares, on_topic: bool, *, explained: bool = True) -> None:
+    corrected = found.corrected(on_topic=on_topic)
+    # No model tells off-topic from none, so there is no raw count of the on-topic rows.
+    raw = None if on_topic else found.raw
+    if corrected is None and on_topic:
+        plain.notice("info", "Too few of the audited rows are on topic to say.")
+    elif corrected is None and explained:
+        plain.notice("warning", findings.basis(found))
+    if corrected or raw:
+        _headline(corrected, found if raw else None)
+        figure = estimate_charts.shares(corrected.shares if corrected else None, raw)
+        charts.show(
+            figure,
+            "Each stance's share" + " per campaign" * found.per_group,
+            210,
+            key=f"shares-{found.per_group}",
+        )
+    if corrected:
+        plain.aside(findings.basis(found))
 
 
 def leave_out_off_topic(found: Shares) -> bool:
@@ -50,16 +69,18 @@ def leave_out_off_topic(found: Shares) -> bool:
     )
 
 
-def _headline(corrected: Estimate | None, raw: list[float] | None) -> None:
+def _headline(corrected: Estimate | None, counted: Shares | None) -> None:
     for n, (stance, column) in enumerate(zip(STANCES, st.columns(3), strict=True)):
         with column.container(border=True, gap=None):
             if corrected:
                 st.metric(stance.title(), findings.percent(corrected.shares[n].value))
                 plain.aside(f"95% interval: {findings.span(corrected.shares[n])}")
-                if raw:
-                    plain.aside(f"Raw count: {findings.percent(raw[n])}")
-            elif raw:
-                st.metric(f"{stance.title()}, uncorrected", findings.percent(raw[n]))
+                if counted:
+                    plain.aside(f"Raw count: {findings.raw(counted, n)}")
+            elif counted and counted.raw:
+                st.metric(f"{stance.title()}, uncorrected", findings.percent(counted.raw[n]))
+                if expected := counted.count.expected:
+                    plain.aside(f"Once all is read: {findings.span(expected[n])}")
 
 
 def _stand_in(chosen: Visit, found: Shares, coverage: scoring.Coverage) -> None:

@@ -1,8 +1,9 @@
 """Random samples of rows."""
 
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import JSON, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from db.models.base import Base, now
@@ -21,6 +22,10 @@ class Audit(Base):
     file: Mapped[str | None]
     analyst: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
+    # What it oversamples, or did: `app.services.audit_design.Wish`, with a factor, a start and an end.
+    boosts: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list, server_default="[]")
+    # The version of the target's corpus in which it covered every row in scope.
+    whole_at: Mapped[int | None]
 
 
 class Draw(Base):
@@ -30,3 +35,6 @@ class Draw(Base):
     audit_id: Mapped[int] = mapped_column(ForeignKey("audits.id"), primary_key=True)
     place: Mapped[int] = mapped_column(primary_key=True)
     row_id: Mapped[int] = mapped_column(ForeignKey("rows.id"))
+    # When the row was drawn, and its part in each boost then. None: the order is a simple random one.
+    time: Mapped[float | None]
+    parts: Mapped[list[float] | None] = mapped_column(JSON)

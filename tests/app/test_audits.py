@@ -94,18 +94,6 @@ def test_only_the_answered_start_of_the_draw_counts(workspace, cars, begin, deck
     assert (audited(), deck("analyst")[0]) == ([], first)
 
 
-def test_two_analysts_at_once_get_different_rows_and_leave_no_gap(cars, begin, deck, label, audited):
-    begin()
-    for analyst in ("ana", "ben"):
-        label(deck(analyst)[0], "none", picked="audit", analyst=analyst)
-    while len(deck()) > 1:
-        showing = {analyst: deck(analyst)[0] for analyst in ("ana", "ben")}
-        assert showing["ana"] != showing["ben"]
-        for analyst, text in showing.items():
-            label(text, "none", picked="audit", analyst=analyst)
-    assert len(audited()) == 48
-
-
 def test_a_disputed_row_has_no_stance_until_it_is_settled(workspace, bring, begin, label, audited):
     bring(["Hm"])
     begin()

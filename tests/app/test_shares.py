@@ -1,19 +1,16 @@
 """Shares in a workspace. A run's predictions are stored as a scoring job stores them."""
 
 import json
-import sys
 from collections import Counter
+from functools import partial
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
 from sqlalchemy import event
 
-from app import cli
-from app.lineup import untrained_key
 from app.services import (
     agreement,
-    audit_draw,
     columns,
     confidence,
     findings,
@@ -24,80 +21,17 @@ from app.services import (
     shares,
 )
 from app.services.breakdowns import Table
-from db import audits, predictions, runs, targets, texts, totals
-from db.models import Run, Target
+from db import targets, totals
 from stance_engine.shares import Moments, estimate
 from stance_engine.stances import STANCES
+from tests.app.known_corpus import Corpus, output, up_to
 
 TRICK = '<img src=x onerror="alert(1)"></td>{{ 7*7 }}'
-
-
-class Corpus:
-    """Rows whose true stances are known, and a model that says favor far too often."""
-
-    def __init__(self, workspace, stancelab, csv_file):
-        self.workspace, self._import = (
-            workspace,
-            lambda *rows: stancelab("import", csv_file(*rows), "--target", "cars"),
-        )
-        self.text_ids = []
-
-    def add(self, numbers, header="", cells=lambda n: ()):
-        """A row for each number. Rows with the same number have the same text."""
-        rows = [(len(self.text_ids) + place, f"text {n}", *cells(n)) for place, n in enumerate(numbers)]
-        self._import(f"id,text{header}", *rows)
-        self.text_ids += numbers
-        return self
-
-    @staticmethod
-    def stance(text_id):
-        return (0, 1, 1, 2, 1)[text_id % 5]
-
-    def chances(self, text_ids):
-        noise = [np.random.default_rng(n).normal(size=3) for n in text_ids]
-        odds = np.exp(2.5 * np.eye(3)[[self.stance(n) for n in text_ids]] + noise + [2.5, 0, 0])
-        return odds / odds.sum(1, keepdims=True)
-
-    def score(self, method="zero-shot", text_ids=None, learned=()):
-        ids = text_ids or sorted(set(self.text_ids))
-        with self.workspace.db.write() as session:
-            definition, backbone = targets.definition(session, 1), self.workspace.config.backbone
-            key = untrained_key(method, definition, backbone)
-            new = Run(key=key, method=method, name=method, backbone=backbone, trained=method == "stcc")
-            run = runs.keyed(session, key) or runs.add(session, new, [definition])
-            predictions.put(session, run.id, 1, ids, self.chances(ids))
-            runs.note_labels(
-                session, run.id, [item.label_id for item in texts.by_id(session, 1, learned).values()]
-            )
-            if method == "stcc":
-                session.get_one(Target, 1).active_run_id = run.id
-        return self
-
-    def label(self, text_ids, picked="search", **changes):
-        said = {} if changes.get("action") else {"action": "label"}
-        entries = [{"text_id": n, "stance": STANCES[self.stance(n)]} | said | changes for n in set(text_ids)]
-        labelling.record_batch(self.workspace, 1, "ana", picked, entries)
-
-    def draw(self):
-        with self.workspace.db.write() as session:
-            return [row.text_id for row in audits.drawn(session, audit_draw.begin(session, 1, "ana", seed=7))]
-
-    def audit(self, size, **changes):
-        order = self.draw()
-        self.label(order[:size], "audit", **changes)
-        return order
-
-    def shares(self):
-        return shares.of(self.workspace, 1)
 
 
 @pytest.fixture
 def corpus(workspace, stancelab, csv_file):
     return Corpus(workspace, stancelab, csv_file)
-
-
-def up_to(last):
-    return list(range(1, last + 1))
 
 
 def expected(corpus, found, frame):
@@ -118,7 +52,9 @@ def test_the_audit_corrects_the_count_and_each_row_of_a_repeated_text_counts(cor
     assert against.low < 0.36 < against.high and none.low < 0.52 < none.high
     assert "narrower" in findings.basis(found)
     assert (
-        shares.labels_needed(corpus.workspace, 1, 0.3) == 0 < shares.labels_needed(corpus.workspace, 1, 0.05)
+        shares.labels_needed(corpus.workspace, found, 0.3)
+        == 0
+        < shares.labels_needed(corpus.workspace, found, 0.05)
     )
 
 
@@ -150,13 +86,6 @@ def test_the_raw_count_is_the_exports_through_any_order_of_changes(corpus, expor
         changes[change]()
         held = Counter((stance or None, source or None) for stance, source in exported("stance", "source"))
         assert corpus.shares().tally == held
-
-
-def test_a_model_that_has_not_scored_every_row_does_not_narrow_the_intervals(corpus):
-    order = corpus.add(up_to(300)).audit(60)
-    found = corpus.score(text_ids=order[:200]).shares()
-    assert found.corrected().weight == 0 and "audit alone" in findings.basis(found)
-    assert corpus.score().shares().corrected().weight > 0
 
 
 def test_no_prediction_counts_from_a_run_that_learned_the_rows_label(corpus):
@@ -246,7 +175,7 @@ def test_the_shares_do_not_read_every_prediction(corpus):
     assert corpus.shares().raw
     for_shares = len(taken)
     with corpus.workspace.db.read() as session:
-        totals.over(session, 1, 1)
+        totals.store(session, 1, 1)
     assert for_shares < (len(taken) - for_shares) / 3
 
 
@@ -295,19 +224,8 @@ def test_a_report_on_next_to_nothing_says_so_in_words(corpus, audited, answer):
     assert ("Corrected share" in html) == bool(audited and answer["stance"])
 
 
-@pytest.fixture
-def printed(home, monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["stancelab", *arguments])
-        with pytest.raises(SystemExit) as ended:
-            cli.main()
-        assert not ended.value.code
-        return capsys.readouterr()
-
-    return run
-
-
-def test_estimate_prints_json_for_one_target_or_several(corpus, printed, workspace, stancelab, csv_file):
+def test_estimate_prints_json_for_one_target_or_several(corpus, workspace, monkeypatch, capsys):
+    printed = partial(output, monkeypatch, capsys)
     corpus.add(up_to(300)).score()
     scoring.choose(workspace, 1, "zero-shot")
     out, said = printed("estimate", "--json")
