@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from app.cli.options import Home, open_workspace
-from app.errors import UserError
+from app.errors import NoWorkspaceError, UserError
 
 app = typer.Typer()
 
@@ -53,12 +53,16 @@ def serve(
     from app.web.site import Site, origin
 
     site = Site(host, port, origin(public_url) if public_url else None)
-    workspace = open_workspace(context, home)
+    unguarded = UserError(
+        f"With no account there is no sign-in, so Stancelab will not serve at {site.public_url or host}. "
+        "Add one with `stancelab account add NAME`."
+    )
+    try:
+        workspace = open_workspace(context, home, create=not site.is_public)
+    except NoWorkspaceError:
+        raise unguarded from None
     if site.is_public and not accounts.names(workspace):
-        raise UserError(
-            f"With no account there is no sign-in, so Stancelab will not serve at {site.public_url or host}. "
-            "Add one with `stancelab account add NAME`."
-        )
+        raise unguarded
     launcher.check_address(site)
     launcher.serve(workspace, site, browser=not no_browser)
 

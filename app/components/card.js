@@ -10,8 +10,8 @@ const HIDDEN = "stancelab:hide-suggestion";
 
 class Card {
   constructor(root, component) {
-    const { workspace, scope, actions, grouped } = component.data;
-    Object.assign(this, { root, current: null, returned: [], activeAt: Date.now(), batch: grouped?.batch });
+    const { workspace, scope, actions } = component.data;
+    Object.assign(this, { root, current: null, returned: [], activeAt: Date.now() });
     this.outbox = Outbox.of(component.data);
     this.outbox.cardIsShowing = () => root.isConnected;
     this.deck = new Deck(this.outbox);
@@ -57,10 +57,12 @@ class Card {
     this.data = component.data;
     const { grouped, cards, told } = this.data;
     if (this.wokenAt <= told.at) this.wokenAt = undefined;
-    if (grouped && grouped.batch !== this.batch) {
-      this.batch = grouped.batch;
-      if (this.current?.id === grouped.text) this.moveOn(grouped.batch, grouped.news);
+    if (grouped && grouped.text === this.deck.opened) {
+      this.moveOn(grouped.batch, `The whole group: ${this.current.text.slice(0, 80).toWellFormed()}`);
     }
+    // The group is drawn beneath the card, and so may be out of sight.
+    if (told.opened && told.opened !== this.opened) setTimeout(() => this.reveal(), 300);
+    this.opened = told.opened;
     if (!this.current) this.advance();
     else if (!this.current.suggestion && this.current.picked !== "double") {
       const fresh = cards.find((card) => card.id === this.current.id);
@@ -104,6 +106,10 @@ class Card {
     this.part("hide").checked = hidden;
     localStorage.setItem(HIDDEN, hidden);
     this.draw();
+  }
+
+  reveal() {
+    if (this.deck.opened) this.part("actions").scrollIntoView({ behavior: "smooth" });
   }
 
   jump() {

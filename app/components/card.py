@@ -83,7 +83,7 @@ def courier(workspace: str) -> None:
 class Card:
     """Make one before looking up its texts: it allows for the presses that are stored from then on."""
 
-    def __init__(self, key: str, _save: object = None) -> None:
+    def __init__(self, key: str) -> None:
         self.key, self._dealt_at = key, time.time()
         self.told = Told.model_validate((st.session_state.get(key) or {}).get("post") or {})
         self._done = {*self.told.pressed, *self.told.passed}

@@ -14,7 +14,7 @@ from app.workspace import Workspace
 from db import labels, targets, teams, texts
 from db.errors import BusyError
 from db.models import Definition, Label, Run
-from db.standing import person
+from db.standing import GROUP, person
 from db.texts import Item
 
 Stance = Literal["favor", "against", "none"]
@@ -167,6 +167,13 @@ def undo_batch(workspace: Workspace, target_id: int, analyst: str, picked: str) 
     with workspace.db.write() as session:
         batch = labels.last_batch(session, target_id, analyst, picked)
         return labels.undo(session, analyst, Label.batch == batch) if batch else 0
+
+
+def group_batch(workspace: Workspace, target_id: int, text_id: int) -> str | None:
+    """The batch of the text's label, if that was given to its group."""
+    with workspace.db.read() as session:
+        item = texts.by_id(session, target_id, [text_id]).get(text_id)
+        return session.get_one(Label, item.label_id).batch if item and item.picked == GROUP else None
 
 
 def search(

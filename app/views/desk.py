@@ -9,6 +9,7 @@ from app.components import plain
 from app.components.card import DECK, STANCE_ACTIONS, UNDO, Action, Card, Face
 from app.services import dealing, suggestions, targets
 from app.services.dealing import Seen
+from app.views import group_panel
 from app.views.visit import Visit
 
 _WITHHELD = "Colleagues hold the texts that are left. Any that they give back will appear here."
@@ -49,7 +50,11 @@ class Desk:
             hideable=hideable,
             poll=poll or (withheld and not faces),
             shared=dealing.has_colleagues(chosen.workspace, chosen.target_id, chosen.analyst),
+            grouped=group_panel.labelled(chosen, self._card),
         )
+
+    def group(self) -> None:
+        group_panel.show(self._chosen, self._card)
 
     def guidelines(self) -> None:
         st.write("**Guidelines**")

@@ -7,8 +7,8 @@ import streamlit as st
 
 from app.components import plain
 from app.components.card import Face
-from app.services import activity, labelling, suggestions, targets, teams
-from app.views import audit, label_tabs, relabel, team, visit, waiting
+from app.services import activity, groups, labelling, scope, suggestions, targets, teams
+from app.views import audit, label_tabs, members, relabel, team, visit, waiting
 from app.views.desk import Desk, blind
 from app.views.visit import Visit
 from stance_engine.stances import STANCES
@@ -25,6 +25,10 @@ def show() -> None:
     chosen = visit.begin("Label", "Say where each author stands on {target}. About 20 labels make a start.")
     if chosen is None:
         return
+    if excluded := scope.nothing_left(chosen.workspace, chosen.target_id):
+        plain.notice("info", excluded)
+        visit.next_step("targets", "Change the scope")
+        return
     if not targets.counts(chosen.workspace, chosen.target_id).texts:
         plain.notice("info", "This target has no texts yet.")
         visit.next_step("targets", "Bring some texts")
@@ -32,6 +36,7 @@ def show() -> None:
     tabs: dict[str, Callable[[Visit], None]] = {
         "Next texts": _card,
         "Skipped texts": partial(_card, skipped=True),
+        "Groups": _groups,
         "Earlier labels": _earlier,
         "Audit": audit.show,
         "Team": team.double_coding,
@@ -54,7 +59,7 @@ def _card(chosen: Visit, skipped: bool = False) -> None:
     with left:
         desk.card(
             [_face(card, reading, places) for card, places in zip(cards, marks, strict=True)],
-            "No skipped text is left." if skipped else "Every text has been labelled or skipped.",
+            "No skipped text is left." if skipped else _nothing_next(chosen, bool(cards)),
             stores_skips=not skipped,
             withheld=withheld,
             hideable=True,
@@ -68,6 +73,14 @@ def _card(chosen: Visit, skipped: bool = False) -> None:
     with right:
         _side(chosen)
         desk.guidelines()
+    desk.group()
+
+
+def _nothing_next(chosen: Visit, has_cards: bool) -> str:
+    if not has_cards and groups.waiting(chosen.workspace, chosen.target_id, 1):
+        return "One text of each group has been labelled or skipped. The others are under Groups."
+    excluded = scope.nothing_left(chosen.workspace, chosen.target_id)
+    return excluded or "Every text has been labelled or skipped."
 
 
 def _face(card: suggestions.Card, reading: bool, marks: list[tuple[int, int]]) -> Face:
@@ -79,7 +92,18 @@ def _face(card: suggestions.Card, reading: bool, marks: list[tuple[int, int]]) -
         stance, detail = STANCES[card.probabilities.index(surest)], f"suggested, {surest:.0%} sure"
     elif card.picked == "rejected":
         detail = "You rejected this text's pseudo-label."
-    return Face(card.item.text_id, card.item.body, card.item.context, card.picked, stance, detail, marks)
+    item = card.item
+    if item.group_texts == 1 and item.group_rows > 1:
+        detail += f" · {item.group_rows:,} rows have this text"
+    group = f"One of {item.group_rows:,} in a group" if item.group_texts > 1 else ""
+    return Face(item.text_id, item.body, item.context, card.picked, stance, detail, marks, group)
+
+
+def _groups(chosen: Visit) -> None:
+    if groups.waiting(chosen.workspace, chosen.target_id, 1):
+        members.waiting(chosen.workspace, chosen.target_id, chosen.analyst)
+    else:
+        plain.notice("info", "No group of form letters or reposts has a text without a label.")
 
 
 def _side(chosen: Visit) -> None:

@@ -7,9 +7,9 @@ import streamlit as st
 
 from app.components import plain
 from app.components.card import DECK, STANCE_ACTIONS, UNDO, Action, Card, Face
-from app.services import activity, review, scope, targets
+from app.services import activity, review, scope, suggestions, targets
 from app.services.review import Entry, Filter
-from app.views import members, relabel, visit
+from app.views import group_panel, relabel, visit
 from app.views.visit import Visit
 from db.models import PseudoLabel, Run
 from stance_engine.detection import UNKNOWN, name_of
@@ -88,9 +88,10 @@ def _card(chosen: Visit, run: Run, wanted: Filter) -> None:
     workspace, target_id = chosen.workspace, chosen.target_id
     card = Card(f"review-{run.id}-{target_id}-{hash(wanted)}")
     entries, left, _ = review.page(workspace, run.id, target_id, wanted, DECK + card.passed)
+    marks = suggestions.deciding_places(workspace, target_id, [entry.body for entry in entries])
     card.show(
         workspace.identity,
-        [_face(entry) for entry in entries],
+        [replace(_face(entry), marks=places) for entry, places in zip(entries, marks, strict=True)],
         _ACTIONS,
         scope=f"review:{run.id}:{target_id}:{chosen.analyst}",
         definition=targets.definition(workspace, target_id).id,
@@ -98,13 +99,13 @@ def _card(chosen: Visit, run: Run, wanted: Filter) -> None:
         analyst=chosen.analyst,
         question=f"Is this the author's stance on “{chosen.target}”?",
         empty="No pseudo-label is left under these filters. Texts for two analysts are kept out.",
+        grouped=group_panel.labelled(chosen, card),
     )
     plain.aside(
         f"{left:,} to review. Favor, Against and None correct the pseudo-label. "
         "Reject keeps the text out of training, and offers it on the Label page."
     )
-    if card.told.opened:
-        members.show(workspace, target_id, card.told.opened, chosen.analyst, "review")
+    group_panel.show(chosen, card)
 
 
 def _face(entry: Entry) -> Face:

@@ -69,10 +69,12 @@ def test_bad_input_changes_no_account(arguments, password, cause, workspace, acc
         (["--public-url", "https://example.org/stance"], "no path"),
     ],
 )
-def test_serving_others_needs_an_account(options, cause, stancelab):
+def test_serving_others_needs_an_account(options, cause, stancelab, home):
     assert cause in stancelab("serve", *options, fails=True)
+    assert not home.exists()
 
 
+@pytest.mark.sqlite
 def test_neither_a_password_nor_a_token_is_stored(workspace, attempt):
     token = signing_in.sign_in(workspace, "Ana", RIGHT, "").token
     stored = b"".join(path.read_bytes() for path in workspace.home.glob("*.sqlite*"))

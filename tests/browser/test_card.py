@@ -141,6 +141,7 @@ def test_the_deciding_passage_is_marked_only_beside_a_suggestion(
 ):
     body = "🌧🌧 The rain fell all day on the hills.\n" * 70 + "We therefore oppose the trams."
     stancelab("import", csv_file("text", [body]), "--target", "trams")
+    stancelab("predict")
     server.start()
     page.goto(f"{server.url}/label")
     marks = page.locator(".card mark")
@@ -155,3 +156,33 @@ def test_the_deciding_passage_is_marked_only_beside_a_suggestion(
     click("Start an audit")
     expect(page.locator(".card .detail")).to_contain_text("Audit")
     assert (card(), marks.count()) == (body, 0)
+
+
+def test_a_group_is_one_card_and_takes_one_label_that_can_be_undone(
+    workspace, stancelab, csv_file, server, page, click, card, saved
+):
+    def stances():
+        return {stance: count for stance, count in targets.counts(workspace, 1).stances.items() if count}
+
+    rows = [(f"{name} wants more trams.", "letter") for name in ("Al", "Bo", "Cy", "Di")]
+    stancelab("import", csv_file("text,form", *rows), "--target", "trams", "--group-column", "form")
+    server.start()
+    page.goto(f"{server.url}/label")
+    shown = card()
+    another = next(n for n, (text, _) in enumerate(rows, start=1) if text != shown)
+    labelling.relabel(workspace, 1, [another], "against", "ben", "search")
+    expect(page.locator(".card .group")).to_contain_text("One of 4 in a group")
+    page.keyboard.press("g")
+    click("Label 3 as favor")
+    expect(page.locator(".card .text")).to_have_text("Every text has been labelled or skipped.")
+    assert stances() == {"favor": 3, "against": 1}
+    page.keyboard.press("u")
+    assert card() == shown
+    saved()
+    assert stances() == {"against": 1}
+    page.keyboard.press("n")
+    expect(page.locator(".card .text")).to_contain_text("The others are under Groups")
+
+    stancelab("exclude", "--search", "trams")
+    page.reload()
+    expect(page.get_by_text("Every text of “trams” is excluded (4 rows)")).to_be_visible()
