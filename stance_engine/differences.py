@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from stance_engine.shingles import LINKS_AND_NAMES, REPOST, tokens
+from stance_engine.shingles import GREETING, LINKS_AND_NAMES, REPOST, tokens
 
 _SENTENCE_END = re.compile(r"(?<=[.!?؟।])\s+|(?<=[。！？])|\n+")
 _CONTRACTION = re.compile(r"n['’]t\b|\bcannot\b")
@@ -25,7 +25,7 @@ _AGAINST = re.compile(
 )
 # Two sentences that share so much of the shorter are one sentence, reworded.
 _REWORDED = 0.6
-_MOST_COMPARED = 30
+_MOST_COMPARED, _LONGEST_GREETING = 30, 4
 
 _Sentence = tuple[str, ...]
 
@@ -45,7 +45,7 @@ class Comparison:
     def __init__(self, bodies: Iterable[str]) -> None:
         self._written: dict[_Sentence, str] = {}
         read = cache(self._read)
-        self._texts = [dict.fromkeys(filter(None, map(read, _SENTENCE_END.split(body)))) for body in bodies]
+        self._texts = [dict.fromkeys(filter(None, map(read, _sentences(body)))) for body in bodies]
         counts, half = Counter(s for text in self._texts for s in text), len(self._texts) / 2
         scores = [sum((counts[s] - half) * len(s) for s in text) for text in self._texts]
         self.typical = scores.index(max(scores))
@@ -84,7 +84,11 @@ class Comparison:
             elif not gone and not new:
                 changes[-1] = "the order of words"
                 doubts.append("The words are in another order")
-            elif source in self._common and 0 < len(gone) <= 2 >= len(new) > 0:
+            elif (
+                source in self._common
+                and len(source) > _LONGEST_GREETING
+                and 0 < len(gone) <= 2 >= len(new) > 0
+            ):
                 doubts.append("A word of the shared text is replaced")
         dropped = [s for s in left if s in self._common]
         kept = {side for s in (*own, *self._common.difference(lacking)) for side in _sides(s)}
@@ -94,6 +98,11 @@ class Comparison:
         return Difference(
             added, without, "; ".join(changes), next(iter(doubts), ""), size + sum(map(len, dropped))
         )
+
+
+def _sentences(body: str) -> list[str]:
+    greeted = greeting.end() if (greeting := GREETING.match(body)) else 0
+    return [body[:greeted], *_SENTENCE_END.split(body[greeted:])]
 
 
 def _source(sentence: _Sentence, candidates: list[_Sentence]) -> _Sentence | None:

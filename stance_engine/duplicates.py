@@ -18,7 +18,7 @@ SLOTS = 128
 SCHEME = f"1/{RMinHash.ALGORITHM_VERSION}"
 # The least Jaccard similarity of two centres that merge; of a text to its centre; and of a cluster's texts on
 # average, as a centre that is only a stock paragraph draws in texts that each share little with it.
-MERGE, _MEMBER, MEAN = 0.4, 0.3, 0.5
+MERGE, _MEMBER, MEAN = 0.375, 0.3, 0.45
 _STRICTER = 0.07
 # Texts that have no partner even this alike take no part after the first round.
 _HOPELESS = 0.25
@@ -58,7 +58,8 @@ def _usual_likeness(signed: np.ndarray) -> float:
     """What one pair in ten of unrelated texts reaches. Where stock phrases abound, a copy must share more."""
     sample = signed[_shuffled(signed)[:_SAMPLE]]
     unrelated = np.unique(_clusters(sample, MERGE)[0])
-    if len(unrelated) < _FEWEST_UNRELATED:
+    # A few may be no more than the strays of one campaign.
+    if len(unrelated) < max(_FEWEST_UNRELATED, len(sample) / 4):
         return 0.0
     others = np.concatenate([np.roll(unrelated, turn) for turn in range(1, 21)])
     return float(np.quantile(_alike(sample, np.tile(unrelated, 20), sample, others), 0.9))

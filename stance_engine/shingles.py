@@ -13,8 +13,8 @@ _PUNCTUATION = r"\s!-/:-@\[-`{-~¡«»¿،؟।\u2000-\u206f\u3000-\u303f\ufe0f"
 _TOKEN = re.compile(f"[^{_PUNCTUATION}{UNSPACED}{_EMOJI}]+|[{UNSPACED}{_EMOJI}]")
 _NO_SPACES = re.compile(f"[{UNSPACED}]")
 REPOST = re.compile(r"(?:rt ?@\w{1,50}:?\s*)+")
-_GREETING = re.compile(
-    r"(?:dear|to whom|to the|hello|hi|greetings|good (?:morning|day))\b[^,:\n]{0,60}[,:\n]"
+GREETING = re.compile(
+    r"(?i:dear|to whom|to the|hello|hi|greetings|good (?:morning|day))\b[^,:\n]{0,60}[,:\n]"
 )
 _SIGNATURE = re.compile(
     r"[.!?\n]\s*(?:(?:best|kind|warm|yours|very|with|many) )?"
@@ -52,5 +52,5 @@ def shingles(body: str, context: str = "") -> list[str]:
 
 def _letter(text: str) -> str:
     """Without an English greeting and signature, which weigh too much in a short letter."""
-    greeting, signature = _GREETING.match(text), _SIGNATURE.search(text, max(len(text) - 150, 0))
+    greeting, signature = GREETING.match(text), _SIGNATURE.search(text, max(len(text) - 150, 0))
     return text[greeting.end() if greeting else 0 : signature.start() if signature else None]

@@ -105,12 +105,10 @@ class _Details:
         cells = {own_columns.EXCLUDED: self._marks[row.target_id]} if row.exclusion_id else {}
         if not self._groups:
             return cells
-        name, size = self._groups[row.target_id].get(
-            row.group_id, (row.group_name, int(not row.exclusion_id))
-        )
+        name, size = self._groups[row.target_id].get(row.group_id, (row.group_name, 1))
         return cells | {
             own_columns.GROUP: name_of(row.group_id, name) if row.group_id else name,
-            own_columns.GROUP_SIZE: str(size),
+            own_columns.GROUP_SIZE: "" if row.exclusion_id else str(size),
             own_columns.LANGUAGE: row.language,
         }
 

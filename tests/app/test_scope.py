@@ -38,7 +38,7 @@ def test_each_kind_of_rule_excludes_its_rows_and_loses_nothing(imported, stancel
         "--search|_": "",
         "--search|council|--others": "12",
         "--language|es": "2",
-        "--language|English|--language|es|--others": "1",
+        "--language|English|--language|unknown|--others": "2",
         "--group|#3": "345",
         "--column|Place|--value|south": "25",
         "--column|place|--value|": "4",
