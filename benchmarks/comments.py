@@ -90,7 +90,7 @@ def _signed(random: Random, body: list[str]) -> str:
 
 
 def _copies(random: Random, campaign: int, count: int) -> Iterator[Comment]:
-    """Each has a sentence of its own, anywhere. In letters of over `SHORT`, half replace one of the letter's."""
+    """Each has a sentence of its own. In a letter longer than `SHORT`, half put it in place of another."""
     letter = _body(random, random.choice([2, 3, 3, 4, 5, 6, 8, 12]))
     for _ in range(count):
         place = random.randrange(len(letter))

@@ -6,7 +6,7 @@ were copied from. Clusters merge if their centres are alike, and a text stays on
 """
 
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 from rensa import RMinHash
@@ -22,16 +22,16 @@ MERGE, _MEMBER, MEAN = 0.375, 0.3, 0.45
 _STRICTER = 0.07
 # Texts that have no partner even this alike take no part after the first round.
 _HOPELESS = 0.25
-_BAND = 3
+_BAND, _SIGNED_AT_ONCE = 3, 200
 _SAMPLE, _FEWEST_UNRELATED = 2000, 50
 _ROUNDS, _PASSES, _VOTERS, _BLOCK = 10, 4, 31, 20_000
 
 
 def signatures(texts: Iterable[tuple[str, str]]) -> np.ndarray:
     """A row for each body and context. One byte a slot is enough: two agree by chance once in 256 times."""
-    rows = [
-        RMinHash.digests_from_token_sets([shingles(body, context)], SLOTS, 1)[0] for body, context in texts
-    ]
+    rows, sets = [], (shingles(body, context) for body, context in texts)
+    while some := list(islice(sets, _SIGNED_AT_ONCE)):
+        rows += RMinHash.digests_from_token_sets(some, SLOTS, 1)
     values = np.fromiter(chain.from_iterable(rows), np.uint32, len(rows) * SLOTS)
     return values.astype(np.uint8).reshape(-1, SLOTS)
 
