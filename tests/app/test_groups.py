@@ -1,6 +1,7 @@
 from random import Random
 
 import pytest
+import sqlalchemy
 
 from app.services import auditing, groups, labelling, targets
 from benchmarks.comments import sentence
@@ -128,6 +129,21 @@ def test_a_column_called_group_is_not_taken_for_campaigns_if_its_texts_share_no_
     rows = [(text, ["control", "treated"][n % 2]) for n, (_, text, _) in enumerate(demo_rows[:20])]
     stancelab("import", csv_file("text,group", *rows), "--target", "T")
     assert groups.count(workspace, 1) == (0, 0)
+
+
+@pytest.mark.both_databases
+def test_a_workspace_whose_texts_were_never_compared_is_grouped_when_it_opens(campaign, workspace, exported):
+    before = exported(options=["--details"])
+    with workspace.db.write() as session:
+        for statement in (
+            *(f"DELETE FROM {table}" for table in ("sketches", "copies", "groups")),
+            *(f"UPDATE {table} SET group_id = NULL" for table in ("target_rows", "target_texts")),
+            "UPDATE texts SET language = ''",
+            "UPDATE targets SET corpus_version = NULL, rows = 0, texts = 0",
+        ):
+            session.execute(sqlalchemy.text(statement))
+    assert exported(options=["--details"]) == before
+    assert targets.counts(workspace, 1).rows == 41
 
 
 def test_a_target_that_reuses_texts_gets_their_groups(campaign, workspace):
