@@ -61,14 +61,15 @@ class Presence:
     def share_models(self) -> None:
         """Make sure that this machine has the others' models folder, and from now on let them check it."""
         if self._workspace.db.shared and not self._marking:
-            if self.role != "server":
-                models_folder.check(self._workspace, self._seniors() or self._last_to_mark())
+            # With no other server running, the server's folder is the right one.
+            before = [] if self.role == "server" else self._last_to_mark()
+            models_folder.check(self._workspace, self._seniors() or before)
             models_folder.write(self._workspace, self.id, 1)
             self._marking, self._mark = True, 1
 
     def check_models(self) -> None:
         """Again, as the server may have started since, or the folder been unmounted."""
-        if self._marking and self.role != "server":
+        if self._marking:
             models_folder.check(self._workspace, self._seniors())
 
     def complain(self, error: Exception | None) -> None:
@@ -82,8 +83,11 @@ class Presence:
         self._left.set()
         try:
             with self._beating, self._workspace.db.live.write() as session:
-                if own := session.get(Worker, self.id):
+                own = session.get(Worker, self.id)
+                if own and own.mark:  # the next to join checks its folder against this one's
                     own.seen = 0.0
+                elif own:
+                    session.delete(own)
         except Exception as error:
             if not is_passing(error):
                 raise
@@ -103,7 +107,7 @@ class Presence:
                         (self._workspace.folder("locks") / f"{one.id}.lock").unlink(missing_ok=True)
 
     def _seniors(self) -> list[Worker]:
-        found = living(self._workspace)
+        found = [one for one in living(self._workspace) if self.role != "server" or one.role == "server"]
         ids = [one.id for one in found]
         return [one for one in found[: ids.index(self.id) if self.id in ids else None] if one.mark]
 

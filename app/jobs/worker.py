@@ -10,6 +10,8 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
+from functools import partial
 from typing import NoReturn
 
 from dbos import DBOS, SetWorkflowID, WorkflowStatus
@@ -52,11 +54,13 @@ def _run_job(queue: str, job_id: int, ticket: str) -> None:
 class _Worker:
     def __init__(self, workspace: Workspace, me: Presence) -> None:
         self._workspace, self._me = workspace, me
-        self.runners = {name: Runner(workspace) for name in (*QUEUES, *[GPU_QUEUE] * me.device.gpu)}
+        listened = [*QUEUES, GPU_QUEUE] if me.device.gpu else QUEUES
+        self.runners = {name: Runner(workspace, partial(self._watch, name)) for name in listened}
         self.holding: dict[str, str] = {}  # the queue of each ticket that is being worked on here
         self._unstarted: dict[str, float] = {}
         self._shunned: set[str] = set()  # sweeps that this worker has failed at, or found nothing left of
         self._troubles: dict[str, Exception] = {}
+        self._changed: dict[str, datetime] = {}  # when each queue's job was last written, before its step
 
     def step(self, queue: str, job_id: int, ticket: str) -> bool:
         """True if there is another step to do on this ticket. Outlasts a full disk or a lost database."""
@@ -77,12 +81,17 @@ class _Worker:
         finally:
             self._me.complain(next(iter(list(self._troubles.values())), None))
 
+    def _watch(self, queue: str, job: Job) -> None:
+        """A step that writes again is over its trouble, however long it takes to end."""
+        if job.updated_at != self._changed.get(queue):
+            self._troubles.pop(queue, None)
+
     def _turn(self, queue: str, job_id: int, ticket: str) -> bool:
         with self._workspace.db.write() as session:
             if not (job := jobs.held(session, job_id, ticket)):
                 return False
             job.worker = self._me.id
-        self._troubles.pop(queue, None)
+        self._changed[queue] = job.updated_at
         if not self.runners[queue].step(job_id, ticket):
             return False
         living = presence.living(self._workspace, self._me.id)
