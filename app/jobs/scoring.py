@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from app.jobs import reading, sweeping
+from app.jobs import out_of_turn, reading, sweeping
 from app.jobs.answers import answer, chunk_size
 from app.jobs.instant import InstantScorer
-from app.jobs.sizes import CHUNK, HEAD, STEP_SECONDS
+from app.jobs.sizes import CHUNK, HEAD, STEP_SECONDS, chunked
 from app.jobs.work import Work
 from app.lineup import lineup
 from db import predictions, runs, texts
@@ -48,6 +48,8 @@ def score_run(work: Work, run: Run, start: float) -> bool:
 def score_trained(work: Work, run: Run, definition: Definition, start: float, end: float) -> bool:
     """Score, for one step's time, the texts that the run has not. True when none is left."""
     target_id = definition.target_id
+    if not _out_of_turn(work, target_id, run.id, lambda items: answer(work, run, definition, items)):
+        return False
     with work.workspace.db.read() as session:
         left = texts.size(session, target_id)[0] - predictions.count(session, run.id, target_id)
     task = {"target": target_id, "definition": definition.id, "run": run.id, "chunk": chunk_size(run)}
@@ -78,6 +80,14 @@ def _score_untrained(work: Work, definition: Definition) -> bool:
     if work.params["instant"] and borrows and not work.state.get("read"):
         reading.read_sources(work, reader, target_id)
         return False
+    with work.writing() as (session, _):
+        zero_shot = reading.untrained_run(session, "zero-shot", definition, reader)
+
+    def read(items: Sequence[Item]) -> None:
+        reading.read(work, reader, definition, [(item.text_id, item.body) for item in items], keep=False)
+
+    if not _out_of_turn(work, target_id, zero_shot.id, read):
+        return False
     task = {"target": target_id, "definition": definition.id, "run": None, "chunk": CHUNK}
     task["instant"] = work.params["instant"]
     task |= {"backbone": reader.backbone.name, "revision": reader.backbone.revision}
@@ -85,6 +95,19 @@ def _score_untrained(work: Work, definition: Definition) -> bool:
     if task["instant"]:  # helpers fit the same model, from the labels that the scorer has just settled on
         task["fit"] = {name: work.state[name] for name in ("instant", "version")}
     return sweeping.lead(work, task, total, scorer, _show(work, "Scoring texts", 0, 1))
+
+
+def _out_of_turn(work: Work, target_id: int, run_id: int, do: Callable[[Sequence[Item]], None]) -> bool:
+    """Before any sweep, what shares of a partly read corpus cannot do without. True when none is left."""
+    started = time.monotonic()
+    while time.monotonic() - started < STEP_SECONDS:
+        with work.workspace.db.read() as session:
+            due = out_of_turn.due(session, target_id, run_id, CHUNK)
+        if not due:
+            return True
+        work.report("Scoring the audited and the most repeated texts", work.job.fraction)
+        do(next(chunked(due)))
+    return False
 
 
 def _scorer(work: Work, task: dict[str, Any]) -> sweeping.Score:

@@ -124,13 +124,17 @@ class _Worker:
             elif workflow is None:
                 with SetWorkflowID(job.ticket):  # so that a ticket is never queued twice
                     DBOS.enqueue_workflow(name, _run_job, name, job.id, job.ticket)
-                DBOS.wake_queue(name)
+                self._wake(name)
             elif workflow.status == "ENQUEUED":
-                DBOS.wake_queue(name)
                 if workflow.queue_name != name:
                     self._change(job, jobs.queue)
+                self._wake(name)
             elif workflow.status != "PENDING" or workflow.executor_id not in ids or self._lost(workflow):
                 self._change(job, routing.take_over)
+
+    def _wake(self, queue: str) -> None:
+        if queue in self.runners and queue not in self.holding.copy().values():
+            DBOS.wake_queue(queue)
 
     def _lost(self, workflow: WorkflowStatus) -> bool:
         """DBOS drops a workflow whose step it cannot record, as on a full disk, and leaves it pending."""

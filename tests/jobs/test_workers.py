@@ -75,6 +75,7 @@ def test_the_gpu_trains_until_it_is_lost_and_both_share_the_scoring(
     until(lambda: scoring.coverage(workspace, 1).complete, "the idle worker scores the rest")
     cpu.terminate()
     assert cpu.wait() == 0 and not activity.worker_is_running(workspace)
+    assert rig.said(cpu) == "This worker has joined, on a CPU. Ctrl-C stops it.\n"
 
 
 @pytest.mark.sqlite
