@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from itertools import count
 from pathlib import Path
 from typing import Self
@@ -67,6 +68,13 @@ class Cluster:
     def drop(self, url: str) -> None:
         self.start()
         self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def cpu_seconds(self) -> float:
+        """Of the server's processes that have ended, as a connection's does when it closes. Linux only."""
+        time.sleep(1)
+        server = (self.folder / "data" / "postmaster.pid").read_text().split()[0]
+        fields = Path("/proc", server, "stat").read_text().rpartition(")")[2].split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
     def _url(self, name: str) -> str:
         return f"postgresql://stancelab:{self.password}@127.0.0.1:{self.port}/{name}"

@@ -16,6 +16,7 @@ from app.files.cells import quoted
 
 _SHOWN = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 _FENCE = re.compile(r"```\w*$", re.MULTILINE)
+_BLOCK = 1 << 23
 _ADVICE = "Save it as UTF-8, or name its encoding with --encoding."
 
 
@@ -68,9 +69,31 @@ class TextFile:
 def _detect(path: Path, name: str) -> str:
     # Among all code pages, the library takes Windows-1252 for Windows-1250. Left to judge how plausible a
     # sample looks, it takes valid UTF-8 with a "€" in it for Windows-1252, so it is given no sample.
-    match = charset_normalizer.from_path(
-        path, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=0, preemptive_behaviour=False
+    match = charset_normalizer.from_bytes(
+        _telling_part(path),
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=0,
+        preemptive_behaviour=False,
     ).best()
     if match is None:
         raise UserError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {_ADVICE}")
     return match.encoding
+
+
+def _telling_part(path: Path) -> bytes:
+    """What decides the encoding. The library would hold a large file in memory five times over."""
+    if path.stat().st_size <= _BLOCK:
+        return path.read_bytes()
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    with path.open("rb") as stream:
+        if (mark := stream.read(2)) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+            return mark
+        stream.seek(0)
+        try:
+            while block := stream.read(_BLOCK):
+                decoder.decode(block)
+            decoder.decode(b"", final=True)
+        except UnicodeDecodeError as error:
+            return error.object
+    return codecs.BOM_UTF8

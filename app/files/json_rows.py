@@ -11,6 +11,7 @@ from app.files.cells import Row, clean, listed, quoted
 from app.files.decoding import TextFile
 from app.files.header import column_names
 from app.files.json_cells import Keys, as_cell, flatten
+from app.files.json_size import check_size
 from app.files.json_values import Scanner, too_deep
 from app.files.source import Records, Source
 from app.files.tools.reading import open_tasks, tool_of
@@ -33,6 +34,10 @@ def open_json(file: TextFile, *, sheet: str | None, hints: Sequence[str]) -> Sou
     def is_text(key: str) -> bool:
         return role_of(key) == "text" or key.casefold() in {hint.casefold() for hint in hints}
 
+    # A smaller file has no room for too many rows, and is soon parsed.
+    if file.path.stat().st_size > 2 * limits.ROWS:
+        with file.open() as stream:
+            check_size(stream, file.name)
     if file.start.lstrip().startswith("[") and not _ROW_A_LINE.match(file.start):
         return _tabulate(file, items, "JSON", "record")
     top = [value for _, value in islice(values(), 2)]

@@ -1,9 +1,13 @@
+import io
+import json
 import os
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from app.errors import UserError
-from app.files import limits
+from app.files import decoding, json_size, limits
 from app.files.table import open_table
 
 SHAPES = {
@@ -76,3 +80,44 @@ def test_an_endless_number(save, refusal):
 def test_too_many_json_lines_are_refused_before_they_are_parsed(save, refusal, monkeypatch):
     monkeypatch.setattr(limits, "ROWS", 300)
     assert "limit of 300 rows" in refusal(save('{"text": "Fine"}\n' * 300 + "{broken", "a.jsonl"))
+
+
+_TRICKY = st.text(alphabet='[]{},"\\a\n', max_size=6)
+
+
+@given(st.lists(st.recursive(_TRICKY | st.floats(), lambda inner: st.lists(inner, max_size=3), max_leaves=4)))
+def test_the_outline_of_json_counts_its_longest_list_wherever_blocks_end(records):
+    content = json.dumps({"data": [*records, *range(6)], "more": [0, 1, 2, 3]})
+    with pytest.MonkeyPatch.context() as patch:
+        for block in (1, 2, 7):
+            patch.setattr(json_size, "_BLOCK", block)
+            patch.setattr(limits, "ROWS", len(records) + 5)
+            json_size.check_size(io.StringIO(content), "a.json")
+            patch.setattr(limits, "ROWS", len(records) + 4)
+            with pytest.raises(UserError, match="rows"):
+                json_size.check_size(io.StringIO(content), "a.json")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("[" + '{"text": "Fine"},' * 400, "limit of 300 rows"),
+        ('{"data": [' + '{"text": "Fine"},' * 400, "limit of 300 rows"),
+        ('["Fine"]\n' * 400 + "[", "limit of 300 rows"),
+        ('{"text": "Fine"}\n' * 99 + "[" * 99, "line 100: the JSON is nested"),
+        ('[{"text": "' + "x" * 3000, "a text is past the limit"),
+        ('[{"text": "A "stray quote"},' + '{"text": "[[["},' * 99, "not valid JSON"),
+    ],
+)
+def test_large_json_is_refused_before_it_is_parsed(content, cause, save, refusal, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 300)
+    monkeypatch.setattr(limits, "LINE_CHARACTERS", 2000)
+    monkeypatch.setattr(json_size, "_BLOCK", 100)
+    assert cause in refusal(save(content, "a.json"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_large_files_encoding_is_found_from_its_last_bytes(encoding, tmp_path, read, monkeypatch):
+    monkeypatch.setattr(decoding, "_BLOCK", 7)
+    (tmp_path / "a.csv").write_text("id,text\n" + "1,Fine\n" * 9 + "2,Café", encoding)
+    assert read(tmp_path / "a.csv")[-1].text == "Café"

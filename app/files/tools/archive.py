@@ -4,13 +4,15 @@ import csv
 import io
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TextIO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from app.errors import UserError
 from app.files import limits
 from app.files.cells import quoted
+from app.files.json_size import check_size
 from app.files.json_values import Scanner
 from app.files.source import Source
 from app.files.tools import doccano
@@ -31,6 +33,7 @@ def open_archive(path: Path, name: str) -> Source | None:
         return None
     if sum(one.file_size for one in files) > limits.FILE_BYTES:
         raise UserError(f"{name} unpacks to more than the limit of 500 MB. Split it into smaller files.")
+    damaged = UserError(f"{name} is damaged, or has a password. Download it again.")
 
     def tasks() -> Iterator[tuple[int, Task]]:
         try:
@@ -43,8 +46,15 @@ def open_archive(path: Path, name: str) -> Source | None:
                     task.annotations[0].analyst = "" if member == "all" else member
                     yield line, task
         except _DAMAGE:
-            raise UserError(f"{name} is damaged, or has a password. Download it again.") from None
+            raise damaged from None
 
+    try:
+        for file in files:
+            if not file.filename.endswith(".csv") and file.file_size > 2 * limits.ROWS:
+                with _opened(path, file) as stream:
+                    check_size(stream, name)
+    except _DAMAGE:
+        raise damaged from None
     return tabulate(doccano.TOOL, tasks, name, "zip", "record")
 
 
@@ -52,8 +62,14 @@ def _is_clutter(file: ZipInfo) -> bool:
     return file.is_dir() or PurePosixPath(file.filename).name.startswith(".")
 
 
-def _records(path: Path, file: ZipInfo, name: str) -> Iterator[tuple[int, Any]]:
+@contextmanager
+def _opened(path: Path, file: ZipInfo) -> Iterator[TextIO]:
     with ZipFile(path) as archive, io.TextIOWrapper(archive.open(file), "utf-8-sig", newline="") as stream:
+        yield stream
+
+
+def _records(path: Path, file: ZipInfo, name: str) -> Iterator[tuple[int, Any]]:
+    with _opened(path, file) as stream:
         if file.filename.endswith(".csv"):
             csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.TEXT_CHARACTERS))
             yield from enumerate(csv.DictReader(stream, strict=True), 1)
