@@ -45,6 +45,7 @@ def work_on(workspace: Workspace) -> None:
             totals.store(session, run.id, 1)
         run.job = jobs.add(session, "train", {}, target_id=1)
         run.job.status, run.trained, run.round = "done", True, 5
+        run.settings = {"rounds": run.round}
         run.last_label_id = labels.newest_id(session, 1)
         runs.note_labels(session, run.id, [item.label_id for item in texts.labelled(session, 1)])
         session.get_one(Target, 1).active_run_id = run.id

@@ -29,7 +29,7 @@ from app.workspace import Workspace
 from benchmarks import common, large_workspace
 from benchmarks.cluster import Cluster
 
-PAGES, OPENINGS = ("Targets", "Label", "Train", "Review", "Explore", "Results"), 7
+PAGES, OPENINGS = ("Targets", "Label", "Train", "Review", "Explore", "Results"), 5
 SERVE = "import app.cli, app.jobs.lifeline as lifeline; lifeline.keep_a_worker = id; app.cli.main()"
 _OPEN = """async name => {
   const app = document.querySelector('[data-testid=stApp]'), started = performance.now();
@@ -129,7 +129,8 @@ def pages(places: list[Place]) -> dict[str, float]:
             for workspace, tab in zip(workspaces, tabs, strict=True):
                 large_workspace.label(workspace, [300 + number], "search")
                 times[name, tab].append(tab.evaluate(_OPEN, name))
-                assert not tab.get_by_test_id("stAlertContentError").count(), tab.inner_text("body")
+                failed = tab.locator("[data-testid=stAlertContentError], [data-testid=stException]")
+                assert not failed.count(), tab.inner_text("body")
         for workspace in workspaces:
             workspace.db.close()
     figures = {}

@@ -14,6 +14,10 @@ _ESCAPE, _NUL, _NAN = "\ufdd0", "\ufdd0\ufdd1", '"\\ufdd0\\ufdd2"'
 _ESCAPED = re.compile("\ufdd0[\ufdd0\ufdd1]")
 _JSON_UNFIT = re.compile(r"\\u0000|\\ufdd0|NaN|Infinity")
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|NaN|Infinity')
+# Nothing but parameters, so that COPY can do it, which is several times as fast.
+_PLAIN_INSERT = re.compile(
+    r"INSERT INTO (?P<into>\S+ \([^()]+\)) VALUES \((?P<values>(%\(\w+\)s(::[A-Z ]+)?(, )?)+)\)"
+)
 # A row's key holds the file's id for it, which can be longer than the 2,704 bytes that a B-tree takes.
 LONG_UNIQUE = "uq_rows_key"
 # Unicode's own rules of letter case, whatever the server's locale.
@@ -85,3 +89,17 @@ class Dialect(PGDialect_psycopg):
     statement_compiler = _Statements
     ddl_compiler = _Definitions
     colspecs: ClassVar = {**PGDialect_psycopg.colspecs, String: _String}  # type: ignore[misc]
+
+    def do_executemany(self, cursor: Any, statement: str, parameters: Any, context: Any = None) -> None:
+        if plain := _PLAIN_INSERT.fullmatch(statement):
+            names = re.findall(r"%\((\w+)\)s", plain["values"])
+            with cursor.copy(f"COPY {plain['into']} FROM STDIN") as copy:
+                for row in parameters:
+                    copy.write_row([row[name] for name in names])
+            return
+        # One plan serves all of these rows, though no other statement keeps its plan.
+        before, cursor.connection.prepare_threshold = cursor.connection.prepare_threshold, 0
+        try:
+            cursor.executemany(statement, parameters)
+        finally:
+            cursor.connection.prepare_threshold = before
