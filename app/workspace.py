@@ -59,6 +59,7 @@ class Workspace:
             with progress() as show:
                 backup = found and writing.keep(session.connection(), self.home, f"upgrade-{found}", show)
             try:
+                formats.drop_live_tables(self.db)
                 formats.upgrade(session.connection())
                 facts.put(session, "identity", facts.get(session, "identity", uuid4().hex))
                 session.flush()

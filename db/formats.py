@@ -54,3 +54,9 @@ def make_live_tables(database: Database) -> None:
     if Live.metadata.tables.keys() - made:
         with database.live.write() as session:
             Live.metadata.create_all(session.connection())
+
+
+def drop_live_tables(database: Database) -> None:
+    """At an upgrade, as their classes may have changed."""
+    with database.live.write() as session:
+        Live.metadata.drop_all(session.connection())

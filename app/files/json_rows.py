@@ -154,8 +154,10 @@ def _tabulate(
                 raise too_deep(f"{file.name}, {unit} {number}") from None
 
     keys, count = Keys(), 0
-    for count, (_, flat) in enumerate(flat_records(), 1):
+    for count, (number, flat) in enumerate(flat_records(), 1):
         keys.add(flat)
+        if max(map(len, flat.values()), default=0) > limits.TEXT_CHARACTERS:
+            limits.check_cells(f"{file.name}, {unit} {number}", flat.values())
         if count % 1000 == 0:
             limits.check_shape(file.name, count, len(keys.names))
 

@@ -1,6 +1,9 @@
 """How much one import may hold."""
 
+from collections.abc import Iterable
+
 from app.errors import UserError
+from app.files.cells import clean
 
 FILE_BYTES = 500_000_000
 UNPACKED_BYTES = 1_000_000_000
@@ -24,6 +27,11 @@ def check_shape(name: str, rows: int, columns: int) -> None:
     ):
         if count > limit:
             raise too_many(name, limit, unit)
+
+
+def check_cells(place: str, cells: Iterable[str]) -> None:
+    if any(len(cell) > TEXT_CHARACTERS and len(clean(cell)) > TEXT_CHARACTERS for cell in cells):
+        raise text_too_long(place)
 
 
 def too_many(name: str, limit: int, unit: str) -> UserError:

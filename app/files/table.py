@@ -20,6 +20,7 @@ from app.files.tools.reading import as_written, open_tasks, tool_of
 from app.files.workbook import open_workbook
 
 LAYOUTS = ("table", "lines")
+_MANY_ROWS = 50_000
 
 _OTHER_KINDS = {
     b"\xd0\xcf\x11\xe0": "an old Office file, or a workbook with a password",
@@ -45,8 +46,9 @@ class Table:
         self._header_line = 0
         self._header: list[str] = []
         self._rows_on_top = 0
-        # Counted first, so that a refusal does not wait for two million rows to be read and stored.
-        count = self._count() if source.most_rows > limits.ROWS else None
+        # Counted first, so that a refusal does not wait for every row to be read. JSON has had such a pass.
+        many = limits.ROWS if source.verbatim or source.annotated else min(_MANY_ROWS, limits.ROWS)
+        count = self._count() if source.most_rows > many else None
         self.columns = source.columns if source.columns is not None else self._find_columns(hints)
         if count is None and source.most_rows * len(self.columns) > limits.CELLS:
             count = self._count()
@@ -103,8 +105,11 @@ class Table:
     def _count(self) -> int:
         """The rows that hold anything, header and title included."""
         count = 0
-        for seen, (_, cells) in enumerate(self._source.read()):
-            count += any(map(str.strip, cells))
+        for seen, (line, cells) in enumerate(self._source.read()):
+            held = "".join(cells)
+            count += bool(held) and not held.isspace()
+            if len(held) > limits.TEXT_CHARACTERS:
+                limits.check_cells(self.where(line), cells)
             if count > limits.ROWS + FIRST_ROWS or seen > limits.ROWS_WITH_EMPTY:
                 raise limits.too_many(self.name, limits.ROWS, "rows")
         return count

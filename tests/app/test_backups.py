@@ -272,3 +272,9 @@ def test_mistaken_paths_are_named(stancelab, tmp_path, csv_file, home):
     assert "no file" in stancelab("restore", tmp_path / "backup.zip", fails=True)
     assert "not a Stancelab backup" in stancelab("restore", csv_file("text", ["Hello"]), fails=True)
     assert not home.exists()
+
+
+def test_the_most_repetitive_workspace_is_not_taken_for_a_bomb(workspace, stancelab, tmp_path):
+    with workspace.db.write() as session:
+        facts.put(session, "long", "x" * 20_000_000)
+    stancelab("backup", tmp_path / "backup.zip")

@@ -121,3 +121,10 @@ def test_a_large_files_encoding_is_found_from_its_last_bytes(encoding, tmp_path,
     monkeypatch.setattr(decoding, "_BLOCK", 7)
     (tmp_path / "a.csv").write_text("id,text\n" + "1,Fine\n" * 9 + "2,Café", encoding)
     assert read(tmp_path / "a.csv")[-1].text == "Café"
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_a_long_text_far_down_is_refused_on_opening(name, save, monkeypatch):
+    monkeypatch.setattr("app.files.table._MANY_ROWS", 100)
+    with pytest.raises(UserError, match="limit of 1,000,000 characters"):
+        open_table(save(SHAPES[name](["Fine by me"] * 300 + ["x" * 1_000_001]), name))
