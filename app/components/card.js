@@ -5,7 +5,8 @@ const UNDO_DEPTH = 50;
 const REMEMBERED_CHARACTERS = 20000;
 // After this long with nobody at it, a card gives its texts back to the team.
 const AWAY_MS = 10 * 60 * 1000;
-const PAUSED = "Paused while you were away, so that colleagues can have your texts. Press a key or click here to go on.";
+const AWAY = "Paused while you were away, so that colleagues can have your texts.";
+const LOST = "A colleague was dealt that text while you were offline.";
 const HIDDEN = "stancelab:hide-suggestion";
 
 class Card {
@@ -55,18 +56,18 @@ class Card {
   update(component) {
     this.deck.update(component);
     this.data = component.data;
-    const { grouped, cards, told } = this.data;
+    const { batch, cards, lost, told } = this.data;
     if (this.wokenAt <= told.at) this.wokenAt = undefined;
-    if (grouped && grouped.text === this.deck.opened) {
-      this.moveOn(grouped.batch, `The whole group: ${this.current.text.slice(0, 80).toWellFormed()}`);
-    }
+    if (batch && told.opened === this.deck.opened) this.moveOn(batch, "The whole group");
+    // A text that an undo brought back is the analyst's to put right, even if a second analyst has it.
+    if (lost.includes(this.current?.id) && !this.current.undone) this.pause(LOST);
     // The group is drawn beneath the card, and so may be out of sight.
     if (told.opened && told.opened !== this.opened) setTimeout(() => this.reveal(), 300);
     this.opened = told.opened;
     if (!this.current) this.advance();
     else if (!this.current.suggestion && this.current.picked !== "double") {
       const fresh = cards.find((card) => card.id === this.current.id);
-      if (fresh?.suggestion) this.current = { ...fresh, picked: this.current.picked };
+      if (fresh?.suggestion) this.current = { ...this.current, ...fresh, picked: this.current.picked };
     }
     this.draw();
   }
@@ -74,6 +75,13 @@ class Card {
   advance() {
     const dealt = this.paused || this.wokenAt ? null : this.deck.next(this.current?.id);
     this.current = this.returned.pop() ?? dealt;
+    this.deck.opened = null;
+  }
+
+  // The next key only wakes the card, so that it cannot label a text that nobody has read.
+  pause(why) {
+    Object.assign(this, { paused: `${why} Press a key or click to go on.`, current: null, returned: [] });
+    this.part("note").value = "";
     this.deck.opened = null;
   }
 
@@ -144,12 +152,12 @@ class Card {
         note: this.part("note").value.toWellFormed(),
       }).key;
     }
-    this.moveOn(key, `${action.label}: ${card.text.slice(0, 80).toWellFormed()}`);
+    this.moveOn(key, action.label);
   }
 
-  moveOn(key, news) {
+  moveOn(key, decision) {
     this.remember([...this.history.slice(1 - UNDO_DEPTH), { key, card: this.current }]);
-    this.last = news;
+    this.last = `${decision}: ${this.current.text.slice(0, 80).toWellFormed()}`;
     this.part("note").value = "";
     this.advance();
   }
@@ -162,7 +170,7 @@ class Card {
     this.deck.passed.delete(card.id);
     this.deck.opened = null;
     if (this.current && this.current.id !== card.id) this.returned.push(this.current);
-    this.current = card;
+    this.current = { ...card, undone: true };
     this.last = "Undone. Here is that text again.";
   }
 
@@ -187,10 +195,7 @@ class Card {
       this.listening.abort();
       return clearInterval(this.timer);
     }
-    if (this.data.shared && !this.paused && this.outbox.working && Date.now() - this.activeAt > AWAY_MS) {
-      Object.assign(this, { paused: true, current: null, returned: [] });
-      this.part("note").value = "";
-    }
+    if (this.data.shared && !this.paused && this.outbox.working && Date.now() - this.activeAt > AWAY_MS) this.pause(AWAY);
     const showing = () => [this.current, ...this.returned].filter(Boolean).map((card) => card.id);
     if (!this.paused) this.deck.refresh(showing, this.wokenAt > this.deck.askedAt);
     this.draw();
@@ -231,7 +236,7 @@ class Card {
 
   drawText(card, marks) {
     const coming = this.wokenAt || this.deck.outdated;
-    const message = this.paused ? PAUSED : coming ? "…" : this.data.empty;
+    const message = this.paused || (coming ? "…" : this.data.empty);
     const drawn = card ? `${card.id}:${marks}` : message;
     if (drawn === this.drawn) return;
     const [another, place] = [this.root.dataset.text !== String(card?.id ?? ""), this.part("reading").scrollTop];

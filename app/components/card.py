@@ -84,22 +84,19 @@ class Card:
     """Make one before looking up its texts: it allows for the presses that are stored from then on."""
 
     def __init__(self, key: str) -> None:
-        self.key, self._dealt_at = key, time.time()
+        self._key, self._dealt_at = key, time.time()
         self.told = Told.model_validate((st.session_state.get(key) or {}).get("post") or {})
-        self._done = {*self.told.pressed, *self.told.passed}
-        self.passed = len(self._done)
 
     def show(self, workspace: str, faces: Sequence[Face], actions: Sequence[Action], **data: object) -> None:
         deck, characters = [], 0
         for face in faces:
-            if face.id not in self._done:
-                deck.append(asdict(face) | {"marks": [_in_utf16(face.text, one) for one in face.marks]})
-                characters += len(face.text) + len(face.context)
+            deck.append(asdict(face) | {"marks": [_in_utf16(face.text, one) for one in face.marks]})
+            characters += len(face.text) + len(face.context)
             if characters > _DECK_CHARACTERS and len(deck) > 2:
                 break
         data |= {"workspace": workspace, "signed_in": signed_in(), "dealt_at": self._dealt_at}
         data |= {"cards": deck, "actions": [asdict(action) for action in actions]}
-        _card(key=self.key, data=data | {"told": self.told.model_dump()}, on_post_change=lambda: None)
+        _card(key=self._key, data=data | {"told": self.told.model_dump()}, on_post_change=lambda: None)
 
 
 def _in_utf16(text: str, places: Sequence[int]) -> list[int]:

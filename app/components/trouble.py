@@ -16,10 +16,18 @@ def show(error: Exception) -> bool:
     """Returns True, which tells Streamlit to show nothing of its own."""
     plain.notice("error", describe(error))
     if is_passing(error):
+        st.session_state["trouble"] = describe(error)
         _retry(time.monotonic())
     elif not isinstance(error, EXPECTED):
         logging.getLogger("stancelab").error("A page failed", exc_info=error)
     return True
+
+
+def recall() -> None:
+    """Once a page has come back by itself, says that what was asked of it was not done."""
+    with st.container():
+        if said := st.session_state.pop("trouble", None):
+            plain.notice("warning", f"The last click may have had no effect. A moment ago: {said}")
 
 
 @st.fragment(run_every=_RETRY_SECONDS)

@@ -92,10 +92,11 @@ class Dealer:
         return {n for hand in everyone if hand.analyst != self._analyst for n in hands.held(hand)}
 
 
-def has_colleagues(workspace: Workspace, target_id: int, analyst: str) -> bool:
-    """At work on the target now."""
+def colleagues_hold(workspace: Workspace, target_id: int, analyst: str) -> set[int] | None:
+    """None: nobody else is at work on the target."""
     with workspace.db.live.read() as live:
-        return any(hand.analyst != person(analyst) for hand in hands.current(live, target_id))
+        theirs = [hand for hand in hands.current(live, target_id) if hand.analyst != person(analyst)]
+    return {text_id for hand in theirs for text_id in hands.held(hand)} if theirs else None
 
 
 def hold(workspace: Workspace, target_id: int, analyst: str, text_ids: Collection[int]) -> None:

@@ -128,7 +128,7 @@ def record_batch(
 ) -> int:
     """Store events that one undo takes back together. Each entry holds an event's own fields."""
     batch = uuid4().hex
-    with workspace.db.write() as session:
+    with workspace.db.write_labels() as session:
         shared: dict[str, Any] = {
             "target_id": target_id,
             "definition_id": targets.definition(session, target_id).id,
@@ -164,7 +164,7 @@ def can_undo(workspace: Workspace, target_id: int, analyst: str, picked: str) ->
 
 def undo_batch(workspace: Workspace, target_id: int, analyst: str, picked: str) -> int:
     """Take back the analyst's newest batch from one page."""
-    with workspace.db.write() as session:
+    with workspace.db.write_labels() as session:
         batch = labels.last_batch(session, target_id, analyst, picked)
         return labels.undo(session, analyst, Label.batch == batch) if batch else 0
 

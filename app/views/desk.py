@@ -1,4 +1,4 @@
-"""What every tab with a card shares: the card on the left, and the guidelines beside it."""
+"""What every tab with a card shares: the card, the guidelines beside it, and its text's group beneath."""
 
 from collections.abc import Sequence
 from zlib import crc32
@@ -7,9 +7,9 @@ import streamlit as st
 
 from app.components import plain
 from app.components.card import DECK, STANCE_ACTIONS, UNDO, Action, Card, Face
-from app.services import dealing, suggestions, targets
+from app.services import dealing, labelling, suggestions, targets
 from app.services.dealing import Seen
-from app.views import group_panel
+from app.views import members
 from app.views.visit import Visit
 
 _WITHHELD = "Colleagues hold the texts that are left. Any that they give back will appear here."
@@ -19,42 +19,62 @@ _OFF_TOPIC = Action("Off-topic", ("o", "4"), "label", "none", off_topic=True)
 class Desk:
     """Make one before looking up any text, and give its `seen` to whatever deals them."""
 
-    def __init__(self, chosen: Visit, mode: str) -> None:
+    def __init__(self, chosen: Visit, mode: str, filters: object = None) -> None:
         self._chosen, self._scope = chosen, f"{mode}:{chosen.target_id}:{chosen.analyst}"
         # A new card for another analyst, who must not find the last one's text and label on it.
-        self._card = Card(f"card-{crc32(self._scope.encode())}")
+        self._card = Card(f"card-{crc32(ascii((self._scope, filters)).encode())}")
         self.definition = targets.definition(chosen.workspace, chosen.target_id)
         told = self._card.told
         self.size, self.seen = DECK, Seen(told.showing, told.pressed, told.passed)
+        self._batch = told.opened and labelling.group_batch(chosen.workspace, chosen.target_id, told.opened)
 
-    def card(
+    def card(self, faces: Sequence[Face], empty: str, *, stores_skips: bool, **options: bool) -> None:
+        actions = [
+            *STANCE_ACTIONS,
+            _OFF_TOPIC,
+            Action("Skip", ("s",), "skip" if stores_skips else "pass"),
+            UNDO,
+        ]
+        self.ask(
+            f"Where does the author stand on “{self.definition.name}”?", faces, actions, empty, **options
+        )
+
+    def ask(
         self,
+        question: str,
         faces: Sequence[Face],
+        actions: Sequence[Action],
         empty: str,
-        *,
-        stores_skips: bool,
+        /,
         withheld: bool = False,
         hideable: bool = False,
         poll: bool = False,
+        **data: object,
     ) -> None:
         chosen = self._chosen
+        theirs = dealing.colleagues_hold(chosen.workspace, chosen.target_id, chosen.analyst)
         self._card.show(
             chosen.workspace.identity,
             faces,
-            [*STANCE_ACTIONS, _OFF_TOPIC, Action("Skip", ("s",), "skip" if stores_skips else "pass"), UNDO],
+            actions,
             scope=self._scope,
             definition=self.definition.id,
             analyst=chosen.analyst,
-            question=f"Where does the author stand on “{self.definition.name}”?",
+            question=question,
             empty=_WITHHELD if withheld else empty,
             hideable=hideable,
             poll=poll or (withheld and not faces),
-            shared=dealing.has_colleagues(chosen.workspace, chosen.target_id, chosen.analyst),
-            grouped=group_panel.labelled(chosen, self._card),
+            shared=theirs is not None,
+            lost=[text_id for text_id in self.seen.showing if text_id in (theirs or ())],
+            # Once the opened text has got its group's label, the card moves on, and U undoes the batch.
+            batch=self._batch,
+            **data,
         )
 
     def group(self) -> None:
-        group_panel.show(self._chosen, self._card)
+        chosen, opened = self._chosen, self._card.told.opened
+        if opened and not self._batch:
+            members.show(chosen.workspace, chosen.target_id, opened, chosen.analyst)
 
     def guidelines(self) -> None:
         st.write("**Guidelines**")

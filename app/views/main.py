@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app.components import card, plain
+from app.components import card, plain, trouble
 from app.views import explore, label, results, review, sidebar, targets, train, visit
 
 st.set_page_config(page_title="Stancelab", page_icon="⚖️", layout="wide")
@@ -30,4 +30,5 @@ with st.sidebar:
     # First, so that waiting presses are delivered whatever becomes of the rest of the page.
     card.courier(workspace.identity)
     sidebar.show(workspace)
+trouble.recall()
 page.run()

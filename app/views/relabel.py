@@ -65,9 +65,10 @@ def table(chosen: Visit, items: Sequence[Item], picked: str, *, all_unless_ticke
             # The key names the texts, so that a click meant for other texts than these does nothing.
             key = f"{picked}-{stance}-{hash(tuple(wanted))}"
             if st.button(stance.title() if stance else "No label", disabled=not wanted, key=key):
-                saved = labelling.relabel(
-                    chosen.workspace, chosen.target_id, wanted, stance, chosen.analyst, picked
-                )
+                with st.spinner("Saving. If an import is being stored, this waits for it."):
+                    saved = labelling.relabel(
+                        chosen.workspace, chosen.target_id, wanted, stance, chosen.analyst, picked
+                    )
                 news, kept = (
                     f"Saved, for {saved:,} of the texts: {stance or 'no label'}.",
                     len(wanted) - saved,

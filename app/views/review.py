@@ -6,10 +6,12 @@ from typing import Any
 import streamlit as st
 
 from app.components import plain
-from app.components.card import DECK, STANCE_ACTIONS, UNDO, Action, Card, Face
-from app.services import activity, review, scope, suggestions, targets
+from app.components.card import STANCE_ACTIONS, UNDO, Action, Face
+from app.services import activity, review, scope, suggestions
+from app.services.dealing import Dealer
 from app.services.review import Entry, Filter
-from app.views import group_panel, relabel, visit
+from app.views import relabel, visit
+from app.views.desk import Desk
 from app.views.visit import Visit
 from db.models import PseudoLabel, Run
 from stance_engine.detection import UNKNOWN, name_of
@@ -86,26 +88,25 @@ def _filters(chosen: Visit, runs: dict[str, Run]) -> tuple[Run, Filter]:
 @st.fragment
 def _card(chosen: Visit, run: Run, wanted: Filter) -> None:
     workspace, target_id = chosen.workspace, chosen.target_id
-    card = Card(f"review-{run.id}-{target_id}-{hash(wanted)}")
-    entries, left, _ = review.page(workspace, run.id, target_id, wanted, DECK + card.passed)
+    desk = Desk(chosen, f"review-{run.id}", wanted)
+    dealer = Dealer(workspace, target_id, chosen.analyst, "review", desk.seen)
+    entries, left, _ = review.page(workspace, run.id, target_id, wanted, dealer.enough(desk.size))
+    by_id = {entry.pseudo_label.text_id: entry for entry in entries}
+    entries = [by_id[text_id] for text_id in dealer.deal(list(by_id), desk.size)]
     marks = suggestions.deciding_places(workspace, target_id, [entry.body for entry in entries])
-    card.show(
-        workspace.identity,
+    desk.ask(
+        f"Is this the author's stance on “{chosen.target}”?",
         [replace(_face(entry), marks=places) for entry, places in zip(entries, marks, strict=True)],
         _ACTIONS,
-        scope=f"review:{run.id}:{target_id}:{chosen.analyst}",
-        definition=targets.definition(workspace, target_id).id,
+        "No pseudo-label is left under these filters. Texts for two analysts are kept out.",
+        withheld=dealer.withheld,
         run=run.id,
-        analyst=chosen.analyst,
-        question=f"Is this the author's stance on “{chosen.target}”?",
-        empty="No pseudo-label is left under these filters. Texts for two analysts are kept out.",
-        grouped=group_panel.labelled(chosen, card),
     )
     plain.aside(
         f"{left:,} to review. Favor, Against and None correct the pseudo-label. "
         "Reject keeps the text out of training, and offers it on the Label page."
     )
-    group_panel.show(chosen, card)
+    desk.group()
 
 
 def _face(entry: Entry) -> Face:

@@ -19,7 +19,7 @@ from db.errors import is_passing
 # Carries the signed-in name to the pages. Whatever a client sends under this name is dropped.
 NAME_HEADER = "x-stancelab-analyst"
 SIGN_IN, SIGN_OUT = "/sign-in", "/sign-out"
-_OPEN = {("GET", SIGN_IN), ("POST", SIGN_IN), ("POST", SIGN_OUT)}
+_OPEN = {("GET", SIGN_IN), ("POST", SIGN_IN)}
 _HEALTH = "/_stcore/health"
 _CHECK_SECONDS = 2
 # How long an open page outlasts a database that cannot say whether its analyst is still signed in.
@@ -75,13 +75,15 @@ class Gate:
         return await self._app(scope, self._watching(request, receive, send), send)
 
     async def _admit(self, request: HTTPConnection) -> Response | None:
+        method, path = request.scope.get("method"), request.scope["path"]
+        if (method, path) == ("POST", SIGN_OUT):
+            return None
         try:
             name = request.state.analyst = await run_in_threadpool(self._door.analyst, request)
         except Exception as error:
             if not is_passing(error):
                 raise
             return PlainTextResponse(describe(error), 503, {"Retry-After": "5", "Refresh": "5"})
-        method, path = request.scope.get("method"), request.scope["path"]
         if name:
             request.scope["headers"].append((NAME_HEADER.encode(), quote(name).encode()))
         if name or not self._door.guarded or (method, path) in _OPEN:

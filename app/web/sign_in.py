@@ -51,7 +51,12 @@ def routes(door: Door) -> list[Route]:
             return _page(503, name, error)
 
     def sign_out(request: Request) -> Response:
-        _leave(door, request)
+        try:
+            _leave(door, request)
+        except Exception as error:
+            # A shared browser must lose its cookie even while the database is away.
+            if not is_passing(error):
+                raise
         response = RedirectResponse(SIGN_IN, 303)
         response.delete_cookie(door.cookie(request), secure=_is_encrypted(door, request), httponly=True)
         return response

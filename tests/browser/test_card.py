@@ -1,9 +1,11 @@
 """The card. Most tests have no model to be had, which also shows that labelling works offline."""
 
+from datetime import timedelta
+
 import pytest
 from playwright.sync_api import expect
 
-from app.services import labelling, suggestions, targets
+from app.services import dealing, labelling, suggestions, targets, teams
 
 
 def labels(workspace):
@@ -89,7 +91,9 @@ def test_an_earlier_label_can_be_found_and_changed(cars, workspace, server, page
 
 
 @pytest.mark.postgresql
-def test_the_card_says_why_labels_wait_and_loses_none(cars, workspace, cluster, server, page, card, saved):
+def test_the_card_says_why_labels_wait_and_loses_none(
+    cars, workspace, cluster, server, page, click, card, saved
+):
     def press(times):
         for _ in range(times):
             pressed.append(card())
@@ -108,10 +112,31 @@ def test_the_card_says_why_labels_wait_and_loses_none(cars, workspace, cluster, 
     press(1)
     expect(trouble).to_contain_text("The connection to the database server is lost")
     expect(page.locator(".card .saved")).to_have_text("1 waiting")
+    click("Team", "tab")
+    expect(page.get_by_text("This page comes back by itself")).to_be_visible()
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("1 label is waiting")
     cluster.start()
+    expect(page.get_by_text("The last click may have had no effect")).to_be_visible()
+    click("Next texts", "tab")
     saved()
-    expect(trouble).to_be_empty()
     assert sorted(labels(workspace)) == sorted(pressed)
+
+
+def test_a_card_that_is_left_alone_gives_its_texts_to_colleagues(
+    cars, workspace, server, page, card, saved, monkeypatch
+):
+    monkeypatch.setattr(dealing, "LEASE", timedelta(hours=1))
+    teams.deck(workspace, 1, "ben", 60)
+    server.start()
+    page.clock.install()
+    page.goto(f"{server.url}/label?analyst=ana")
+    card()
+    page.clock.fast_forward("11:00")
+    expect(page.locator(".card .text")).to_contain_text("Paused while you were away")
+    page.keyboard.press("f")
+    card()
+    saved()
+    assert labels(workspace) == {}
 
 
 def test_any_text_is_shown_whole_beneath_its_context_with_the_keys_in_reach(
