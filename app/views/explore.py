@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from app.services import targets
+from app.components import plain
+from app.services import scope, targets
 from app.views import heatmaps, maps, topics, visit
 
 
@@ -11,6 +12,9 @@ def show() -> None:
         "Explore", "See how the model arranges the texts on {target}, and which words move it."
     )
     if chosen is None:
+        return
+    if excluded := scope.nothing_left(chosen.workspace, chosen.target_id):
+        plain.notice("warning", excluded)
         return
     if not targets.counts(chosen.workspace, chosen.target_id).texts:
         visit.next_step("targets", "Bring some texts first")

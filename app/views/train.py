@@ -4,7 +4,7 @@ import streamlit as st
 
 from app import students
 from app.components import charts, plain
-from app.services import activity, distilling, estimates, scoring, targets, training
+from app.services import activity, distilling, estimates, scope, scoring, targets, training
 from app.views import backbone, student, train_settings, transfer_check, visit, waiting, workers
 from app.views.label import ENOUGH_LABELS
 from app.views.visit import Visit, explaining
@@ -20,6 +20,9 @@ _HOLD_OUT_LABELS = 100
 def show() -> None:
     chosen = visit.begin("Train", "A model learns about {target} from labels and from the unlabelled texts.")
     if chosen is None:
+        return
+    if excluded := scope.nothing_left(chosen.workspace, chosen.target_id):
+        plain.notice("warning", excluded)
         return
     history = training.history(chosen.workspace, chosen.target_id)
     live = [one.run for one in history if one.run.job and one.run.job.status in (*activity.ACTIVE, "paused")]
