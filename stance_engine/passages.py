@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from stance_engine.tokens import Tokens
+if TYPE_CHECKING:
+    from stance_engine.tokens import Tokens
 
 # Only this much of a text is tokenised at a time, whatever its length.
 CHARACTERS_PER_TOKEN = 16
@@ -41,16 +42,16 @@ def places(text: str, passage: str) -> list[tuple[int, int]]:
     return [(start, start + len(first)), (end, end + len(last))] if whole else []
 
 
-def fits(tokens: Tokens, text: str, room: int) -> bool:
+def fits(tokens: "Tokens", text: str, room: int) -> bool:
     return len(text) <= room * CHARACTERS_PER_TOKEN and len(tokens.encode(text)[0]) <= room
 
 
-def split(tokens: Tokens, text: str, room: int) -> Iterator[str]:
+def split(tokens: "Tokens", text: str, room: int) -> Iterator[str]:
     """Passages of at most `room` tokens that together hold the text, cut between sentences if possible."""
     return (passage for passage, _ in encoded(tokens, text, room))
 
 
-def encoded(tokens: Tokens, text: str, room: int) -> Iterator[tuple[str, list[int]]]:
+def encoded(tokens: "Tokens", text: str, room: int) -> Iterator[tuple[str, list[int]]]:
     """The same passages, each with its token ids."""
     start = 0
     while True:
@@ -65,7 +66,7 @@ def encoded(tokens: Tokens, text: str, room: int) -> Iterator[tuple[str, list[in
         start += end
 
 
-def both_ends(tokens: Tokens, text: str, room: int) -> str:
+def both_ends(tokens: "Tokens", text: str, room: int) -> str:
     """A long text's opening and closing as one passage, for a model that cannot tell which one decides."""
     half = room // 2 - SLACK
     closing = text[-half * CHARACTERS_PER_TOKEN :]
