@@ -1,113 +1,109 @@
-"""The time that Results takes to open in Chromium, on 10,000 rows and on 100,000.
+"""The processor time of the figures that Results opens with, on 50,000 rows and on 500,000.
 
     python -m benchmarks.results_page
 
-Each workspace has distinct texts, an audit of 100 rows, and zero-shot and instant predictions for every row.
-Those are random numbers, stored as a scoring job stores them: reading the texts would take hours, and the
-page never does. The clock runs from the click on Results until its chart is drawn. Each opening follows a new
-label, so that nothing that the page worked out before still holds.
+A third of the rows are reposts of 200 texts, a sixth are near copies of 50, and the rest are lone texts. An
+audit of 100 texts oversamples the lone ones. The predictions are random numbers, stored as a scoring job
+stores them. They cover half of the texts, and then all. Each opening follows a new label, so that nothing
+that was worked out before still holds. `--folder` keeps the imported workspaces for another run.
 """
 
+import argparse
 import shutil
-import socket
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 from app.config import load_config
-from app.lineup import untrained_key
-from app.services import audit_draw, labelling
+from app.jobs import out_of_turn
+from app.services import audit_design, audit_draw, findings, labelling, scoring, shares
 from app.workspace import Workspace
 from benchmarks import common
-from db import audits, labels, predictions, runs, targets
-from db.models import Run
+from db import audits, predictions, texts
+from db.models import Target
 from stance_engine.stances import STANCES
 
-SIZES, AUDITED, OPENINGS = (10_000, 100_000), 100, 21
+SIZES, AUDITED, OPENINGS = (50_000, 500_000), 100, 11
 
 
-def filled(folder: Path, size: int) -> Workspace:
-    tweets = common.tweets(1000)
-    table = [(f"{tweets[n % 1000].text} {n}", f"region {n % 8}") for n in range(size)]
-    common.write_csv(folder / "rows.csv", ("text", "region"), table)
-    common.stancelab(folder / "home", "import", folder / "rows.csv", "--target", common.TIMED_TARGET)
-    workspace, random = Workspace(load_config(folder / "home")), np.random.default_rng(0)
-    backbone = workspace.config.backbone
+def imported(folder: Path, size: int) -> Path:
+    random = np.random.default_rng(0)
+    words = np.array(
+        sorted({word for row in common.tweets(1000) for word in row.text.split() if word.isalpha()})
+    )
+    lone = [" ".join(one) for one in random.choice(words, (size // 2, 12)).tolist()]
+    ranks = (200 ** random.random(size // 3)).astype(int)
+    bodies = lone + [lone[rank] for rank in ranks]
+    bodies += [f"{lone[200 + n % 50]} {lone[300 + n % 50]} {n}" for n in range(size - len(bodies))]
+    common.write_csv(
+        folder / "rows.csv", ("text", "region"), [(body, f"region {n % 8}") for n, body in enumerate(bodies)]
+    )
+    common.stancelab(folder / "draft", "import", folder / "rows.csv", "--target", common.TIMED_TARGET)
+    return (folder / "draft").rename(folder / "imported")
+
+
+def audited(folder: Path, size: int) -> Workspace:
+    folder.mkdir(parents=True, exist_ok=True)
+    source = folder / "imported" if (folder / "imported").exists() else imported(folder, size)
+    shutil.rmtree(folder / "home", ignore_errors=True)
+    workspace = Workspace(load_config(shutil.copytree(source, folder / "home")))
+    scoring.choose(workspace, 1, "zero-shot")
     with workspace.db.write() as session:
-        definition = targets.definition(session, 1)
-        for method in ("instant", "zero-shot"):
-            run = Run(
-                key=untrained_key(method, definition, backbone), method=method, name=method, backbone=backbone
-            )
-            runs.add(session, run, [definition])
-            predictions.put(session, run.id, 1, range(1, size + 1), random.dirichlet([1, 1, 1], size))
-        order = audits.order(session, audit_draw.begin(session, 1, "analyst", seed=0))
-    label(workspace, order[:AUDITED], "audit")
+        audit_draw.begin(session, 1, "analyst", seed=0)
+    audit_design.oversample(workspace, 1, audit_design.LONE_TEXTS)
+    with workspace.db.read() as session:
+        order = dict.fromkeys(row.text_id for row in audits.places(session, audits.current(session, 1), -1))
+    label(workspace, list(order)[:AUDITED], "audit")
     return workspace
+
+
+def read(workspace: Workspace, part: float) -> None:
+    with workspace.db.write() as session:
+        run_id, total = session.get_one(Target, 1).active_run_id, texts.size(session, 1)[0]
+        wanted = int(part * total) - predictions.count(session, run_id, 1)
+        items = out_of_turn.due(session, 1, run_id, total) + texts.sample(
+            session, 1, wanted, unscored_by=run_id
+        )
+        ids = sorted({item.text_id for item in items})
+        predictions.put(session, run_id, 1, ids, np.random.default_rng(0).dirichlet([1, 1, 1], len(ids)))
 
 
 def label(workspace: Workspace, text_ids: list[int], picked: str) -> None:
     entries = [{"text_id": n, "action": "label", "stance": STANCES[n % 3]} for n in text_ids]
     labelling.record_batch(workspace, 1, "analyst", picked, entries)
-    with workspace.db.write() as session:  # as if the instant model had scored again, so that no job starts
-        session.get_one(Run, 1).last_label_id = labels.newest_id(session, 1)
 
 
-def seconds_to_open(page: Page) -> float:
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Review").click()
-    expect(page.get_by_text("Go to Train")).to_be_visible()
-    page.locator(".js-plotly-plot").wait_for(state="detached")
-    started = time.perf_counter()
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Results").click()
-    page.wait_for_function("document.querySelector('.js-plotly-plot .errorbar')")
-    return time.perf_counter() - started
-
-
-@contextmanager
-def served(browser: Browser, workspace: Workspace) -> Iterator[Page]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "app", "--home", workspace.home, "--port", str(port), "--no-browser"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as server:
-        try:
-            assert server.stderr and b"http://" in server.stderr.readline()
-            page = browser.new_page()
-            page.set_default_timeout(120_000)
-            page.goto(f"http://127.0.0.1:{port}/review")
-            seconds_to_open(page)  # loads Plotly, in the server and in the browser
-            yield page
-        finally:
-            server.kill()
+def processor_seconds(workspace: Workspace) -> float:
+    started = time.process_time()
+    scoring.coverage(workspace, 1)
+    found = shares.of(workspace, 1)
+    assert findings.basis(found) and findings.basis(found.by_group) and found.raw and found.predictor.run
+    return time.process_time() - started
 
 
 def main() -> None:
-    expect.set_options(timeout=120_000)
-    times = defaultdict(list)
-    with ExitStack() as stack:
-        folders = [
-            stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)) for _ in SIZES
-        ]
-        workspaces = [filled(Path(folder), size) for folder, size in zip(folders, SIZES, strict=True)]
-        browser = stack.enter_context(sync_playwright()).chromium.launch(
-            executable_path=shutil.which("chromium")
-        )
-        pages = [stack.enter_context(served(browser, workspace)) for workspace in workspaces]
-        # The sizes take turns, so that whatever else the machine does slows both alike.
-        for number in range(OPENINGS):
-            for size, workspace, page in zip(SIZES, workspaces, pages, strict=True):
-                label(workspace, [number + 1], "search")
-                times[size].append(seconds_to_open(page))
-    small, large = (statistics.median(times[size]) for size in SIZES)
-    common.report("results_page", {"10,000 rows, s": small, "100,000 rows, s": large, "ratio": large / small})
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--folder", type=Path)
+    figures, labelled = {}, count(1000)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        folder = parser.parse_args().folder or Path(scratch)
+        workspaces = [audited(folder / str(size), size) for size in SIZES]
+        for state, part in (("half read", 0.5), ("all read", 1)):
+            times = defaultdict(list)
+            for workspace in workspaces:
+                read(workspace, part)
+            # The sizes take turns, so that whatever else the machine does slows both alike.
+            for size, workspace in list(zip(SIZES, workspaces, strict=True)) * OPENINGS:
+                label(workspace, [next(labelled)], "search")
+                times[size].append(processor_seconds(workspace))
+            small, large = (statistics.median(times[size]) for size in SIZES)
+            figures[state] = f"{small:.3f} s, {large:.3f} s, ratio {large / small:.2f}"
+    common.report("results_page", figures)
 
 
 if __name__ == "__main__":

@@ -78,13 +78,8 @@ class Table:
         # Each distinct cell is held once, and a row only as numbers.
         self._cells: dict[str, dict[str, int]] = {name: {} for name in names}
         codes = {name: array("i") for name in names}
-        text_ids, stances, labelled, chances, parts = (
-            array("i"),
-            array("b"),
-            array("b"),
-            array("d"),
-            array("d"),
-        )
+        text_ids, stances, labelled = array("i"), array("b"), array("b")
+        chances, parts = array("d"), array("d")
         places = {row.row_id: place for place, row in enumerate(shares.sample)}
         self._audited = np.zeros(len(places), int)
         with workspace.db.read() as session:

@@ -32,7 +32,7 @@ def named(run: Run) -> str:
 
 
 def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, ["; ".join(words[:-1]), *words[-1:]]))
+    return ", and ".join(words)
 
 
 def grouping(shares: Shares) -> str:

@@ -1,6 +1,6 @@
 """How well each model does on analysts' labels that it never saw, and whether more labels would help."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from app.workspace import Workspace
 from db import runs, texts
 from db.texts import Item
 from stance_engine import calibration, learning_curve
+from stance_engine.intervals import Interval
 from stance_engine.learning_curve import Curve
 from stance_engine.metrics import Margins, Scores, margins, score
 from stance_engine.weights import effective_size
@@ -22,6 +23,7 @@ FEW_LABELS = 50
 _PLOT_BINS, _FEWEST_IN_BIN = 5, 5
 # A doubling of the labels that adds less accuracy than this is not worth the work.
 _WORTHWHILE = 0.02
+_DECISIVE = 0.2
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,36 @@ class Quality:
             f"they rest on fewer than {FEW_LABELS} labels": len(items) < FEW_LABELS,
             f"their weighted labels are worth fewer than {FEW_LABELS}": weights is not None
             and effective_size(weights) < FEW_LABELS <= len(items),
+            f"one campaign holds {self._largest_campaign:.0%} of the labels' weight, and decides them": (
+                self._largest_campaign > _DECISIVE
+            ),
             "a stance has no label among them": len(set(self.truth)) < 3,
             "some texts were not picked at random": any(i.picked not in ("import", "random") for i in others),
             "a suggestion was showing": any(item.suggestion for item in others),
             "it was trained elsewhere, perhaps on some of these texts": self.elsewhere,
         }
         return [doubt for doubt, holds in doubts.items() if holds]
+
+    @property
+    def _weights(self) -> np.ndarray:
+        return np.ones(len(self.truth)) if self.judges.weights is None else self.judges.weights
+
+    @cached_property
+    def _largest_campaign(self) -> float:
+        """Its rows are right or wrong together. Only an audit has several."""
+        held: defaultdict[int, float] = defaultdict(float)
+        for item, weight in zip(self.judges.items, self._weights, strict=True):
+            if self.judges.audit and item.group_rows > 1:
+                held[item.group] += weight / self._weights.sum()
+        return max(held.values(), default=0.0)
+
+    @property
+    def per_campaign(self) -> Interval | None:
+        """The accuracy if each campaign counts once. None: that makes no difference."""
+        if not self._largest_campaign:
+            return None
+        weights = self._weights / [max(item.group_rows, 1) for item in self.judges.items]
+        return margins(score(self.truth, self.chances.argmax(1), weights)).accuracy
 
     def by_language(self) -> dict[str, "Quality"]:
         """The commonest first."""

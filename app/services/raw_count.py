@@ -61,7 +61,8 @@ def count(workspace: Workspace, target_id: int, run_id: int | None, _stamp: obje
             every.texts / distinct if every and distinct else 0,
         )
         labelled = so_far.of("analyst", "reviewed")
-        if part and (total := whole[unit] - labelled.sum()) > so_far.of("model").sum() + 1e-6:
+        total = whole[unit] - labelled.sum()
+        if part and so_far.shares and total > so_far.of("model").sum() + 1e-6:
             unlabelled = sizes_of(part.texts)[unit] * [not one.labelled for one in part.texts]
             read = part.counting(unlabelled, total, per_group=bool(unit))
             so_far = replace(so_far, expected=read.count(labelled, so_far.of("model")))

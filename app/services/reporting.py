@@ -139,6 +139,9 @@ def _examples(workspace: Workspace, found: Shares) -> dict[str, list[Example]]:
         for item in others
         if (chances := guesses.get(item.text_id))
     ]
+    # One text of each campaign.
+    fronts = {item.group: item for _, item, _ in reversed(pool)}
+    pool = [one for one in pool if fronts[one[1].group] is one[1]]
     chosen = {
         stance: [Example(item.body, item.context, source) for held, item, source in pool if held == stance]
         for stance in STANCES

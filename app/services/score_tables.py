@@ -1,6 +1,6 @@
 """Models' scores in words, the same on the Results page and in the report."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from app.services.findings import bracketed
 from app.services.quality import Quality
@@ -14,7 +14,7 @@ def judged_on(one: Quality) -> str:
     labels = "audit labels" if one.judges.audit else "analysts' labels"
     said = f"Each model is scored only on {labels} that it never saw, on the text or on a near copy."
     if one.judges.weights is not None:
-        said += " Oversampled rows are weighted down, so the scores speak of all rows."
+        said += " Oversampled rows are weighted down, here and in the counts of errors."
     return f"{said} In brackets, 95% intervals."
 
 
@@ -28,8 +28,12 @@ def _scores(one: Quality) -> dict[str, object]:
     }
 
 
-def of_models(models: Iterable[Quality]) -> list[dict[str, object]]:
-    return [{"Model": one.model, **_scores(one)} for one in models]
+def of_models(models: Collection[Quality]) -> list[dict[str, object]]:
+    table = [{"Model": one.model, **_scores(one)} for one in models]
+    if any(one.per_campaign for one in models):
+        for line, one in zip(table, models, strict=True):
+            line["Accuracy per campaign"] = bracketed(one.per_campaign or one.margins.accuracy)
+    return table
 
 
 def of_languages(model: Quality) -> list[dict[str, object]]:

@@ -27,7 +27,7 @@ def show(chosen: Visit, found: Shares) -> None:
     if not st.toggle("Oversample a small group", key=f"oversample-{len(found.audit.boosts)}"):
         return
     plain.aside(
-        "From now on the group gets about half of the draws, so that it can have shares of its own. Its rows "
+        "From now on the group gets up to half of the draws, so that it can have shares of its own. Its rows "
         "are weighted down wherever they are mixed with others. Your labels so far still count."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -68,7 +68,7 @@ def _wish(chosen: Visit, found: Shares) -> Wish | None:
             for value, rows in audit_design.values(chosen.workspace, chosen.target_id, column)
         }
     return st.selectbox(
-        "Group",
+        "Which one",
         list(sizes),
         None,
         format_func=lambda wish: f"{plain.shorten(sizes[wish][0], 60)} ({findings.rows(sizes[wish][1])})",

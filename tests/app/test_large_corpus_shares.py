@@ -58,6 +58,8 @@ def test_each_campaign_counts_once_and_the_audit_must_meet_lone_texts_to_say_so(
         ("text 5", 1901, {"favor": 1901}),
         ("text 10", 1001, {"favor": 1001}),
     ]
+    model = quality.of_models(workspace, 1)[-1]
+    assert "one campaign holds" in model.warning and model.per_campaign.high < model.scores.accuracy
     figures = json.loads(printed("estimate", "--json", "--per-group").out)
     assert list(figures) == [*STANCES, "audited"] == list(json.loads(printed("estimate", "--json").out))
     assert figures["against"]["low"] == pytest.approx(each.shares[1].low, abs=1e-6)
