@@ -59,7 +59,7 @@ class _Outline:
         longest = (self._commas + count(np.minimum.accumulate(depths))).max()
         self._commas[depths.min() + 1 :] = 0
         self._commas += count(np.minimum.accumulate(depths[::-1])[::-1])
-        self._values += np.count_nonzero((steps < 0) & (depths == 0))
+        self._values += int(np.count_nonzero((steps < 0) & (depths == 0)))
         if max(longest, self._values - 1) > limits.ROWS:  # a first row may be the header
             raise limits.too_many(self._name, limits.ROWS, "rows")
         self._depth = int(depths[-1])
