@@ -1,4 +1,4 @@
-"""The processor time of the figures that Results opens with, on 50,000 rows and on 500,000.
+"""The processor time of the figures that Results opens with, on 50,000 rows and on ten times as many.
 
     python -m benchmarks.results_page
 
@@ -28,7 +28,7 @@ from db import audits, predictions, texts
 from db.models import Target
 from stance_engine.stances import STANCES
 
-SIZES, AUDITED, OPENINGS = (50_000, 500_000), 100, 11
+AUDITED, OPENINGS = 100, 11
 
 
 def imported(folder: Path, size: int) -> Path:
@@ -89,19 +89,21 @@ def processor_seconds(workspace: Workspace) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--folder", type=Path)
-    figures, labelled = {}, count(1000)
+    parser.add_argument("--rows", type=int, default=50_000, help="the smaller size")
+    options = parser.parse_args()
+    figures, labelled, sizes = {}, count(1000), (options.rows, 10 * options.rows)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        folder = parser.parse_args().folder or Path(scratch)
-        workspaces = [audited(folder / str(size), size) for size in SIZES]
+        folder = options.folder or Path(scratch)
+        workspaces = [audited(folder / str(size), size) for size in sizes]
         for state, part in (("half read", 0.5), ("all read", 1)):
             times = defaultdict(list)
             for workspace in workspaces:
                 read(workspace, part)
             # The sizes take turns, so that whatever else the machine does slows both alike.
-            for size, workspace in list(zip(SIZES, workspaces, strict=True)) * OPENINGS:
+            for size, workspace in list(zip(sizes, workspaces, strict=True)) * OPENINGS:
                 label(workspace, [next(labelled)], "search")
                 times[size].append(processor_seconds(workspace))
-            small, large = (statistics.median(times[size]) for size in SIZES)
+            small, large = (statistics.median(times[size]) for size in sizes)
             figures[state] = f"{small:.3f} s, {large:.3f} s, ratio {large / small:.2f}"
     common.report("results_page", figures)
 

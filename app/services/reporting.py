@@ -139,9 +139,9 @@ def _examples(workspace: Workspace, found: Shares) -> dict[str, list[Example]]:
         for item in others
         if (chances := guesses.get(item.text_id))
     ]
-    # One text of each campaign.
-    fronts = {item.group: item for _, item, _ in reversed(pool)}
-    pool = [one for one in pool if fronts[one[1].group] is one[1]]
+    # Of a campaign, one text for each stance.
+    fronts = {(held, item.group): item for held, item, _ in reversed(pool)}
+    pool = [(held, item, source) for held, item, source in pool if fronts[held, item.group] is item]
     chosen = {
         stance: [Example(item.body, item.context, source) for held, item, source in pool if held == stance]
         for stance in STANCES

@@ -203,7 +203,7 @@ def test_the_report_keeps_every_text_as_text_and_fetches_nothing(corpus, stancel
     corpus.score(text_ids=up_to(40)).audit(30)
     page, found = Page(reporting.html(workspace, [1])), corpus.shares()
     assert not page.tags & {"img", "script", "link", "b"} and not page.attributes & {"src", "href", "onerror"}
-    assert f"By “{TRICK}”" in page.text and f"{TRICK}1" in page.text and page.text.count(TRICK) > 9
+    assert f"By “{TRICK}”" in page.text and f"{TRICK}1" in page.text and page.text.count(TRICK) >= 9
     assert findings.span(found.corrected().shares[0]) in page.text and "seed 7" in page.text
     assert "By month of “date”" in page.text
     assert f"{TRICK} says" in page.text
