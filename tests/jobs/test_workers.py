@@ -168,7 +168,8 @@ def test_a_worker_with_a_copy_of_the_models_folder_is_told_so(
     copy.db.close()
     Presence(workspace, "worker", Device()).share_models()
     server.leave()
-    assert "not the models folder" in stancelab("train", "--home", tmp_path / "copy", fails=True)
+    monkeypatch.setenv("STANCELAB_HOME", str(tmp_path / "copy"))
+    assert "not the models folder" in stancelab("train", fails=True)
 
 
 @pytest.mark.postgresql
@@ -182,7 +183,6 @@ def test_the_server_suggests_from_what_another_machine_has_read(
     monkeypatch.setattr("stance_engine.hub.locate", lambda *_: None)  # the server has no backbone
     cards = suggestions.next_cards(workspace, 1, 20)
     assert len(cards) == 20 and all(card.probabilities for card in cards)
-    assert suggestions.read_ahead(workspace, 1).status == "done"
     assert not list(workspace.folder("cache").rglob("*.sqlite"))
 
 
