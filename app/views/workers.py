@@ -6,7 +6,7 @@ from app.components import plain
 from app.services import crew
 from app.workspace import Workspace
 
-_STARTED_BY = {"server": "the app", "worker": "stancelab worker", "command": "a command"}
+_STARTED_BY = {"server": "the app", "worker": "“stancelab worker”", "command": "a command"}
 
 
 def show(workspace: Workspace) -> None:
@@ -19,18 +19,12 @@ def _list(workspace: Workspace) -> None:
     members = crew.members(workspace)
     if not members:
         plain.notice("warning", "No worker is running. Jobs wait until one starts.")
-        return
-    rows = [
-        {
-            "Machine": one.host,
-            "Process": str(one.pid),
-            "Started by": _STARTED_BY[one.role],
-            "Device": one.device or "not used yet",
-            "Doing": "; ".join(one.doing) or "Free",
-        }
-        for one in members
-    ]
-    st.dataframe(rows, hide_index=True, alt="Workers")
-    for one in members:
-        if one.trouble:
-            plain.notice("warning", f"The worker on {one.host} is waiting. {one.trouble}")
+    for number, one in enumerate(members):
+        with st.container(border=True, gap=None, key=f"worker-{number}"):
+            where, what = st.columns(2)
+            with where:
+                st.text(f"{one.host}: {one.device}" if one.device else one.host)
+                plain.aside(f"Started by {_STARTED_BY[one.role]}, as process {one.pid}.")
+            what.text("\n".join(one.doing) or "Free")
+            if one.trouble:
+                plain.notice("warning", one.trouble)

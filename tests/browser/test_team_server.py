@@ -51,7 +51,7 @@ def test_two_analysts_two_workers_a_kill_and_a_backup(
     rig.joined(second_worker)
     eventually(lambda: len(rig.workers()) == 2)
     go("Train")
-    listed = page.get_by_role("row").filter(has_text="CPU")
+    listed = page.locator("[class*=st-key-worker-]").filter(has_text="CPU")
     expect(listed).to_have_count(2)
     page.screenshot(path="/tmp/w/B.1.png")
     click("Train")
