@@ -53,13 +53,11 @@ def test_two_analysts_two_workers_a_kill_and_a_backup(
     go("Train")
     listed = page.locator("[class*=st-key-worker-]").filter(has_text="CPU")
     expect(listed).to_have_count(2)
-    page.screenshot(path="/tmp/w/B.1.png")
     click("Train")
     run = eventually(lambda: training.history(workspace, 1))[0].run
     eventually(lambda: rig.run(run.id).round is not None)
     with workspace.db.write():  # which keeps the run from ending first
         expect(listed.filter(has_text="Training stcc-1")).to_have_count(1)
-        page.screenshot(path="/tmp/w/B.2.png")
         killed = rig.holder(run.job_id)
         [survivor] = [one for one in rig.workers() if one.id != killed.id]
         teacher = [loss.id for loss in training.losses(workspace, run.id) if loss.round == 0]
@@ -69,7 +67,6 @@ def test_two_analysts_two_workers_a_kill_and_a_backup(
     assert [loss.id for loss in training.losses(workspace, run.id) if loss.round == 0] == teacher
     eventually(lambda: not any(map(is_running, family)))
     expect(page.get_by_text("stcc-1 has finished, and is the active model.")).to_be_visible()
-    page.screenshot(path="/tmp/w/B.3.png")
 
     stancelab("backup", tmp_path / "backup.zip")
     stancelab("export", tmp_path / "postgresql.csv")
