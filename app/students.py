@@ -29,11 +29,10 @@ class Teacher:
 
 
 def teacher_of(session: Session, target_id: int, backbone: str) -> Teacher:
-    """The active model or, if that is a student, the one that taught it."""
+    """The active model or, if that is a student, the run that taught it, or else the instant model."""
     models = lineup(session, target_id, backbone)
     run, zero_shot = models.trained, models.method == "zero-shot"
     if run and run.method == METHOD:
-        zero_shot = run.settings["teachers"][str(target_id)] == "zero-shot"
         run = teacher_run(session, run, target_id)
     if run:
         seen = runs.label_ids(session, run.id, target_id)

@@ -1,5 +1,6 @@
 """Reading a text that is longer than the window: which passages to score, and how their scores combine."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -17,6 +18,12 @@ from stance_engine.tokens import Tokens
 DISCOUNT, MENTIONED, ABSENT = 2.5, 0.5, 0.2
 # The most tokens of the closing words, and of the sentence that tells the model what they refer to.
 CLOSING_TOKENS = 48
+# An address and footnotes may follow a letter's conclusion, so the words before its farewell are closing too.
+FAREWELL = re.compile(
+    r"\b(Sincerely|Respectfully( submitted)?|Cordially|(Kind|Best) regards|Regards|Yours( \w+)?)"
+    r"(,| *\r?\n)"
+)
+SIGNATURE_CHARACTERS = 2000
 
 
 @dataclass(frozen=True)
@@ -35,21 +42,24 @@ class Candidates:
 
 
 def candidates(tokens: Tokens, seams: Seams, question: Question, text: str, room: int) -> Candidates:
-    cut = [passage for passage in seams.split(text, room) if passage.strip()] or [""]
-    texts = list(dict.fromkeys(cut))
+    farewell = FAREWELL.search(text, max(len(text) - SIGNATURE_CHARACTERS, 1))
+    parts = (text[: farewell.start()], text[farewell.start() :]) if farewell else (text,)
+    cuts = [cut for part in parts if (cut := [one for one in seams.split(part, room) if one.strip()])] or [
+        [""]
+    ]
+    texts = list(dict.fromkeys(passage for cut in cuts for passage in cut))
     mentions = seams.mentions(question.target, texts)
     discounts = DISCOUNT * ((MENTIONED - mentions) / (MENTIONED - ABSENT)).clip(0, 1)
     # A conclusion says "this rule", and seldom names it again.
-    discounts[texts.index(cut[-1])] = 0
+    endings = [cut[-1] for cut in cuts]
+    discounts[[texts.index(ending) for ending in endings]] = 0
     if mentions.max() >= MENTIONED:
         limit = min(CLOSING_TOKENS, room // 2 - passages.SLACK)
         sentences = _sentences(tokens, texts[int(mentions.argmax())], limit)
         anchor = sentences[int(seams.mentions(question.target, sentences).argmax())]
-        closing = _closing(tokens, _sentences(tokens, cut[-1], limit), limit)
-        if anchor not in closing:
-            texts.append(f"{anchor.strip()}{passages.GAP}{closing.strip()}")
-            discounts = np.append(discounts, 0)
-    return Candidates(texts, discounts)
+        closings = [_closing(tokens, _sentences(tokens, ending, limit), limit) for ending in endings]
+        texts += [f"{anchor.strip()}{passages.GAP}{one.strip()}" for one in closings if anchor not in one]
+    return Candidates(texts, np.pad(discounts, (0, len(texts) - len(discounts))))
 
 
 def _sentences(tokens: Tokens, passage: str, limit: int) -> list[str]:

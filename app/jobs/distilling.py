@@ -1,5 +1,6 @@
 """Making a student, as steps: its teachers label a lesson, and it learns that lesson and is examined."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import cache
@@ -8,15 +9,20 @@ from itertools import accumulate
 import numpy as np
 
 from app.borrowing import Texts
+from app.errors import UserError
 from app.jobs import reading
 from app.jobs.curves import loss_writer
 from app.jobs.teachers import Teacher
 from app.jobs.work import Work
 from db import predictions, runs, texts
 from db.models import Definition, Run
+from db.texts import Item
 from stance_engine import distillation
 from stance_engine.distillation import Lesson
 from stance_engine.stances import STANCES
+
+# A group in the exam holds at most one in so many of the lesson's texts.
+_LARGEST_EXAMINED = 50
 
 
 def distil(work: Work, run: Run) -> None:
@@ -73,6 +79,8 @@ def _write_lesson(work: Work, run: Run, groups: list[Texts], progress: Callable[
 
 def _learn(work: Work, run: Run, groups: list[Texts], progress: Callable[[float], None]) -> None:
     lesson, exam = _lesson_and_exam(work, run, groups)
+    if not lesson.texts:
+        raise UserError("The student has no text to learn from: they have been excluded since it began.")
     with work.writing() as (session, _):
         runs.forget_losses(session, run.id, 0)
     encoder, on_step = work.locate(run.backbone, run.revision), loss_writer(work, run, 0, progress)
@@ -98,10 +106,10 @@ def _lesson_and_exam(work: Work, run: Run, groups: list[Texts]) -> tuple[Lesson,
         for head, group in enumerate(groups):
             target_id = group.definition.target_id
             said = predictions.get(session, run.id, target_id, [item.text_id for item in group.items])
-            for item in (item for item in group.items if item.text_id in said):
+            items = [item for item in group.items if item.text_id in said]
+            examined |= {item.body for item in _examined(items)}
+            for item in items:
                 note(item.body, head, said[item.text_id])
-                if (item.group_shuffle or item.shuffle) % distillation.EXAMINED == 0:
-                    examined.add(item.body)
             for _, body, stance in texts.seen_by(session, run.id, target_id):
                 note(body, head, np.eye(3)[STANCES.index(stance)])
                 labelled.add(body)
@@ -109,3 +117,14 @@ def _lesson_and_exam(work: Work, run: Run, groups: list[Texts]) -> tuple[Lesson,
     whole = Lesson(list(answers), np.reshape(list(answers.values()), (-1, len(groups), 3)))
     kept_out = np.array([body in examined for body in answers], dtype=bool)
     return whole.part(np.flatnonzero(~kept_out)), whole.part(np.flatnonzero(kept_out))
+
+
+def _examined(items: list[Item]) -> list[Item]:
+    """Whole groups, but never one so large that the student must learn it, or that would be the whole exam."""
+    sizes = Counter(item.group for item in items)
+    small = [item for item in items if sizes[item.group] <= max(1, len(items) // _LARGEST_EXAMINED)]
+    chosen = [item for item in small if (item.group_shuffle or item.shuffle) % distillation.EXAMINED == 0]
+    # Where a few large groups are all there is, their other members are what the student will meet.
+    if len(chosen) < distillation.FEWEST_EXAMINED:
+        return items[1 :: distillation.EXAMINED]
+    return chosen

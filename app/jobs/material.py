@@ -42,8 +42,10 @@ def gather(session: Session, work: Work, run: Run) -> Material:
         own = sorted(texts.trainable(session, target_id), key=lambda item: item.shuffle)
         # FECL can do without the target's own labels, so it never takes an audit's.
         own = [item for item in own if not (item.audit and run.method == "fecl")]
-        labelled.append(Texts(definition, [i for i in own if not (work.params["hold_out"] and i.held_out)]))
+        kept_back = {item.group for item in own if item.held_out and work.params["hold_out"]}
+        labelled.append(Texts(definition, [item for item in own if item.group not in kept_back]))
         waiting = texts.pool(session, target_id, run.settings["pool_size"])
+        waiting = [item for item in waiting if item.group not in kept_back]
         if run.round is not None:  # a student learns only from texts that its teacher has labelled
             taught = pseudo_labels.by_text(session, run.id, target_id)
             waiting = [item for item in waiting if item.text_id in taught]

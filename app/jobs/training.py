@@ -101,13 +101,12 @@ def _score(work: Work, run: Run) -> None:
     """The run becomes the active model once it has scored every text, or once a student is ordered to."""
     with work.workspace.db.read() as session:
         target_ids = list(runs.definitions(session, run.id))
-        distil = work.params.get("distil") and students.is_worthwhile(session, target_ids)
+        taught = [t for t in work.params.get("distil", []) if texts.size(session, t)[0]]
+        distil = students.is_worthwhile(session, taught)
     if distil or score_run(work, run, max(work.job.fraction, work.state["marks"][-2])):
         with work.checkpoint("done") as session:
             for target_id in target_ids:
                 session.get_one(Target, target_id).active_run_id = run.id
             if distil:
-                student = students.add(
-                    session, target_ids, work.params["backbone"], seed=run.settings["seed"]
-                )
+                student = students.add(session, taught, work.params["backbone"], seed=run.settings["seed"])
                 work.state["student"] = student.id

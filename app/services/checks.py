@@ -74,7 +74,8 @@ def ranking_order(workspace: Workspace, target_id: int) -> Order:
             item for item in texts.labelled(session, target_id) if item.source == "analyst" and not item.audit
         ]
         _, mean = estimates.unread(session, target_id, workspace.backbone)
-    known = sorted(known, key=lambda item: item.shuffle)[:RANKED_LABELS]
+    # One of each group, or near copies would vouch for each other.
+    known = sorted({item.group: item for item in known}.values(), key=lambda i: i.shuffle)[:RANKED_LABELS]
     if len(known) < FEWEST_RANKED or len({item.stance for item in known}) < 2:
         raise UserError(
             f"Ranking sentences for “{current.target}” takes {FEWEST_RANKED} labels of two stances, "

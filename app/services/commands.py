@@ -37,7 +37,9 @@ def train(workspace: Workspace, request: training.Request, show: Show, *, named:
     """Unless the targets were `named`, STCC leaves out those with no labels, which are only scored."""
     ready = [target_id for target_id in request.target_ids if targets.counts(workspace, target_id).labelled]
     whole = named or not ready or request.method == "fecl"
-    run = training.start(workspace, request if whole else replace(request, target_ids=ready))
+    run = training.start(
+        workspace, request if whole else replace(request, target_ids=ready), request.target_ids
+    )
     assert run.job_id
     with _attending(workspace, show) as see_through:
         see_through(run.job_id)

@@ -1,6 +1,6 @@
 """Starting runs of STCC and FECL, and their history."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
@@ -153,7 +153,8 @@ def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
     return estimates.of(workspace, seconds, cached, model_bytes(settings), preset_backbone(request.preset))
 
 
-def start(workspace: Workspace, request: Request) -> Run:
+def start(workspace: Workspace, request: Request, for_student: Sequence[int] = ()) -> Run:
+    """With `distil`, the student answers for the run's own targets, or for those in `for_student`."""
     check(workspace, request)
     params = {
         "backbone": workspace.backbone,
@@ -161,7 +162,7 @@ def start(workspace: Workspace, request: Request) -> Run:
         "changes": request.changes,
         "pause": request.pause,
         "hold_out": request.hold_out,
-        "distil": request.distil,
+        "distil": list(for_student or request.target_ids) if request.distil else [],
         "seconds": estimate(workspace, request).seconds,
     }
     with workspace.db.write() as session:

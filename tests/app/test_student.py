@@ -3,8 +3,10 @@ from collections import Counter
 import pytest
 
 from app import students
+from app.jobs.distilling import _examined
 from app.services import distilling, model_files, scoring, shares, training
 from db import runs
+from db.texts import Item
 from stance_engine import EngineError, distillation, hub
 from stance_engine.languages import ENGLISH_STUDENT
 from stance_engine.student import Student
@@ -48,8 +50,8 @@ def test_one_pass_labels_every_target_and_the_export_says_who_answered(
     assert Counter(exported("source"))[("analyst",)] == 12
     assert len(distilling.verdicts(workspace, run.id)) == 2
     assert model_files.trained(workspace, 1) == []
-    with workspace.db.read() as session:
-        assert students.teacher_of(session, 2, workspace.backbone).name == "zero-shot"
+    with workspace.db.read() as session:  # the next student's teacher has learned from the labels
+        assert students.teacher_of(session, 2, workspace.backbone).name == "zero-shot+transfer"
 
 
 @pytest.mark.both_databases
@@ -78,3 +80,12 @@ def test_training_can_leave_the_rest_to_a_student_that_has_seen_no_audit_label(
 def test_a_student_that_makes_no_sense_is_refused(cars, stancelab, workspace, options, words):
     assert words in stancelab("distil", *options, fails=True)
     assert training.history(workspace, cars) == []
+
+
+@pytest.mark.parametrize("campaigns", [[500], [500, 500], [1000]])
+def test_the_exam_is_never_one_campaign_nor_empty(campaigns):
+    groups = [group for group, size in enumerate(campaigns, 1) for _ in range(size)]
+    blank = Item(0, "", "", 0, "open", *[None] * 8)
+    items = [blank._replace(text_id=n, shuffle=n, group_id=g, group_shuffle=8) for n, g in enumerate(groups)]
+    items += [blank._replace(text_id=n, shuffle=n) for n in range(len(groups), 1000)]
+    assert 50 < len(_examined(items)) <= 125

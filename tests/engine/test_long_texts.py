@@ -31,6 +31,13 @@ def test_a_closing_line_is_read_with_the_sentence_that_it_refers_to(small_reader
     assert text[slice(*passages.places(text, passage)[-1])].endswith(closing)
 
 
+def test_a_signature_block_does_not_hide_the_closing_line(small_reader):
+    address = "".join(f"Unit {n}, Harbour Road Business Park, telephone 555 01{n}\n" for n in range(10, 18))
+    text = f"I am writing about the emissions rule. {FILLER}We therefore oppose this rule."
+    text += f"\n\nSincerely,\n{address}"
+    assert small_reader.read(RULE, [text]).probabilities.argmax() == 1
+
+
 def test_a_side_taken_on_another_subject_does_not_decide(small_reader):
     rant = "I hate soup. I oppose soup, and all who make it, and I want it banned. "
     assert small_reader.read(RULE, [FILLER + rant + FILLER]).probabilities.argmax() == 2
