@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import IO, NoReturn
 
 from app.config import Config
-from app.terminal import say
+from app.jobs.setbacks import tell
 
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1, 30
 
@@ -55,5 +55,5 @@ def keep_a_worker(config: Config) -> NoReturn:
         # One that cannot even start must not take a core with its attempts.
         lasted = time.monotonic() - started > _LONGEST_PAUSE_SECONDS
         pause = _FIRST_PAUSE_SECONDS if lasted else min(2 * pause, _LONGEST_PAUSE_SECONDS)
-        say(f"The worker {how}. Another starts in {pause} s.")
+        tell(f"The worker {how}. Another starts in {pause} s.")
         time.sleep(pause)

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from app.errors import UserError, describe
 from app.jobs import models_folder
-from app.terminal import say
+from app.jobs.setbacks import tell
 from app.workspace import Workspace
 from db import workers
 from db.errors import is_passing
@@ -77,7 +77,7 @@ class Presence:
         trouble = describe(error) if error else ""
         if trouble != self._trouble:
             self._trouble = trouble
-            say(trouble or "The worker is back at work.")
+            tell(trouble or "The worker is back at work.")
 
     def leave(self) -> None:
         self._left.set()

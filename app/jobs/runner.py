@@ -10,8 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from app.jobs import lifeline
-from app.jobs.setbacks import SetbackError
-from app.terminal import say
+from app.jobs.setbacks import SetbackError, tell
 from app.workspace import Workspace
 from db import jobs
 from db.errors import is_passing
@@ -123,7 +122,7 @@ class Runner:
 
     def _tidy(self) -> None:
         if self._workspace.cache.take_damage():
-            say(
+            tell(
                 "The cache was damaged, and has been emptied. Its texts are read again; no label is affected."
             )
         log = self._workspace.folder("logs") / "model.log"

@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from app.errors import UserError
+from app.terminal import say
 from db.errors import is_passing, trouble
 
 T = TypeVar("T")
@@ -41,3 +43,9 @@ def patiently(do: Callable[[], T], waiting: Callable[[Exception], object] = id) 
                 raise
             waiting(error)
         time.sleep(_PAUSE_SECONDS)
+
+
+def tell(line: str) -> None:
+    """For a process that must go on, even if its own log is on the disk that is full."""
+    with suppress(OSError):
+        say(line)

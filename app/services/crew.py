@@ -1,7 +1,10 @@
 """The live workers, as the Train page lists them."""
 
+import errno
+import shutil
 from dataclasses import dataclass
 
+from app.errors import describe
 from app.jobs import presence
 from app.jobs.presence import Device
 from app.services import activity
@@ -9,6 +12,7 @@ from app.workspace import Workspace
 from db import facts, jobs, runs, targets
 from db.models import Job
 
+_FULL_BYTES = 100_000
 _DOING = {
     "read": "Reading ahead",
     "borrow": "Reading ahead",
@@ -63,6 +67,9 @@ def trainer(workspace: Workspace) -> Device:
     return max(known, key=lambda device: device.gpu, default=last_used)
 
 
-def trouble(workspace: Workspace, job: Job) -> str:
-    """What keeps the job's worker from going on with it."""
-    return next((one.trouble for one in presence.living(workspace) if one.id == job.worker), "")
+def trouble(workspace: Workspace, job: Job | None = None) -> str:
+    """What keeps the job's worker from going on with it, or any worker from being heard."""
+    # No worker can store that it has met a full disk, if the database is on it.
+    if not workspace.db.shared and shutil.disk_usage(workspace.home).free < _FULL_BYTES:
+        return describe(OSError(errno.ENOSPC, ""))
+    return next((one.trouble for one in presence.living(workspace) if job and one.id == job.worker), "")

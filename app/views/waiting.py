@@ -44,7 +44,7 @@ def _watch(workspace: Workspace, job_id: int, place: str) -> None:
     with bar:
         progress(job)
         if trouble := crew.trouble(workspace, job):
-            plain.notice("warning", f"The job will go on by itself once this has passed. {trouble}")
+            plain.notice("warning", f"{trouble} This job will go on by itself.")
     if job.kind not in ("explain", "try", "rank"):
         button.button(
             "Cancel", key=f"cancel-{job_id}{place}", on_click=activity.cancel, args=(workspace, job_id)

@@ -18,7 +18,9 @@ def show(workspace: Workspace) -> None:
 def _list(workspace: Workspace) -> None:
     members = crew.members(workspace)
     if not members:
-        plain.notice("warning", "No worker is running. Jobs wait until one starts.")
+        plain.notice(
+            "warning", crew.trouble(workspace) or "No worker is running. Jobs wait until one starts."
+        )
     for number, one in enumerate(members):
         with st.container(border=True, gap=None, key=f"worker-{number}"):
             where, what = st.columns(2)
