@@ -120,7 +120,7 @@ def _lesson_and_exam(work: Work, run: Run, groups: list[Texts]) -> tuple[Lesson,
 
 
 def _examined(items: list[Item]) -> list[Item]:
-    """Whole groups, but never one so large that the student must learn it, or that would be the whole exam."""
+    """Whole groups, but none so large that the student must learn it, or that it would be the whole exam."""
     sizes = Counter(item.group for item in items)
     small = [item for item in items if sizes[item.group] <= max(1, len(items) // _LARGEST_EXAMINED)]
     chosen = [item for item in small if (item.group_shuffle or item.shuffle) % distillation.EXAMINED == 0]
