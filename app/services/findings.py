@@ -87,7 +87,7 @@ def _why_raw(shares: Shares) -> str:
 def _why_alone(shares: Shares, found: Estimate) -> str:
     rest = shares.predictor.rest
     if found.effective < FEWEST_FOR_MODEL:
-        return f"a model can help only from {FEWEST_FOR_MODEL} labels on"
+        return f"a model can help only once the labels are worth {FEWEST_FOR_MODEL}"
     if rest is None:
         return "no model has scored the audited rows and a fair part of the rest without seeing their labels"
     return "the model's predictions add nothing to it" if rest.count else "it holds every row"

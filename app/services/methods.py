@@ -153,7 +153,7 @@ def _audit(shares: Shares) -> list[str]:
     said = [
         f"The audit is a {kind} sample of {len(shares.sample):,} of {rows(int(shares.frame.size.rows))}, "
         "labelled with no suggestion showing.",
-        f"It began with the rows of {audit.file}, which were declared to be such a sample; any more were"
+        f"It began with the rows of {audit.file}, declared to be a simple random sample; any more were"
         if audit.file
         else "It was",
         f"drawn with seed {audit.seed} ({audit.created_at.date()}).",

@@ -2,18 +2,26 @@
 
 from playwright.sync_api import expect
 
-from app.services import audit_draw, labelling
-from db import audits
+from app.services import audit_draw, labelling, scope
+from db import audits, texts
+from tests.app.known_corpus import Corpus, up_to
 
 TRICK = "<img src=beacon.png onerror=alert(1)> ![](beacon.png)"
 
 
 def test_from_a_raw_count_to_a_report(stancelab, csv_file, workspace, server, page, click, pick, tmp_path):
     rows = [
-        (f"{TRICK} {n}", "favor" if n < 5 else "", f"{TRICK}{n % 2}", f"0{n % 2 + 1}/05/2024")
+        (f"{TRICK} {n}", "favor" if n < 5 else "", f"{TRICK}{n % 2}", f"0{n % 2 + 1}/05/2024", f"by {n}")
         for n in range(80)
     ]
-    stancelab("import", csv_file(f"text,stance,{TRICK},posted", *rows), "--target", "cars")
+    stancelab(
+        "import",
+        csv_file(f"text,stance,{TRICK},posted,letter", *rows),
+        "--target",
+        "cars",
+        "--group-column",
+        "letter",
+    )
     server.start()
     page.goto(f"{server.url}/results")
     expect(page.get_by_text("This is a raw count, uncorrected")).to_be_visible()
@@ -50,3 +58,20 @@ def test_from_a_raw_count_to_a_report(stancelab, csv_file, workspace, server, pa
     expect(page.get_by_role("row", name="Against 75.0% 59.8% to 85.8%")).to_be_visible()
     expect(page.get_by_role("heading", name=f"By “{TRICK}”")).to_be_visible()
     expect(page.get_by_role("row", name="2024-05-02")).to_be_visible()
+
+
+def test_a_partly_read_corpus_and_then_an_empty_scope(stancelab, csv_file, workspace, server, page):
+    corpus = Corpus(workspace, stancelab, csv_file).add(up_to(400))
+    with workspace.db.read() as session:
+        first = [item.text_id for item in texts.sample(session, 1, 100)]
+    corpus.score(text_ids=first)
+    server.start()
+    page.goto(f"{server.url}/results")
+    expect(page.get_by_text("Once all is read: ")).to_have_count(3)
+    expect(page.get_by_text("estimated from the 25.0% of the texts")).to_be_visible()
+
+    scope.exclude(workspace, [1], scope.Rule("search", ["text"]), "ana")
+    page.reload()
+    expect(page.get_by_text("Every text of “cars” is excluded")).to_be_visible()
+    page.goto(f"{server.url}/label?tab=Audit")
+    expect(page.get_by_text("Every text of “cars” is excluded")).to_be_visible()
