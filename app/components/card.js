@@ -196,6 +196,8 @@ class Card {
       return clearInterval(this.timer);
     }
     if (this.data.shared && !this.paused && this.outbox.working && Date.now() - this.activeAt > AWAY_MS) this.pause(AWAY);
+    // Streamlit's own word on a lost connection would cover the text, while the keys still label it.
+    if (!this.outbox.working) document.querySelector('.stDialog button[aria-label="Close"]')?.click();
     const showing = () => [this.current, ...this.returned].filter(Boolean).map((card) => card.id);
     if (!this.paused) this.deck.refresh(showing, this.wokenAt > this.deck.askedAt);
     this.draw();

@@ -44,15 +44,11 @@ class Deck {
     if (this.asking || !this.outbox.working || !(now || (answered && (due || this.outdated)))) return;
     this.asking = true;
     // A page that is drawn again while its database is away would lose the card.
-    if (this.outbox.sending || due || this.outbox.presses.length) await this.patiently(this.outbox.deliver());
+    const unsure = due || this.outbox.presses.length;
+    if (unsure && !this.outbox.fault?.busy) await this.outbox.deliver();
     this.asking = false;
     if (!this.outbox.working) return;
     this.asked = this.askedAt = Date.now();
     this.component.setStateValue("post", { ...this.report, showing: showing(), at: this.asked });
-  }
-
-  // A save may wait seconds for an import, and the deck must not run out meanwhile.
-  patiently(saving) {
-    return Promise.race([saving, new Promise((resolve) => setTimeout(resolve, 500))]);
   }
 }

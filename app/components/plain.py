@@ -17,6 +17,8 @@ STYLE = """<style>
 .sl-passage { white-space: pre-wrap; overflow-wrap: anywhere; max-height: 20rem; overflow-y: auto; }
 .sl-heat { line-height: 2; overflow-wrap: anywhere; max-height: 16rem; overflow-y: auto; }
 .sl-heat span { padding: .2rem .15rem; border-radius: .2rem; }
+/* Streamlit dims what it is drawing again, or cannot reach the server for. A card works on regardless. */
+[class*="st-key-card-"], .st-key-courier { opacity: 1 !important; }
 </style>"""
 
 

@@ -52,6 +52,9 @@ def test_presses_outlive_the_server_and_the_page(cars, workspace, server, page, 
         pressed.add(card())
         page.keyboard.press("f")
     expect(page.locator(".card .saved")).to_contain_text("3 waiting")
+    expect(page.locator(".card .trouble")).to_contain_text("Offline")
+    expect(page.get_by_test_id("stDialog")).to_have_count(0)
+    expect(page.locator('[class*="st-key-card-"]')).to_have_css("opacity", "1")
     page.goto("about:blank")
     assert labels(workspace) == {}
 
