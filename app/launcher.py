@@ -1,6 +1,7 @@
 """Starts the web app and its worker, with no telemetry."""
 
 import errno
+import logging
 import os
 import socket
 import threading
@@ -33,6 +34,7 @@ OPTIONS: dict[str, Any] = {
     "browser.gatherUsageStats": False,
     "global.developmentMode": False,
     "logger.hideWelcomeMessage": True,
+    "logger.enableRich": False,
     "logger.level": "warning",
     "client.toolbarMode": "minimal",
     "client.showErrorDetails": "none",
@@ -83,6 +85,7 @@ def serve(workspace: Workspace, site: Site, *, browser: bool) -> None:
     os.environ.update(workspace.config.environment())
     threading.Thread(target=lifeline.keep_a_worker, args=[workspace.config], daemon=True).start()
     threading.Thread(target=_announce, args=[door, browser], daemon=True).start()
+    logging.getLogger("streamlit.error_util").addFilter(trouble.is_news)
     app = st.App(
         Path(__file__).parent / "views" / "main.py",
         routes=[*sign_in.routes(door), presses.route(workspace)],

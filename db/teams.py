@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session, aliased
 from db import texts
 from db.batches import batches
 from db.models import Definition, Label, Target, TargetText
+from db.models.groups import Copy
 from db.standing import EXCLUDED, GROUP, SHARE_CYCLE, person
 
 _Undo = aliased(Label)
@@ -29,7 +30,8 @@ def _has(*which: ColumnElement[bool]) -> ColumnElement[bool]:
 
 
 def by(analyst: str) -> ColumnElement[bool]:
-    return func.lower(Label.analyst) == person(analyst)
+    # A name is stored as it was typed, which may not be the form that `person` gives its accents.
+    return func.lower(Label.analyst).in_([person(analyst), analyst.lower()])
 
 
 def unread(target_id: int, *, skipped: bool = False) -> ColumnElement[bool]:
@@ -117,7 +119,8 @@ def given(session: Session, target_id: int) -> Iterator[Any]:
     A group's label is no reading of its members, and so is left out, as are texts out of scope.
     """
     names = ("text_id", "row_id", "analyst", "stance", "source", "picked", "suggestion", "definition_id")
-    query = select(*(getattr(Label, name) for name in names))
+    query = select(*(getattr(Label, name) for name in names), Copy.first_id.label("copy_of"))
+    query = query.outerjoin(Copy, Copy.text_id == Label.text_id)
     query = query.where(Label.target_id == target_id, Label.action == "label", _IN_FORCE)
     query = query.where(Label.picked != GROUP, ~exists().where(*_ON_IT, TargetText.state == EXCLUDED))
     return iter(session.execute(query.order_by(Label.text_id, Label.id).execution_options(yield_per=5000)))

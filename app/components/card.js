@@ -6,7 +6,7 @@ const REMEMBERED_CHARACTERS = 20000;
 // After this long with nobody at it, a card gives its texts back to the team.
 const AWAY_MS = 10 * 60 * 1000;
 const AWAY = "Paused while you were away, so that colleagues can have your texts.";
-const LOST = "A colleague was dealt that text while you were offline.";
+const LOST = "That text has gone to a colleague meanwhile.";
 const HIDDEN = "stancelab:hide-suggestion";
 
 class Card {

@@ -18,7 +18,8 @@ export default function (component) {
   const draw = () => {
     const owners = [...new Set(outbox.others.map((press) => press.analyst))].join(", ");
     const theirs = owners && `Kept in this browser until ${owners} signs in: ${many(outbox.others.length)}.`;
-    const said = [outbox.cardIsShowing?.() ? "" : outbox.trouble, theirs].filter(Boolean).join(" ");
+    const stray = outbox.foreign && `Not saved here: ${many(outbox.foreign)} for another workspace, or from before a restore.`;
+    const said = [outbox.cardIsShowing?.() ? "" : outbox.trouble, theirs, stray].filter(Boolean).join(" ");
     if (words.textContent !== said) words.textContent = said;
   };
   draw();

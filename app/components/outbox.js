@@ -7,6 +7,8 @@ const PROBE_MS = 4000;
 const SLOW_MS = 3000;
 const GIVE_UP_MS = 20000;
 const BUSY = 423;
+// The analyst is signed out, or another workspace is at this address now.
+const NOT_OURS = [401, 409];
 
 const person = (name) => name?.normalize("NFC").toLowerCase();
 const many = (count) => `${count.toLocaleString("en")} ${count === 1 ? "label" : "labels"}`;
@@ -33,6 +35,8 @@ class Outbox {
 
   // Takes over what other tabs have left. Another analyst's presses stay until that analyst signs in.
   collect() {
+    const foreign = (name) => /^stancelab:\w+:press:/.test(name) && !name.startsWith(this.prefix);
+    this.foreign = Object.keys(localStorage).filter(foreign).length;
     const known = new Set(this.presses.map((press) => press.key));
     const left = Object.keys(localStorage)
       .filter((name) => name.startsWith(this.prefix) && !known.has(name.slice(this.prefix.length)))
@@ -75,7 +79,7 @@ class Outbox {
         signal: AbortSignal.timeout(GIVE_UP_MS),
       });
       if (response.ok) return this.settle(presses, await response.json());
-      if (response.status === 401) return this.leave();
+      if (NOT_OURS.includes(response.status)) return this.leave();
       // Anything but plain text is a proxy's page, which means that Stancelab itself is away.
       const ours = response.headers.get("Content-Type")?.startsWith("text/plain");
       const words = ours ? await response.text() : "";
@@ -98,10 +102,10 @@ class Outbox {
     else if (answered.length && this.presses.length) setTimeout(() => this.deliver());
   }
 
-  // This page's analyst is not signed in any more. The server says what to show in its place.
+  // This page may save no more. The server says what to show in its place.
   leave() {
     clearInterval(this.timer);
-    this.fault = { words: "You are signed out.", busy: false };
+    this.fault = { words: "This page has ended.", busy: false };
     location.reload();
   }
 

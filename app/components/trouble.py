@@ -18,9 +18,13 @@ def show(error: Exception) -> bool:
     if is_passing(error):
         st.session_state["trouble"] = describe(error)
         _retry(time.monotonic())
-    elif not isinstance(error, EXPECTED):
-        logging.getLogger("stancelab").error("A page failed", exc_info=error)
     return True
+
+
+def is_news(record: logging.LogRecord) -> bool:
+    """Streamlit logs every error before `show` has it. Those that `show` explains need no traceback."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not (error and (isinstance(error, EXPECTED) or is_passing(error)))
 
 
 def recall() -> None:

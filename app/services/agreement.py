@@ -14,6 +14,8 @@ from stance_engine.agreement import alpha, alpha_interval, kappa
 from stance_engine.stances import STANCES
 
 FEW_TEXTS = 30
+# Of a form letter's near copies, which two files may label by the thousand.
+_COPIES_THAT_COUNT = 5
 # The stance that each person gave one text, or one row of a file.
 _Unit = dict[str, str]
 
@@ -66,6 +68,7 @@ class Summary:
 def summary(workspace: Workspace, target_id: int) -> Summary:
     analysts: dict[str, Analyst] = {}
     overall: list[_Unit] = []
+    copies: Counter[int] = Counter()
     by_version: dict[int, list[_Unit]] = defaultdict(list)
     with workspace.db.read() as session:
         states, guidelines = (
@@ -78,6 +81,10 @@ def summary(workspace: Workspace, target_id: int) -> Summary:
             _count(given, analysts)
             for readings in _readings([label for label in given if is_blind(label)]):
                 within, unit = _units(readings, version_of)
+                if len(unit) > 1 and (copy_of := given[0].copy_of):
+                    copies[copy_of] += 1
+                    if copies[copy_of] > _COPIES_THAT_COUNT:
+                        continue
                 overall += [unit] if len(unit) > 1 else []
                 for version, one in within.items():
                     by_version[version].append(one)

@@ -7,7 +7,7 @@ from math import ceil
 from typing import Generic, NamedTuple, TypeVar
 
 from app.workspace import Workspace
-from db import hands, teams
+from db import hands, labels, teams
 from db.models import now
 from db.models.people import Hand
 from db.standing import person
@@ -97,6 +97,15 @@ def colleagues_hold(workspace: Workspace, target_id: int, analyst: str) -> set[i
     with workspace.db.live.read() as live:
         theirs = [hand for hand in hands.current(live, target_id) if hand.analyst != person(analyst)]
     return {text_id for hand in theirs for text_id in hands.held(hand)} if theirs else None
+
+
+def answered_by_others(
+    workspace: Workspace, target_id: int, analyst: str, text_ids: Collection[int]
+) -> set[int]:
+    """Those of the texts on which somebody else has had the last word."""
+    with workspace.db.read() as session:
+        histories = labels.histories(session, target_id, text_ids)
+    return {text_id for text_id, past in histories.items() if person(past[-1].analyst) != person(analyst)}
 
 
 def hold(workspace: Workspace, target_id: int, analyst: str, text_ids: Collection[int]) -> None:

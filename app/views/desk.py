@@ -22,7 +22,8 @@ class Desk:
     def __init__(self, chosen: Visit, mode: str, filters: object = None) -> None:
         self._chosen, self._scope = chosen, f"{mode}:{chosen.target_id}:{chosen.analyst}"
         # A new card for another analyst, who must not find the last one's text and label on it.
-        self._card = Card(f"card-{crc32(ascii((self._scope, filters)).encode())}")
+        whose = chosen.workspace.identity, self._scope, filters
+        self._card = Card(f"card-{crc32(ascii(whose).encode())}")
         self.definition = targets.definition(chosen.workspace, chosen.target_id)
         told = self._card.told
         self.size, self.seen = DECK, Seen(told.showing, told.pressed, told.passed)
@@ -52,7 +53,8 @@ class Desk:
         **data: object,
     ) -> None:
         chosen = self._chosen
-        theirs = dealing.colleagues_hold(chosen.workspace, chosen.target_id, chosen.analyst)
+        who = chosen.workspace, chosen.target_id, chosen.analyst
+        theirs, undealt = dealing.colleagues_hold(*who), set(self.seen.showing) - {face.id for face in faces}
         self._card.show(
             chosen.workspace.identity,
             faces,
@@ -65,7 +67,7 @@ class Desk:
             hideable=hideable,
             poll=poll or (withheld and not faces),
             shared=theirs is not None,
-            lost=[text_id for text_id in self.seen.showing if text_id in (theirs or ())],
+            lost=list(undealt.intersection(theirs or ()) | dealing.answered_by_others(*who, undealt)),
             # Once the opened text has got its group's label, the card moves on, and U undoes the batch.
             batch=self._batch,
             **data,

@@ -137,6 +137,12 @@ def test_an_undone_text_stays_with_its_analyst_and_nobody_else_can_undo(workspac
     assert (targets.counts(workspace, 1).labelled, deck("cy")) == (0, [])
 
 
+def test_a_name_with_a_combining_accent_can_undo(workspace, bring, label):
+    bring(range(1))
+    label(1, action="undo", undoes=label(1, "favor", analyst="Jose\u0301"), analyst="Jose\u0301")
+    assert targets.counts(workspace, 1).labelled == 0
+
+
 def test_a_text_that_is_labelled_while_the_dealer_looks_is_not_dealt(workspace, bring, label):
     bring(range(1))
     dealer = dealing.Dealer(workspace, 1, "ben", "next", Seen())

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from app.services import dealing, labelling, suggestions, targets, teams
+from db import facts
 
 
 def labels(workspace):
@@ -61,6 +62,19 @@ def test_presses_outlive_the_server_and_the_page(cars, workspace, server, page, 
     server.start()
     page.goto(f"{server.url}/results")
     eventually(lambda: set(labels(workspace)) == pressed)
+
+
+def test_a_page_ends_when_another_workspace_takes_its_address(cars, workspace, server, page, card):
+    server.start()
+    page.goto(f"{server.url}/label")
+    card()
+    server.kill()
+    page.keyboard.press("f")
+    with workspace.db.write() as session:
+        facts.put(session, "identity", "restored")
+    server.start()
+    expect(page.get_by_text("Not saved here: 1 label for another workspace")).to_be_visible()
+    assert labels(workspace) == {}
 
 
 def test_labels_go_to_the_target_in_the_address_or_nowhere(cars, workspace, server, page, pick, card, saved):
@@ -140,6 +154,11 @@ def test_a_card_that_is_left_alone_gives_its_texts_to_colleagues(
     card()
     saved()
     assert labels(workspace) == {}
+
+    showing = int(page.locator(".card").get_attribute("data-text"))
+    labelling.relabel(workspace, 1, [showing], "none", "ben", "search")
+    page.clock.fast_forward("00:30")
+    expect(page.locator(".card .text")).to_contain_text("That text has gone to a colleague")
 
 
 def test_any_text_is_shown_whole_beneath_its_context_with_the_keys_in_reach(
