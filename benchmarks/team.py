@@ -81,7 +81,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--analysts", type=int, default=20)
     parser.add_argument("--pause", type=float, default=4, help="mean seconds that an analyst reads a text")
-    parser.add_argument("--rows", type=int, default=40_000, help="how many to import")
+    parser.add_argument("--rows", type=int, default=20_000, help="how many to import")
     parser.add_argument("--only", choices=["sqlite", "postgresql"])
     options = parser.parse_args()
     os.environ.setdefault("STANCELAB_BACKBONE", SMALL_BACKBONE)
