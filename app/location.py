@@ -11,12 +11,13 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from app.config import Config
 from app.errors import NoWorkspaceError, UserError, describe
+from app.terminal import say
 from db import formats, sqlite
 from db.connection import Database
 from db.errors import NewerFormatError, UnfitError, trouble
 
 FILE = "stancelab.sqlite"
-_NOTE = "postgresql.txt"
+NOTE = "postgresql.txt"
 _SCHEMES = ("postgres", "postgresql", "postgresql+psycopg", "postgresql+psycopg2")
 # libpq's words. Its own message is not shown: a mistyped URL can put the password in the host's place.
 _REFUSALS = {
@@ -94,17 +95,27 @@ def check_vacant(config: Config) -> None:
             "`stancelab backup FILE` without STANCELAB_DATABASE_URL, then `stancelab restore FILE` with it. "
             "To start afresh, give another --home."
         )
-    if not config.database_url and (config.home / _NOTE).exists():
+    if not config.database_url and (config.home / NOTE).exists():
         raise UserError(
-            f"The data of {config.home} is in {(config.home / _NOTE).read_text('utf-8').strip()}. "
+            f"The data of {config.home} is in {(config.home / NOTE).read_text('utf-8').strip()}. "
             "Set STANCELAB_DATABASE_URL, or give another --home."
         )
 
 
 def note(config: Config) -> None:
-    """Leave word in the folder that its data is elsewhere."""
-    if config.database_url and not (config.home / _NOTE).exists():
-        (config.home / _NOTE).write_text(f"{shown(config)}\n", "utf-8")
+    """Leave word in the folder that its data is elsewhere, or pass that word on."""
+    warn_if_moved(config)
+    if config.database_url and not (config.home / NOTE).exists():
+        (config.home / NOTE).write_text(f"{shown(config)}\n", "utf-8")
+
+
+def warn_if_moved(config: Config) -> None:
+    """Not a refusal: a laptop's own folder may once have been pointed at a team's server."""
+    if not config.database_url and (config.home / NOTE).exists():
+        say(
+            f"STANCELAB_DATABASE_URL is not set, so this is the SQLite file in {config.home}, and not "
+            f"{(config.home / NOTE).read_text('utf-8').strip()}. If that is meant, delete {NOTE} there."
+        )
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import JSON, Column, Connection, MetaData, Table, func, insert, literal, select
 from sqlalchemy.schema import AddConstraint, DropConstraint
 
-from db.models import Base
+from db.models import Base, Run
 
 _WRITTEN: dict[type, Callable[[Any], str]] = {
     datetime: datetime.isoformat,
@@ -38,6 +38,11 @@ def is_blank(connection: Connection) -> bool:
     """Whether nobody has put anything in the workspace."""
     kept = (table for table in tables(connection) if table.name != "facts")
     return not any(connection.scalar(select(literal(1)).select_from(table).limit(1)) for table in kept)
+
+
+def trained_runs(connection: Connection) -> list[str]:
+    """The names of those that should have a model file."""
+    return list(connection.scalars(select(Run.name).where(Run.trained).order_by(Run.id)))
 
 
 def rows(connection: Connection, table: Table) -> Iterator[list[Any]]:

@@ -25,9 +25,9 @@ def of(connection: Connection) -> str | None:
     found = (
         connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}")) if VERSION_TABLE in tables else ""
     )
-    if not re.fullmatch(r"\d{4}", found or ""):
+    if not found or not ({"targets", "labels"} <= tables or re.match(r"\d{4}(_|$)", found)):
         raise UnfitError("it holds another program's tables")
-    if found > FORMAT:
+    if found > FORMAT or not re.fullmatch(r"\d{4}", found):  # a later release may name its formats otherwise
         raise NewerFormatError(found)
     return str(found)
 

@@ -62,11 +62,15 @@ class Restore:
             for log in logs:  # SQLite would apply an old one to the new file
                 log.unlink(missing_ok=True)
             atomic.put(draft, path)
+            (self._home / location.NOTE).unlink(missing_ok=True)
             staging.settle(self._home, self._identity)
 
     def _into_postgresql(self, database: Database) -> None:
         from db import postgresql
 
+        # The folder's models and queues are about to be replaced, and may still be a SQLite app's.
+        if (path := self._home / location.FILE).exists() and sqlite.is_open_elsewhere(path):
+            raise self._in_use(str(self._home))
         self._home.mkdir(parents=True, exist_ok=True)
         try:
             with database.write(_WAIT_SECONDS) as session:
@@ -122,9 +126,9 @@ class Restore:
                 f"{self._home}. Restore somewhere else, or add --replace, which backs it up first."
             )
 
-    def _in_use(self) -> UserError:
+    def _in_use(self, place: str = "") -> UserError:
         return UserError(
-            f"The workspace {location.shown(self._config)} is in use. "
+            f"The workspace {place or location.shown(self._config)} is in use. "
             "Stop the app, every worker and any other command, then restore."
         )
 

@@ -11,6 +11,7 @@ from app.config import Config
 from app.errors import UserError
 from app.files.replacing import replacing
 from app.workspace import Workspace
+from db import contents
 from db.connection import Database
 
 
@@ -22,11 +23,16 @@ def back_up(config: Config, path: Path, show: Progress) -> str:
         with location.opening(config):
             if location.peek(config, database) is None:
                 raise location.missing(config)
+        location.warn_if_moved(config)
         if staging.left(config.home):
             Workspace(config).db.close()
         with replacing(path) as draft, database.read() as session:
             manifest = writing.write(session.connection(), config.home, draft, show)
-    return f"Wrote and checked {path}: {_contents(manifest)}."
+            trained = contents.trained_runs(session.connection())
+    outcome = f"Wrote and checked {path}: {_counted(manifest)}."
+    if absent := [name for name in trained if f"{name}.safetensors" not in manifest.models]:
+        outcome += f" Left out, as not in {config.home / 'models'}: {', '.join(absent)}. Check --home."
+    return outcome
 
 
 def restore(config: Config, path: Path, show: Progress, *, replace: bool = False) -> str:
@@ -38,10 +44,10 @@ def restore(config: Config, path: Path, show: Progress, *, replace: bool = False
     Workspace(config).db.close()
     kept = f" What was there before is in {restoring.kept}." if restoring.kept else ""
     manifest = archive.manifest
-    return f"Restored {_contents(manifest)}, as of {manifest.made}, to {location.shown(config)}.{kept}"
+    return f"Restored {_counted(manifest)}, as of {manifest.made}, to {location.shown(config)}.{kept}"
 
 
-def _contents(manifest: Manifest) -> str:
+def _counted(manifest: Manifest) -> str:
     counts = {
         "target": manifest.rows["targets"],
         "row": manifest.rows["rows"],

@@ -1,6 +1,7 @@
 """What the rest of the code takes for granted, on either database."""
 
 import json
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -182,5 +183,12 @@ def test_a_sqlite_workspace_does_not_look_empty_under_a_url(
     stancelab("backup", tmp_path / "backup.zip")
     monkeypatch.setenv("STANCELAB_DATABASE_URL", cluster.create())
     assert "is in SQLite" in stancelab(*command, fails=True)
+    with closing(sqlite3.connect(tmp_path / "home" / "stancelab.sqlite")) as running:
+        running.execute("SELECT * FROM facts").fetchall()
+        assert "in use" in stancelab("restore", tmp_path / "backup.zip", fails=True)
     stancelab("restore", tmp_path / "backup.zip")
     assert "Already there" in stancelab(*command)
+    monkeypatch.delenv("STANCELAB_DATABASE_URL")
+    for forgetful in (command, ("backup", tmp_path / "backup.zip")):
+        assert "is not set" in stancelab(*forgetful)
+    assert "is not set" not in stancelab("restore", tmp_path / "backup.zip", "--replace")

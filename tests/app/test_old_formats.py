@@ -73,8 +73,8 @@ def stored():
         return connection.scalar(text("SELECT version_num FROM alembic_version")), rows
 
 
-def test_every_earlier_format_is_kept():
-    assert {f"{number:04}" for number in range(1, int(FORMAT))} <= set(FORMATS)
+def test_every_format_is_kept():
+    assert [f"{number + 1:04}" for number in range(int(FORMAT))] == FORMATS, "run tests/formats/write.py"
 
 
 @pytest.mark.both_databases
@@ -135,7 +135,7 @@ def test_an_upgrade_that_fails_changes_nothing(old, home, monkeypatch):
 def test_a_backup_leaves_an_old_workspace_in_its_format(old, stancelab, tmp_path):
     old("0001")
     before = stored()
-    stancelab("backup", tmp_path / "backup.zip")
+    assert "stcc-1. Check --home" in stancelab("backup", tmp_path / "backup.zip")  # its file is not kept
     assert stored() == before
 
 
@@ -161,7 +161,7 @@ def test_a_workspace_from_a_newer_release_is_refused_untouched(old, stancelab, h
 
 def test_the_log_that_a_newer_release_left_behind_is_not_touched_either(old, stancelab, home):
     old("0002")
-    change = "UPDATE alembic_version SET version_num = '9999'"
+    change = "UPDATE alembic_version SET version_num = 'ffff_future'"
     script = f"import os, sqlite3; c = sqlite3.connect('{location.FILE}'); c.execute({change!r}); c.commit()"
     subprocess.run([sys.executable, "-c", f"{script}; os._exit(0)"], cwd=home, check=True)
     files = [home / location.FILE, home / f"{location.FILE}-wal"]
