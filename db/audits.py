@@ -89,6 +89,13 @@ def later_texts(session: Session, target_id: int) -> dict[int, Size]:
     return {text_id: Size(rows, groups) for text_id, rows, groups in found}
 
 
+def in_scope(session: Session, target_id: int, row_ids: Collection[int]) -> set[int]:
+    query = select(TargetRow.row_id).where(TargetRow.target_id == target_id, IN_SCOPE)
+    return {
+        n for batch in batches(row_ids) for n in session.scalars(query.where(TargetRow.row_id.in_(batch)))
+    }
+
+
 def uncover_excluded(session: Session, audit: Audit) -> None:
     """For a sample from elsewhere, which is not known to have been drawn from them."""
     change = update(TargetRow).where(covers(audit), ~IN_SCOPE).values(first_audit_id=None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import delete, insert, null, select
+from sqlalchemy import case, delete, insert, null, select
 from sqlalchemy.orm import Session
 
 from db.audits import covers
@@ -23,9 +23,11 @@ class Timed(NamedTuple):
 
 def candidates(session: Session, audit: Audit, *, columns: bool, languages: bool) -> Iterator[Any]:
     """Each row that the audit covers, with what oversampling may ask of it."""
+    # The rows of a campaign that is wholly excluded must not pass for lone texts.
+    part = case((Group.rows == 0, 0.0), else_=ROW_PART)
     query = (
         select(TargetRow.row_id, TargetRow.first_audit_id, IN_SCOPE.label("in_scope"), TargetRow.group_id)
-        .add_columns(ROW_PART.label("part"), (TargetRow.extra if columns else null()).label("extra"))
+        .add_columns(part.label("part"), (TargetRow.extra if columns else null()).label("extra"))
         .add_columns((ROW_LANGUAGE if languages else null()).label("language"))
         .select_from(TargetRow)
         .outerjoin(Group, ITS_GROUP)

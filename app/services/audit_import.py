@@ -82,11 +82,12 @@ class FileAudit:
             return "No row has a label, so there is no audit."
         earlier = audits.current(session, target_id)
         counted = {row.row_id for row in audits.sample(session, earlier)} if earlier else set()
-        self._skip(self._rows.keys() - self._labelled - counted, analyst)
+        given = audits.in_scope(session, target_id, self._rows)
+        self._skip(given - self._labelled - counted, analyst)
         # A sample that came before the rest of its source has so far been an audit of itself alone.
         came_first = earlier is not None and earlier.rows == len(self._rows) and counted <= self._rows.keys()
         audit = earlier
-        if audit is None or not counted >= self._rows.keys() or (came_first and self._later()):
+        if audit is None or not counted >= given or (came_first and self._later()):
             missed = [] if self._apart or came_first else self._missed_files(earlier)
             # Two random samples of the same rows make one. A sample of fewer rows cannot join.
             grown = self._later(missed) > (len(self._rows) if self._apart else 0)

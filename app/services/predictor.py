@@ -11,14 +11,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from sqlalchemy.orm import Session
 
+from app import students
 from app.lineup import Lineup, instant_version, untrained_key
-from app.services import estimates, scoring
+from app.services import activity, estimates, scoring
 from app.services.confidence import Memory, trained_elsewhere
 from app.services.read_part import ReadPart, chances_of, sizes_of
 from app.workspace import Workspace
-from db import portions, predictions, texts, totals
+from db import portions, predictions, runs, texts, totals
 from db.audits import Drawn
-from db.models import Run
+from db.models import Job, Run
 from db.portions import Portion, Size
 from db.totals import Sums, Totals
 from stance_engine.shares import Moments
@@ -139,3 +140,10 @@ def stand_in(workspace: Workspace, chosen: Predictor, active: scoring.Coverage) 
         estimate=estimates.for_reading(workspace, unread, unread * mean),
         key=scoring.job_key(target_id, speaker, active.corpus, version),
     )
+
+
+def student_at_work(workspace: Workspace, target_id: int) -> Job | None:
+    """The job of a student that is about to score the target's rows, and so spare the full model its pass."""
+    with workspace.db.read() as session:
+        found = [run.job for run in runs.history(session, target_id) if run.method == students.METHOD]
+    return next((job for job in found if job and job.status in activity.ACTIVE), None)

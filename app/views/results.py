@@ -3,7 +3,7 @@
 import streamlit as st
 
 from app.components import plain
-from app.services import activity, scope, scoring
+from app.services import activity, predictor, scope, scoring
 from app.views import (
     agreement,
     breakdowns,
@@ -80,7 +80,8 @@ def _active_model(chosen: Visit) -> None:
 
 
 def _catch_up(chosen: Visit, coverage: scoring.Coverage) -> None:
-    job = activity.find(chosen.workspace, coverage.key)
+    student = predictor.student_at_work(chosen.workspace, chosen.target_id)
+    job = student or activity.find(chosen.workspace, coverage.key)
     if job is None and coverage.estimate.seconds < _QUICK_SECONDS and not coverage.estimate.download:
         job = scoring.request(chosen.workspace, coverage)
     if job and job.status != "done":

@@ -177,6 +177,26 @@ def test_a_file_audit_does_not_cover_rows_that_were_excluded_when_it_came(
     assert corpus.shares().later_rows == 480
 
 
+def test_the_same_file_again_changes_no_audit_whatever_was_excluded(corpus, workspace, stancelab, csv_file):
+    file = csv_file("id,text,stance", *[(n - 1, f"text {n}", "none") for n in range(1, 1000, 37)])
+    stancelab("import", file, "--target", "cars", "--audit")
+    before = corpus.shares().sample
+    exclude(corpus, "hill")
+    stancelab("import", file, "--target", "cars", "--audit")
+    scope.bring_back(workspace, [1])
+    assert (corpus.shares().sample, corpus.shares().later_rows) == (before, 0)
+
+
+def test_a_campaign_that_was_excluded_for_a_while_is_not_oversampled_as_lone_texts(corpus, workspace):
+    corpus.add([1001] * 1000, ",place", lambda n: ["mill"]).draw()
+    exclude(corpus, "mill")
+    audit_design.oversample(workspace, 1, audit_design.LONE_TEXTS)
+    scope.bring_back(workspace, [1])
+    with workspace.db.read() as session:
+        first = audits.places(session, audits.current(session, 1), -1, 400)
+    assert np.mean([row.text_id == 1001 for row in first]) < 0.42  # a third, where a half would be even
+
+
 def test_an_audit_whose_drawn_rows_were_excluded_can_draw_more(corpus, workspace, monkeypatch):
     monkeypatch.setattr("app.services.audit_draw.MOST_DRAWS", 100)
     corpus.draw()

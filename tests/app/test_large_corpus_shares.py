@@ -6,8 +6,19 @@ from functools import partial
 import numpy as np
 import pytest
 
+from app import students
 from app.jobs import out_of_turn
-from app.services import audit_design, campaigns, confidence, findings, quality, reporting, scoring
+from app.services import (
+    activity,
+    audit_design,
+    campaigns,
+    confidence,
+    findings,
+    predictor,
+    quality,
+    reporting,
+    scoring,
+)
 from app.services.breakdowns import Table
 from db import texts
 from stance_engine.stances import STANCES
@@ -161,6 +172,15 @@ def test_a_student_corrects_an_audit_unless_its_teacher_may_have_seen_it(corpus,
     assert corpus.score("distilled", learned=audited).shares().predictor.run is None
     assert confidence.calibration(workspace, 1, 1).labels == 0
     assert "audit alone" in printed("estimate").out  # and no pass of the full model is begun
+
+
+def test_a_student_that_is_being_taught_stands_in_for_a_scoring_job(corpus, workspace):
+    assert predictor.student_at_work(corpus.add(up_to(5)).workspace, 1) is None
+    with workspace.db.write() as session:
+        run = students.add(session, [1], workspace.backbone)
+    assert predictor.student_at_work(workspace, 1).id == run.job_id
+    activity.cancel(workspace, run.job_id)
+    assert predictor.student_at_work(workspace, 1) is None
 
 
 def test_a_model_is_scored_in_each_language(corpus, workspace, stancelab, csv_file):
