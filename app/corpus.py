@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from db import copies, groups, scope
 from db.connection import Database
 from stance_engine import duplicates
-from stance_engine.detection import language_of
+from stance_engine.detection import UNKNOWN, language_of
 
 _SKETCH = np.dtype([("text_id", "<i4"), ("signature", np.uint8, duplicates.SLOTS)])
 
@@ -41,6 +41,7 @@ def catch_up(database: Database) -> None:
             return
     with database.write() as session:
         find_copies(session)
+        copies.name_empty(session, UNKNOWN)
         for target_id in copies.never_grouped(session):
             groups.assign(session, target_id)
             scope.settle(session, target_id)

@@ -45,6 +45,11 @@ def set_languages(session: Session, languages: Mapping[int, str]) -> None:
         session.connection().execute(statement, [{"text": n, "code": code} for n, code in languages.items()])
 
 
+def name_empty(session: Session, language: str) -> None:
+    """An empty text has no signature, so `unsketched` never offers it."""
+    session.connection().execute(update(Text).where(Text.body == "").values(language=language))
+
+
 def replace(session: Session, first_ids: Mapping[int, int]) -> set[int]:
     """Store each copy's first text, and return the texts for which that is news."""
     held = dict(session.execute(select(Copy.text_id, Copy.first_id)).all())

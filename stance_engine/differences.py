@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from stance_engine.shingles import GREETING, LINKS_AND_NAMES, REPOST, tokens
 
@@ -26,6 +26,8 @@ _AGAINST = re.compile(
 # Two sentences that share so much of the shorter are one sentence, reworded.
 _REWORDED = 0.6
 _MOST_COMPARED, _LONGEST_GREETING = 30, 4
+
+TURNED = "A word of stance or a negation is changed"
 
 _Sentence = tuple[str, ...]
 
@@ -78,18 +80,15 @@ class Comparison:
             left.remove(source)
             gone, new = list(Counter(source) - Counter(sentence)), list(Counter(sentence) - Counter(source))
             size += len(gone) + len(new)
-            changes.append(f"{' '.join(gone) or '+'} → {' '.join(new) or '(dropped)'}".replace("+ →", "+"))
             if _sides(source) != _sides(sentence) or _negations(source) != _negations(sentence):
-                doubts.insert(0, "A word of stance or a negation is changed")
+                doubts.insert(0, TURNED)
+            elif len(source) <= _LONGEST_GREETING:
+                continue
             elif not gone and not new:
-                changes[-1] = "the order of words"
                 doubts.append("The words are in another order")
-            elif (
-                source in self._common
-                and len(source) > _LONGEST_GREETING
-                and 0 < len(gone) <= 2 >= len(new) > 0
-            ):
+            elif source in self._common and 0 < len(gone) <= 2 and 0 < len(new) <= 2:
                 doubts.append("A word of the shared text is replaced")
+            changes.append(_change(" ".join(gone), " ".join(new)))
         dropped = [s for s in left if s in self._common]
         kept = {side for s in (*own, *self._common.difference(lacking)) for side in _sides(s)}
         if any(map(_sides, dropped)) and not kept:
@@ -105,6 +104,12 @@ def _sentences(body: str) -> list[str]:
     return [body[:greeted], *_SENTENCE_END.split(body[greeted:])]
 
 
+def _change(gone: str, new: str) -> str:
+    if gone and new:
+        return f"{gone} → {new}"
+    return f"+ {new}" if new else f"without {gone}" if gone else "their order"
+
+
 def _source(sentence: _Sentence, candidates: list[_Sentence]) -> _Sentence | None:
     words = set(sentence)
     shared = [len(words.intersection(other)) / min(len(words), len(set(other))) for other in candidates]
@@ -115,6 +120,7 @@ def _negations(sentence: _Sentence) -> int:
     return sum(bool(_NEGATION.fullmatch(word)) for word in sentence)
 
 
+@lru_cache(maxsize=1000)
 def _sides(sentence: _Sentence) -> set[bool]:
     """True for a word of support, False for one of opposition, unless a negation comes just before."""
     return {

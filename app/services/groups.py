@@ -15,7 +15,7 @@ from db.models import Label, Target
 from db.models.groups import Group
 from db.standing import GROUP, resolve
 from db.texts import Item
-from stance_engine.differences import Comparison, Difference
+from stance_engine.differences import TURNED, Comparison, Difference
 from stance_engine.stances import STANCES
 
 # A page says that an import is running, and does not hang until its end.
@@ -81,7 +81,7 @@ def members_of(workspace: Workspace, target_id: int, text_id: int) -> Members:
 
 
 def _rank(difference: Difference) -> tuple[bool, bool, bool, int]:
-    return not difference.doubt, "negation" not in difference.doubt, not difference.changes, -difference.size
+    return not difference.doubt, difference.doubt != TURNED, not difference.changes, -difference.size
 
 
 def label(

@@ -86,7 +86,7 @@ def _row_of_group(session: Session, target_id: int, name: str) -> int:
     """A row stands for its group in a rule, as later imports may change the group."""
     if row_id := matching.first_named(session, target_id, name):
         return row_id
-    number = name.removeprefix("#")
+    number = name[1:] if name.startswith("#") else ""
     if number.isdecimal() and len(number) < 10 and matching.grouped_with(session, target_id, [int(number)]):
         return int(number)
     raise UserError(f"This target has no group {quoted(name)}. `stancelab export --details` names them.")

@@ -119,7 +119,8 @@ def _preview(workspace: Workspace, chosen: Visit | None, draft: _Draft, layout: 
     given = f"{labels:,} with a label"
     if analysts := len(plan.survey.analysts):
         given = f"with {many(labels, 'label')} by {many(analysts, 'analyst')}"
-    plain.notice("info", f"{rows:,} rows, {given}. {plan.remarks}")
+    over = f" over {len(names)} targets" if len(names) > 1 else ""
+    plain.notice("info", f"{rows:,} rows{over}, {given}. {plan.remarks}")
     plain.aside(f"You can start labelling at once. The model reads them all in the background. {estimate}")
     if st.button("Import", type="primary", key=f"{opened}-import"):
         with st.spinner("Importing"):

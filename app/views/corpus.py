@@ -22,7 +22,7 @@ def campaigns(chosen: Visit) -> None:
     count, rows = groups.count(workspace, target_id)
     plain.aside(
         f"Copies of each other: {rows:,} of {many(targets.counts(workspace, target_id).rows, 'row')}, in "
-        f"{many(count, 'group')}. Label and Review show one text of each. Results counts either."
+        f"{many(count, 'group')}. Label and Review show one text of each."
     )
     current = groups.grouping(workspace, target_id)
     with st.container(horizontal=True, vertical_alignment="bottom"):

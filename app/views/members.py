@@ -13,6 +13,14 @@ from stance_engine.stances import STANCES
 
 _MOST_VARIANTS, _MOST_GROUPS, _CHARACTERS = 2000, 200, 20_000
 _LEAVE = "Leave out"
+_WIDTHS = {
+    _LEAVE: 100,
+    "Texts": 55,
+    "Doubt": 160,
+    "Changed words": 140,
+    "Its own words": 340,
+    "It lacks": 140,
+}
 
 
 def show(workspace: Workspace, target_id: int, text_id: int, analyst: str, key: str = "label") -> None:
@@ -93,8 +101,8 @@ def _choice(found: Members, key: str) -> list[int]:
         hide_index=True,
         column_order=shown,
         disabled=shown[1:],
-        column_config={"Its own words": {"width": "large"}, "Texts": {"width": "small"}},
-        row_height=60,
+        column_config={name: {"width": width} for name, width in _WIDTHS.items()},
+        row_height=68,
         alt="How the texts differ from the most typical one",
     )
     out[: len(edited)] = [row[_LEAVE] for row in edited]
@@ -113,8 +121,8 @@ def _row(variant: Variant) -> dict[str, object]:
     how = variant.difference
     return {
         "Texts": len(variant.text_ids),
+        "Doubt": how.doubt,
         "Changed words": plain.shorten(how.changes, 200),
         "Its own words": plain.shorten(how.added, 1000) or "(none)",
-        "Doubt": how.doubt,
         "It lacks": plain.shorten(how.dropped),
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 import streamlit as st
 
@@ -15,6 +16,7 @@ from app.views.visit import Visit, explaining
 from stance_engine.detection import name_of
 
 _MOST_OPTIONS = 200
+_Found = TypeVar("_Found")
 
 
 def show(chosen: Visit) -> None:
@@ -60,8 +62,17 @@ def _search(_: Visit, key: str) -> Rule | None:
     return Rule("search", [words]) if words.strip() else None
 
 
+def _kept(chosen: Visit, look: Callable[..., _Found], *arguments: object) -> _Found:
+    """Each look reads every row, so it is made again only once those have changed."""
+    workspace, target_id, place = chosen.workspace, chosen.target_id, f"scope-{look.__name__}"
+    stamp = target_id, groups.stamp(workspace, target_id)[0], arguments
+    if st.session_state.get(place, (None,))[0] != stamp:
+        st.session_state[place] = stamp, look(workspace, target_id, *arguments)
+    return st.session_state[place][1]
+
+
 def _imported(chosen: Visit, *, dated: bool) -> list[str]:
-    found = columns.available(chosen.workspace, chosen.target_id)
+    found = _kept(chosen, columns.available)
     derived = columns.LANGUAGE, columns.CAMPAIGN
     return [column.name for column in found if column.name not in derived and (column.dated or not dated)]
 
@@ -71,7 +82,7 @@ def _column(chosen: Visit, key: str) -> Rule | None:
         plain.aside("The imported files have no other columns.")
         return None
     column = st.selectbox("Column", names, key=f"{key}-column")
-    counts = columns.commonest(chosen.workspace, chosen.target_id, column, _MOST_OPTIONS)
+    counts = _kept(chosen, columns.commonest, column, _MOST_OPTIONS)
     values = st.multiselect(
         "Values",
         list(counts),
@@ -95,7 +106,7 @@ def _dates(chosen: Visit, key: str) -> Rule | None:
 
 
 def _language(chosen: Visit, key: str) -> Rule | None:
-    counts = languages.of_target(chosen.workspace, chosen.target_id)
+    counts = _kept(chosen, languages.of_target)
     codes = st.multiselect(
         "Detected languages",
         list(counts),
@@ -131,7 +142,7 @@ def _preview(chosen: Visit, rule: Rule) -> None:
         effect = scope.preview(workspace, target_id, rule)
     plain.notice("info" if effect.left else "warning", effect.said("This excludes"))
     if effect.examples:
-        rows = [{"Id": file_id, "Text": start} for file_id, start in effect.examples]
+        rows = [{"Text": start, "Id": file_id} for file_id, start in effect.examples]
         st.dataframe(
             rows, hide_index=True, column_config={"Text": {"width": "large"}}, alt="The first of them"
         )
