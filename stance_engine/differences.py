@@ -23,6 +23,9 @@ _AGAINST = re.compile(
     r"oppos|against|reject|disagree|disapprov|withdraw|repeal|rescind|objects?$|condemn|anti$|"
     r"contra$|contre$|opong|rechaz|gegen$|dagegen|ablehn|против|反|👎"
 )
+_RESERVATION = re.compile(
+    r"(?:however|but|yet|still|that said|actually|on second|just kidding|pero|aber|mais)\b"
+)
 # Two sentences that share so much of the shorter are one sentence, reworded.
 _REWORDED = 0.6
 _MOST_COMPARED, _LONGEST_GREETING = 30, 4
@@ -39,6 +42,7 @@ class Difference:
     changes: str  # the words in which its reworded sentences differ
     doubt: str  # why its stance may be another; empty if nothing suggests so
     size: int  # in words
+    negated: bool  # its own words hold a negation
 
 
 class Comparison:
@@ -76,14 +80,16 @@ class Comparison:
                 size += len(sentence)
                 if _sides(sentence) - self._sides:
                     doubts.append("It takes a side in words of its own")
+                elif _RESERVATION.match(" ".join(sentence)):
+                    doubts.append("It adds a reservation")
                 continue
             left.remove(source)
             gone, new = list(Counter(source) - Counter(sentence)), list(Counter(sentence) - Counter(source))
             size += len(gone) + len(new)
             if _sides(source) != _sides(sentence) or _negations(source) != _negations(sentence):
                 doubts.insert(0, TURNED)
-            elif len(source) <= _LONGEST_GREETING:
-                continue
+            elif len(source) <= _LONGEST_GREETING or (source not in self._common and gone and new):
+                continue  # as greetings and signatures vary
             elif not gone and not new:
                 doubts.append("The words are in another order")
             elif source in self._common and 0 < len(gone) <= 2 and 0 < len(new) <= 2:
@@ -95,7 +101,12 @@ class Comparison:
             doubts.append("It drops the words that take a side")
         added, without = (" ".join(self._written[s] for s in some) for some in (own, dropped))
         return Difference(
-            added, without, "; ".join(changes), next(iter(doubts), ""), size + sum(map(len, dropped))
+            added,
+            without,
+            "; ".join(changes),
+            next(iter(doubts), ""),
+            size + sum(map(len, dropped)),
+            any(map(_negations, own)),
         )
 
 

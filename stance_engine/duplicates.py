@@ -23,7 +23,7 @@ _STRICTER = 0.07
 # Texts that have no partner even this alike take no part after the first round.
 _HOPELESS = 0.25
 _BAND, _SIGNED_AT_ONCE = 3, 200
-_SAMPLE, _FEWEST_UNRELATED = 2000, 50
+_SAMPLE, _FEWEST_UNRELATED, _SURELY_ALIKE = 2000, 50, 0.5
 _ROUNDS, _PASSES, _VOTERS, _BLOCK = 10, 4, 31, 20_000
 
 
@@ -57,9 +57,12 @@ def firsts(signed: np.ndarray, merge: float = MERGE, mean: float = MEAN) -> np.n
 def _usual_likeness(signed: np.ndarray) -> float:
     """What one pair in ten of unrelated texts reaches. Where stock phrases abound, a copy must share more."""
     sample = signed[_shuffled(signed)[:_SAMPLE]]
-    unrelated = np.unique(_clusters(sample, MERGE)[0])
-    # A few may be no more than the strays of one campaign.
-    if len(unrelated) < max(_FEWEST_UNRELATED, len(sample) / 4):
+    heads, centres = _clusters(sample, _SURELY_ALIKE)
+    unrelated, sizes = np.unique(heads, return_counts=True)
+    # The strays of a large campaign are not unrelated.
+    for large in unrelated[sizes > len(sample) / 20]:
+        unrelated = unrelated[_alike(sample, unrelated, centres, np.full(len(unrelated), large)) < _HOPELESS]
+    if len(unrelated) < _FEWEST_UNRELATED:
         return 0.0
     others = np.concatenate([np.roll(unrelated, turn) for turn in range(1, 21)])
     return float(np.quantile(_alike(sample, np.tile(unrelated, 20), sample, others), 0.9))

@@ -80,8 +80,8 @@ def members_of(workspace: Workspace, target_id: int, text_id: int) -> Members:
     return Members(typical, variants, Counter(others), batch)
 
 
-def _rank(difference: Difference) -> tuple[bool, bool, bool, int]:
-    return not difference.doubt, difference.doubt != TURNED, not difference.changes, -difference.size
+def _rank(how: Difference) -> tuple[bool, bool, bool, bool, int]:
+    return not how.doubt, how.doubt != TURNED, not how.changes, not how.negated, -how.size
 
 
 def label(

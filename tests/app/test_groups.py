@@ -3,7 +3,7 @@ from random import Random
 import pytest
 import sqlalchemy
 
-from app.services import auditing, groups, labelling, targets
+from app.services import agreement, auditing, groups, labelling, targets
 from benchmarks.comments import sentence
 from db import audits, sources, texts
 
@@ -121,6 +121,13 @@ def test_a_group_column_wins_even_if_it_comes_later(stancelab, csv_file, exporte
     assert found() == [("#1", "5")] * 5 + [("", "1")]
     stancelab("import", path, "--target", "T", "--group-column", "letter")
     assert found() == [(name, "2") for name in ("A", "A", "B", "#4", "#4", "B")]
+
+
+def test_two_files_that_label_every_copy_do_not_swamp_agreement(stancelab, csv_file, workspace):
+    path = csv_file("id,text,stance", *((*row, "favor") for row in copies(50) + distinct(10)))
+    for name in ("ana", "bo"):
+        stancelab("import", path, "--target", "T", "--analyst", name)
+    assert agreement.summary(workspace, 1).overall.texts == 15
 
 
 def test_a_column_called_group_is_not_taken_for_campaigns_if_its_texts_share_no_wording(

@@ -78,6 +78,13 @@ def test_a_stock_paragraph_makes_no_campaign():
     assert np.bincount(found).max() < 10
 
 
+def test_comments_made_of_few_stock_sentences_must_share_more_to_be_copies():
+    random = Random(5)
+    stock = [sentence(random) for _ in range(40)]
+    found = firsts(*(" ".join(random.sample(stock, 6)) for _ in range(2000)))
+    assert np.mean(np.bincount(found)[found] > 1) < 0.25
+
+
 def test_a_campaign_takes_comparisons_in_proportion_to_its_size(monkeypatch):
     compared, alike, random = [], duplicates._alike, Random(4)
     monkeypatch.setattr(duplicates, "_alike", lambda *pairs: compared.append(len(pairs[1])) or alike(*pairs))
@@ -95,6 +102,7 @@ def test_a_campaign_takes_comparisons_in_proportion_to_its_size(monkeypatch):
         (LETTER.replace("I support the rule on wetlands. ", ""), True),
         (f"{LETTER} For all that, I am against it.", True),
         (f"Dear Sir,\n{LETTER} I have fished here for years.\nAnn Lee", False),
+        (f"{LETTER} However I do not want it on my own land.", True),
         (f"{LETTER} My whole family supports it.", False),
         (f"RT @ann: {LETTER} https://t.co/x", False),
     ],
