@@ -1,21 +1,26 @@
 """The labels of other targets, which a target can learn from."""
 
+from collections import Counter
 from collections.abc import Collection
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from db import facts, texts
 from db.connection import Query
 from db.models import Definition, Label, Target, TargetText
-from db.texts import Item
+from db.models.groups import Copy
+from db.standing import GROUP
+from db.texts import COPIES_THAT_COUNT, Item
 
 
 def _labelled(*columns: object) -> Query:
-    """Settled labels of targets that are not archived. A group lends only one."""
+    """Settled labels of targets that are not archived. A group's label is lent once."""
     active = select(Target.id).where(Target.archived.is_(False))
     query = select(*columns)  # type: ignore[call-overload]
-    return query.where(TargetText.target_id.in_(active), TargetText.state == "labelled", ~TargetText.behind)
+    spread = exists().where(Label.id == TargetText.label_id, Label.picked == GROUP)
+    once = ~TargetText.behind | ~spread
+    return query.where(TargetText.target_id.in_(active), TargetText.state == "labelled", once)
 
 
 def counts(session: Session) -> dict[int, int]:
@@ -56,10 +61,15 @@ def version(session: Session, *, besides: int) -> tuple[int, ...]:
 def sample(session: Session, target_ids: Collection[int], limit: int) -> dict[int, list[Item]]:
     """Labelled texts by target: as many from each as the limit allows, in each one's fixed random order."""
     turn = func.row_number().over(partition_by=TargetText.target_id, order_by=TargetText.shuffle)
-    query = _labelled(TargetText.target_id, TargetText.text_id).order_by(turn, TargetText.shuffle)
+    query = _labelled(TargetText.target_id, TargetText.text_id, Copy.first_id)
+    query = query.outerjoin(Copy, Copy.text_id == TargetText.text_id).order_by(turn, TargetText.shuffle)
+    copies: Counter[tuple[int, int]] = Counter()
     wanted, chosen, size = set(target_ids), dict[int, list[int]](), 0
-    for target_id, text_id in session.execute(query.order_by(TargetText.target_id)):
+    for target_id, text_id, first_id in session.execute(query.order_by(TargetText.target_id)):
         if target_id in wanted and size < limit:
+            copies[target_id, first_id or text_id] += 1
+            if copies[target_id, first_id or text_id] > COPIES_THAT_COUNT:
+                continue
             chosen.setdefault(target_id, []).append(text_id)
             size += 1
     found = {target_id: texts.by_id(session, target_id, ids) for target_id, ids in chosen.items()}

@@ -14,7 +14,7 @@ from db.models.groups import Copy, Group
 from db.standing import EXCLUDED, GROUP
 
 # Of the near copies to which a file gives one stance, so many count as labelled texts.
-_COPIES_THAT_COUNT = 5
+COPIES_THAT_COUNT = 5
 
 
 class Item(NamedTuple):
@@ -141,7 +141,7 @@ def labelled(session: Session, target_id: int, limit: int | None = None) -> list
             if group_id and picked in (GROUP, "map", "search", "import"):
                 kin = picked, group_id if picked == GROUP else first_id or text_id, stance
                 taken[kin] += 1
-                if taken[kin] > (1 if picked == GROUP else _COPIES_THAT_COUNT):
+                if taken[kin] > (1 if picked == GROUP else COPIES_THAT_COUNT):
                     continue
             ids.append(text_id)
     # The texts are fetched afterwards, so that only those within the limit are.

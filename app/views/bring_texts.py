@@ -1,55 +1,17 @@
 """Three ways to give a target its texts: a file, a paste, or another target's."""
 
-from collections.abc import Callable
-from dataclasses import replace
 from itertools import islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
 
 import streamlit as st
 
 from app.components import plain
-from app.errors import EXPECTED, UserError, describe
-from app.files.mapping import ROLES, Mapping, guess, label_values, unknown_labels
-from app.files.table import Table, open_table
+from app.errors import UserError
 from app.services import estimates, importing, languages, suggestions, targets
 from app.services.import_plan import many
 from app.views import backbone, visit
+from app.views.draft import Draft, choose_columns, choose_labels, draft_of, open_draft
 from app.views.visit import Visit, explaining
 from app.workspace import Workspace
-from stance_engine.stances import STANCES
-
-_Result = TypeVar("_Result")
-_LAYOUTS = {"automatic": None, "a table": "table", "one text a line": "lines"}
-_ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac_roman", "shift_jis", "gb18030"]
-_UNLABELLED = "no label"
-
-
-class _Draft:
-    """What has been uploaded or pasted, and the choices made about it, until it is imported."""
-
-    def __init__(self, identity: str, name: str, content: bytes) -> None:
-        self.identity, self.name = identity, name
-        self._folder = TemporaryDirectory()
-        self.path = Path(self._folder.name, "upload")
-        self.path.write_bytes(content)
-        self.columns: dict[str, Any] = {}
-        self.warned = False
-        self._results: dict[str, tuple[str, Any]] = {}
-
-    def remember(self, step: str, inputs: object, work: Callable[[], _Result]) -> _Result:
-        """A pass over the file is made again only when its inputs change."""
-        if self._results.get(step, ("",))[0] != repr(inputs):
-            self._results[step] = repr(inputs), work()
-        return self._results[step][1]
-
-
-def _draft(place: str, identity: str, name: str, content: Callable[[], bytes]) -> _Draft:
-    draft = st.session_state.get(place)
-    if draft is None or draft.identity != identity:
-        draft = st.session_state[place] = _Draft(identity, name, content())
-    return draft
 
 
 def _imports() -> int:
@@ -64,7 +26,7 @@ def from_file(workspace: Workspace, chosen: Visit | None) -> None:
     )
     if upload:
         with explaining():
-            _preview(workspace, chosen, _draft("uploaded", upload.file_id, upload.name, upload.getvalue), 0)
+            _preview(workspace, chosen, draft_of("uploaded", upload.file_id, upload.name, upload.getvalue), 0)
 
 
 def from_paste(chosen: Visit) -> None:
@@ -73,7 +35,7 @@ def from_paste(chosen: Visit) -> None:
         st.form_submit_button("Preview")
     if pasted.strip():
         with explaining():
-            draft = _draft("pasted", str(hash(pasted)), "The pasted text", pasted.encode)
+            draft = draft_of("pasted", str(hash(pasted)), "The pasted text", pasted.encode)
             _preview(chosen.workspace, chosen, draft, 0 if "\t" in pasted else 2)
 
 
@@ -92,11 +54,11 @@ def from_target(chosen: Visit) -> None:
         visit.announce(f"Added {added:,} of its rows.")
 
 
-def _preview(workspace: Workspace, chosen: Visit | None, draft: _Draft, layout: int) -> None:
-    table, opened = _open(draft, layout)
-    mapping = _columns(draft, table, opened)
+def _preview(workspace: Workspace, chosen: Visit | None, draft: Draft, layout: int) -> None:
+    table, opened = open_draft(draft, layout)
+    mapping = choose_columns(draft, table, opened)
     if mapping.label:
-        mapping = _labels(draft, table, mapping, opened)
+        mapping = choose_labels(draft, table, mapping, opened)
     names = [chosen.target] if chosen else []
     if chosen and mapping.target:
         routes = ["only to this target", "each to the target that it names"]
@@ -146,7 +108,7 @@ def _further_targets(workspace: Workspace, chosen: Visit, opened: str) -> list[s
     )
 
 
-def _languages(workspace: Workspace, draft: _Draft, plan: importing.Plan, opened: str) -> None:
+def _languages(workspace: Workspace, draft: Draft, plan: importing.Plan, opened: str) -> None:
     counts = draft.remember(
         "languages", plan.survey.rows_digest, lambda: languages.among(plan.survey.beginnings)
     )
@@ -159,73 +121,6 @@ def _languages(workspace: Workspace, draft: _Draft, plan: importing.Plan, opened
             )
         if draft.warned:  # the choice stays in sight once it has been made, so that it can be taken back
             backbone.choose(workspace, opened)
-
-
-def _open(draft: _Draft, default_layout: int) -> tuple[Table, str]:
-    """The table, and a key that changes with how it was opened."""
-    shape, characters, sheets, _ = st.columns(4)
-    layout = shape.selectbox("Read it as", list(_LAYOUTS), default_layout, key=f"{draft.identity}-layout")
-    encoding = characters.selectbox(
-        "Encoding", _ENCODINGS, None, placeholder="automatic", key=f"{draft.identity}-encoding"
-    )
-    sheet = st.session_state.get(f"{draft.identity}-sheet")
-    how: dict[str, Any] = {"name": draft.name, "encoding": encoding, "layout": _LAYOUTS[layout]}
-    table = draft.remember("table", (how, sheet), lambda: open_table(draft.path, sheet=sheet, **how))
-    if len(table.sheets) > 1:
-        sheets.selectbox("Sheet", table.sheets, None, placeholder=table.sheet, key=f"{draft.identity}-sheet")
-    plain.aside(f"Read as {table.description}.")
-    return table, f"{draft.identity}-{layout}-{encoding}-{sheet}"
-
-
-def _columns(draft: _Draft, table: Table, opened: str) -> Mapping:
-    given = draft.columns.setdefault(opened, {})
-    try:
-        mapping, trouble = guess(table, Mapping(**given)), None
-    except EXPECTED as error:
-        mapping, trouble = Mapping(**given), error
-
-    def keep(role: str, key: str) -> None:
-        given[role] = st.session_state[key]
-
-    for role, column in zip(ROLES, st.columns(len(ROLES)), strict=True):
-        options, picked = [*table.columns, *([] if role == "text" else [""])], getattr(mapping, role)
-        key = f"{opened}-{role}-{picked}"
-        column.selectbox(
-            f"{role.title()} column",
-            options,
-            None if picked is None else options.index(picked),
-            format_func=lambda name: name or "(no column)",
-            placeholder="automatic",
-            key=key,
-            on_change=keep,
-            args=(role, key),
-        )
-    if trouble:
-        raise UserError(describe(trouble))
-    return mapping
-
-
-def _labels(draft: _Draft, table: Table, mapping: Mapping, opened: str) -> Mapping:
-    values = draft.remember("labels", (opened, mapping.label), lambda: label_values(table, mapping))
-    unknown, options = unknown_labels(values, mapping), [*STANCES, _UNLABELLED]
-    meanings: dict[str, str | None] = {}
-    columns = st.columns(len(ROLES))
-    for number, (value, (count, stance)) in enumerate(values.items()):
-        with columns[number % len(columns)]:
-            plain.aside(f"“{plain.shorten(value, 20)}” ({count:,}) means")
-            meaning = st.selectbox(
-                f"Meaning of label value {number + 1}",
-                options,
-                None if value in unknown else options.index(stance or _UNLABELLED),
-                label_visibility="collapsed",
-                key=f"{opened}-{mapping.label}-{value}",
-            )
-        if meaning:
-            meanings[value] = None if meaning == _UNLABELLED else meaning
-    if len(meanings) < len(values):
-        raise UserError("Say what each label means, or choose no label column.")
-    changed = {v: stance for v, stance in meanings.items() if v in unknown or stance != values[v][1]}
-    return replace(mapping, labels=changed)
 
 
 def _sample(plan: importing.Plan) -> None:

@@ -105,7 +105,15 @@ def test_a_file_that_labels_every_copy_does_not_swamp_the_other_labels(stancelab
     stancelab("import", csv_file("id,text,stance", *rows), "--target", "T")
     assert sorted(item.stance for item in look(texts.trainable)) == ["against"] * 10 + ["favor"] * 5
     with workspace.db.read() as session:
-        assert sources.counts(session) == {1: 11}
+        assert len(sources.sample(session, [1], 1000)[1]) == 15
+
+
+def test_the_labels_of_a_named_groups_distinct_texts_all_count(stancelab, csv_file, workspace, look):
+    rows = [(*row, "favor", "one thread") for row in distinct(20)]
+    stancelab("import", csv_file("id,text,stance,thread", *rows), "--target", "T", "--group-column", "thread")
+    assert len(look(texts.trainable)) == 20
+    with workspace.db.read() as session:
+        assert len(sources.sample(session, [1], 1000)[1]) == sources.counts(session)[1] == 20
 
 
 @pytest.mark.both_databases
