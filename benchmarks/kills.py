@@ -3,6 +3,7 @@
     python -m benchmarks.kills
 
 It can be stopped and started again: each trial's outcome is kept in benchmarks/results/kills.jsonl.
+`--kills 0` prints the totals so far.
 """
 
 import argparse
@@ -112,6 +113,7 @@ def main() -> None:
     figures = {"kills": len(found), "faults": faults} | sum(
         (Counter(one["seen"]) for one in found), Counter()
     )
+    figures |= Counter(one["database"] for one in found)
     common.report("kills", figures | Counter(f"{one['victim']}, during {one['during']}" for one in found))
     sys.exit(bool(faults))
 

@@ -88,9 +88,15 @@ def _score_untrained(work: Work, definition: Definition) -> bool:
 
     if not _out_of_turn(work, target_id, zero_shot.id, read):
         return False
-    task = {"target": target_id, "definition": definition.id, "run": None, "chunk": CHUNK}
-    task["instant"] = work.params["instant"]
-    task |= {"backbone": reader.backbone.name, "revision": reader.backbone.revision}
+    task: dict[str, Any] = {
+        "target": target_id,
+        "definition": definition.id,
+        "run": None,
+        "chunk": CHUNK,
+        "instant": work.params["instant"],
+        "backbone": reader.backbone.name,
+        "revision": reader.backbone.revision,
+    }
     scorer = _scorer(work, task)
     if task["instant"]:  # helpers fit the same model, from the labels that the scorer has just settled on
         task["fit"] = {name: work.state[name] for name in ("instant", "version")}

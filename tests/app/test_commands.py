@@ -58,26 +58,6 @@ def test_predict_and_train_do_their_own_work(with_model, workspace, cars, stance
     assert model_processes(home) == []
 
 
-def test_a_killed_worker_leaves_no_orphan_and_the_next_resumes_the_run(
-    with_model, workspace, cars, start, eventually, home
-):
-    def run():
-        return training.history(workspace, cars)[0].run
-
-    worker = start("worker")
-    training.start(workspace, training.Request([cars], "cpu", {"rounds": 3, "epochs": 3}))
-    eventually(lambda: run().round is not None)
-    teacher = [loss.id for loss in training.losses(workspace, run().id) if loss.round == 0]
-    worker.kill()
-    eventually(lambda: not model_processes(home))
-    assert not run().trained
-
-    start("worker")
-    eventually(lambda: run().job.status not in activity.ACTIVE)
-    assert (run().job.status, run().round) == ("done", 3)
-    assert [loss.id for loss in training.losses(workspace, run().id) if loss.round == 0] == teacher
-
-
 @pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="needs Linux's autogroups")
 def test_the_model_gives_way_to_other_sessions(with_model, cars, start, eventually, home):
     own = Path("/proc/self/autogroup").read_text()

@@ -6,7 +6,6 @@ from benchmarks.rig import until
 from benchmarks.trials import Trial
 
 
-@pytest.mark.both_databases
 def test_a_killed_server_loses_no_acknowledged_label(corpus, rig):
     corpus(20, name="trained")
     corpus(100, labelled=0, name="labelled")

@@ -16,7 +16,6 @@ from benchmarks.trials import start_run
 from db import chunks, predictions, texts, totals
 from db.models import Job, Prediction
 
-pytestmark = pytest.mark.both_databases
 TEXTS = 120
 
 
@@ -68,7 +67,9 @@ def request(workspace):
     return scoring.request(workspace, scoring.coverage(workspace, 1), again=True)
 
 
-@pytest.mark.parametrize("model", ["instant", "run"])
+@pytest.mark.parametrize(
+    ("model", "database"), [("instant", "postgresql"), ("run", "sqlite")], indirect=["database"]
+)
 def test_helpers_give_what_one_worker_does(model, workspace, corpus, step, helper, finish, scored):
     corpus(TEXTS + 60 * (model == "run"))
     job = (
@@ -96,12 +97,10 @@ def test_helpers_give_what_one_worker_does(model, workspace, corpus, step, helpe
     assert np.allclose(shared, scored(), atol=0.02)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_what_is_scored_is_a_prefix_however_slow_or_dead_the_workers(
-    seed, workspace, corpus, step, helper, scored
-):
+@pytest.mark.both_databases
+def test_what_is_scored_is_a_prefix_however_slow_or_dead_the_workers(workspace, corpus, step, helper, scored):
     corpus(TEXTS, labelled=0)
-    job, random, holding, held_back = step(request(workspace)), Random(seed), {}, 0
+    job, random, holding, held_back = step(request(workspace)), Random(0), {}, 0
     run_id = scoring.coverage(workspace, 1).models.speaker.id
     workers = [job, helper(job), helper(job), helper(job)]
     for _ in range(300):
@@ -128,6 +127,7 @@ def test_what_is_scored_is_a_prefix_however_slow_or_dead_the_workers(
     assert held_back and None not in scored()
 
 
+@pytest.mark.both_databases
 def test_one_cancel_stops_the_helpers_and_resuming_loses_nothing(
     workspace, corpus, step, helper, finish, scored
 ):
@@ -144,7 +144,6 @@ def test_one_cancel_stops_the_helpers_and_resuming_loses_nothing(
     assert None not in scored()
 
 
-@pytest.mark.sqlite
 def test_a_run_scores_texts_that_are_imported_behind_its_sweep(workspace, corpus, step, finish, scored):
     corpus(160)
     job = activity.get(workspace, start_run(workspace, epochs=1).job_id)

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, nullcontext
 
 import psutil
 import pytest
+from sqlalchemy.exc import DBAPIError
 
 from app.config import load_config
 from app.errors import UserError
@@ -18,7 +19,8 @@ from app.services import activity, crew, scoring, suggestions, training
 from app.workspace import Workspace
 from benchmarks.rig import is_running, kill, model_processes, until
 from benchmarks.trials import ROUNDS, start_run
-from db import jobs
+from db import jobs, workers
+from db.errors import is_passing
 from db.models import Job
 from db.models.jobs import Worker
 
@@ -184,6 +186,19 @@ def test_the_server_suggests_from_what_another_machine_has_read(
     cards = suggestions.next_cards(workspace, 1, 20)
     assert len(cards) == 20 and all(card.probabilities for card in cards)
     assert not list(workspace.folder("cache").rglob("*.sqlite"))
+
+
+@pytest.mark.postgresql
+def test_a_process_that_freezes_in_a_write_loses_its_lock_and_its_changes(workspace):
+    frozen = Workspace(load_config())
+    workers.limit_silence(frozen.db.engine, 1)
+    with pytest.raises(DBAPIError) as woken, frozen.db.write() as session:
+        jobs.add(session, "map", {})
+        with workspace.db.write(wait=60) as other:
+            jobs.add(other, "read", {})
+    frozen.db.close()
+    assert is_passing(woken.value)
+    assert [job.kind for job in activity.active(workspace)] == ["read"]
 
 
 def test_a_job_that_kills_every_worker_ends_with_a_message():
