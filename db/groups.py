@@ -77,7 +77,7 @@ def summarise(session: Session, target_id: int) -> int:
     # A text whose rows are in several groups goes with the first that is in scope, and a named one first.
     homes: dict[int, tuple[bool, bool, int, int]] = {}
     held: Counter[tuple[int, int]] = Counter()
-    found = session.execute(query.order_by(TargetRow.row_id).execution_options(yield_per=5000))
+    found: Iterable[Any] = session.execute(query.order_by(TargetRow.row_id).execution_options(yield_per=5000))
     for group_id, text_id, exclusion_id, name, shuffle in found:
         if group_id not in groups:
             key = {"target_id": target_id, "id": group_id}

@@ -103,10 +103,13 @@ def matching(session: Session, run_id: int, target_id: int, wanted: Filter) -> d
 
 
 def described(
-    session: Session, run_id: int, target_id: int, wanted: Filter, text_ids: Iterable[int]
+    session: Session, run_id: int, target_id: int, text_ids: Iterable[int]
 ) -> dict[int, tuple[PseudoLabel, str | None]]:
     """Each pseudo-label with the stance that a verdict gave it."""
-    query = _filtered(select(PseudoLabel, Label.stance), run_id, target_id, wanted)
+    its_text = (TargetText.target_id == target_id) & (TargetText.text_id == PseudoLabel.text_id)
+    # Outer joins make SQLite start from the chosen pseudo-labels, and not from every open text.
+    query = select(PseudoLabel, Label.stance).select_from(PseudoLabel).outerjoin(TargetText, its_text)
+    query = query.outerjoin(Label, Label.id == TargetText.label_id).where(*_of(run_id, target_id))
     return {
         pseudo.text_id: (pseudo, stance)
         for batch in batches(text_ids)

@@ -36,8 +36,8 @@ def settle(session: Session, target_id: int) -> None:
     if scoped:
         _settle_texts(session, target_id)
     surplus = groups.summarise(session, target_id)
-    sums = (func.coalesce(func.sum(column), 0) for column in (TargetText.length, TargetText.repeats))
-    sizes = select(func.count(), *sums)
+    characters, repeats = (func.coalesce(func.sum(n), 0) for n in (TargetText.length, TargetText.repeats))
+    sizes = select(func.count(), characters, repeats)
     target.texts, target.characters, target.text_rows = session.execute(
         sizes.where(TargetText.target_id == target_id, TargetText.state != EXCLUDED)
     ).one()

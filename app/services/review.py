@@ -49,7 +49,7 @@ def page(workspace: Workspace, run_id: int, target_id: int, wanted: Filter, limi
         low, high = wanted.confidence
         within = {text_id: value for text_id, value in zip(found, sure, strict=True) if low <= value <= high}
         first = sorted(within, key=within.__getitem__, reverse=wanted.surest_first)[:limit]
-        described = pseudo_labels.described(session, run_id, target_id, wanted, first)
+        described = pseudo_labels.described(session, run_id, target_id, first)
         items = texts.by_id(session, target_id, first)
     entries = []
     for text_id in first:

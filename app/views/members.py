@@ -105,7 +105,7 @@ def _choice(found: Members, key: str) -> list[int]:
         row_height=68,
         alt="How the texts differ from the most typical one",
     )
-    out[: len(edited)] = [row[_LEAVE] for row in edited]
+    out[: len(edited)] = [bool(row[_LEAVE]) for row in edited]
     rest = sum(len(variant.text_ids) for variant in found.variants[_MOST_VARIANTS:])
     plain.aside(
         "Each line is one way of differing, with the likeliest to matter first. A change of side can escape "
