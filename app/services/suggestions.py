@@ -159,7 +159,11 @@ def _read_ahead(workspace: Workspace, target_id: int) -> Job | None:
     if not total:
         return None
     used = (total - states.get("open", 0)) // _REFILL if unread else "all"
-    key = f"read:{untrained_key('zero-shot', definition, backbone)}:{corpus}:{used}"
+    subject = f"read:{untrained_key('zero-shot', definition, backbone)}:"
+    # A team can label faster than the model reads, and a pile of these would leave training few turns.
+    if running := [job for job in activity.active(workspace) if job.key.startswith(subject)]:
+        return running[0]
+    key = f"{subject}{corpus}:{used}"
     ahead = min(unread, HEAD + states.get("labelled", 0))
     seconds = estimates.for_reading(workspace, ahead, ahead * mean).seconds
     params = {"backbone": backbone, "definition": definition.id, "seconds": seconds}

@@ -137,6 +137,14 @@ def test_an_undone_text_stays_with_its_analyst_and_nobody_else_can_undo(workspac
     assert (targets.counts(workspace, 1).labelled, deck("cy")) == (0, [])
 
 
+def test_one_job_reads_ahead_however_fast_a_team_labels(workspace, bring, label, monkeypatch):
+    monkeypatch.setattr(suggestions, "_REFILL", 1)
+    bring(range(3))
+    first = suggestions.read_ahead(workspace, 1)
+    label(1, "favor")
+    assert suggestions.read_ahead(workspace, 1).id == first.id
+
+
 def test_a_name_with_a_combining_accent_can_undo(workspace, bring, label):
     bring(range(1))
     label(1, action="undo", undoes=label(1, "favor", analyst="Jose\u0301"), analyst="Jose\u0301")
