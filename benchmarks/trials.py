@@ -108,7 +108,7 @@ class Trial:
         until(lambda: self._is_locked() or self._counts(target_id) != before, "the import begins")
         # By the importer's own processor time, or on a busy machine every kill would come at the very start.
         importer = psutil.Process((command or self._rig.server).pid)
-        moment = importer.cpu_times().user + self._random.uniform(0, 0.7)
+        moment = importer.cpu_times().user + self._random.uniform(0, 0.25)
         until(lambda: importer.cpu_times().user >= moment or self._counts(target_id) != before, "its moment")
         self._kill(command.pid if command else None)
         self.seen["imports under way"] += self._counts(target_id) == before
