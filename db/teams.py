@@ -57,7 +57,7 @@ def to_reread(target_id: int, analyst: str, version: int) -> ColumnElement[bool]
     held = TargetText.state.in_(["labelled", "disputed", "waiting"])
     # A group that was labelled as one is read again as one.
     read = _has(_LABELLED, old, (Label.picked != GROUP) | ~TargetText.behind)
-    short = _readers(~old) < _readers(old, Label.independent)
+    short = _readers(~old) < _readers(old, Label.independent.is_(True))
     return held & read & (~_has(_LABELLED, ~old) | (owed & short))
 
 
