@@ -30,6 +30,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--texts", type=int, default=300)
+    parser.add_argument("--truncated", type=int, default=300, help="how many are also read truncated")
     parser.add_argument("--part", type=int, nargs=2, metavar=("K", "OF"), help="only read every OFth text")
     options = parser.parse_args()
     reader = Reader(common.backbone(), Cache(common.CACHE, common.CACHE_BYTES))
@@ -39,6 +40,7 @@ def main() -> None:
             continue
         long = {position: replace(example, text=texts[position]) for position in POSITIONS}
         cut = {f"{position}, truncated": truncated(reader, one) for position, one in long.items()}
+        cut = cut | {"bare, of those truncated": example} if number < options.truncated else {}
         for name, form in {"bare": example, **long, **cut}.items():
             reader.read(form.question, [form.text])
             forms.setdefault(name, []).append(form)
@@ -48,6 +50,7 @@ def main() -> None:
     read = reader.read_examples(sources)
     transfer = Transfer.fit(sources, read.features, read.probabilities)
     figures: dict[str, object] = {"split": options.split, "texts": len(forms["bare"])}
+    figures["truncated"] = min(options.truncated, options.texts)
     for name, examples in forms.items():
         read, truth = reader.read_examples(examples), [example.stance for example in examples]
         # Each text is all that its target has.

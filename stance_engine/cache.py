@@ -13,7 +13,7 @@ from stance_engine.question import Question
 from stance_engine.store import Shelf, Store
 
 # Raise this when the meaning or the layout of a stored value changes. Older values then age out.
-FORMAT = 1
+FORMAT = 2
 # Activations are some twenty times as large as a reading and take no longer to make again.
 ACTIVATION_WORTH, READING_WORTH = 0, 1
 

@@ -162,6 +162,7 @@ def test_models_are_scored_and_calibrated_on_the_audit_once_there_is_one(corpus)
     assert calibration.labels == 80 and calibration.sharpness[0] < 0.6 < 1 < calibration.sharpness[1]
 
 
+@pytest.mark.sqlite
 def test_the_shares_do_not_read_every_prediction(corpus):
     """Measured in SQLite's own steps, which no other process can slow."""
     taken = []

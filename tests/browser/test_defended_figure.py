@@ -3,10 +3,14 @@ from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import update
+
+from db.models import now
+from db.models.people import Hand
 
 
 def test_two_analysts_label_settle_audit_and_download_a_report(
-    with_model, stancelab, csv_file, demo_rows, audited, server, page, go, click, card, saved
+    with_model, stancelab, csv_file, demo_rows, audited, workspace, server, page, go, click, card, saved
 ):
     truth = {text: stance for _, text, stance in demo_rows[:120]}
     stancelab("import", csv_file("text", *zip(truth)), "--target", "a car-free city centre")
@@ -39,6 +43,8 @@ def test_two_analysts_label_settle_audit_and_download_a_report(
     assert label(1) == [contested]
 
     go("Results")
+    with workspace.db.live.write() as live:  # Ana has left, and the lease on her deck runs out
+        live.execute(update(Hand).values(expires_at=now()))
     expect(page.get_by_text("This is a raw count, uncorrected")).to_be_visible()
     page.get_by_role("link", name="Audit a random sample").click()
     click("Start an audit")

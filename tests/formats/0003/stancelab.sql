@@ -68,7 +68,7 @@ INSERT INTO "definitions" VALUES(2,2,1,'free buses','The author of this text sup
 CREATE TABLE draws (
 	audit_id INTEGER NOT NULL, 
 	place INTEGER NOT NULL, 
-	row_id INTEGER NOT NULL, time FLOAT, parts JSON, 
+	row_id INTEGER NOT NULL, time DOUBLE, parts JSON, 
 	CONSTRAINT pk_draws PRIMARY KEY (audit_id, place), 
 	CONSTRAINT fk_draws_audit_id FOREIGN KEY(audit_id) REFERENCES audits (id), 
 	CONSTRAINT fk_draws_row_id FOREIGN KEY(row_id) REFERENCES rows (id)
