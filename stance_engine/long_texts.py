@@ -44,9 +44,8 @@ class Candidates:
 def candidates(tokens: Tokens, seams: Seams, question: Question, text: str, room: int) -> Candidates:
     farewell = FAREWELL.search(text, max(len(text) - SIGNATURE_CHARACTERS, 1))
     parts = (text[: farewell.start()], text[farewell.start() :]) if farewell else (text,)
-    cuts = [cut for part in parts if (cut := [one for one in seams.split(part, room) if one.strip()])] or [
-        [""]
-    ]
+    cuts = [[one for one in seams.split(part, room) if one.strip()] for part in parts]
+    cuts = [cut for cut in cuts if cut] or [[""]]
     texts = list(dict.fromkeys(passage for cut in cuts for passage in cut))
     mentions = seams.mentions(question.target, texts)
     discounts = DISCOUNT * ((MENTIONED - mentions) / (MENTIONED - ABSENT)).clip(0, 1)
