@@ -60,11 +60,6 @@ def excluded_count(session: Session, target_id: int) -> int:
     return session.scalar(select(Target.excluded_rows).where(Target.id == target_id)) or 0
 
 
-def group_count(session: Session, target_id: int) -> int:
-    """Groups in scope, where a text that is alone is one too."""
-    return session.scalar(select(Target.groups).where(Target.id == target_id)) or 0
-
-
 def corpus_version(session: Session, target_id: int) -> int:
     """Changes whenever the target's rows, their groups or its scope do, even if no count does."""
     return session.scalar(select(Target.corpus_version).where(Target.id == target_id)) or 0
