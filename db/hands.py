@@ -17,6 +17,10 @@ def forget_expired(live: Session) -> None:
     live.execute(delete(Hand).where(Hand.expires_at <= now()))
 
 
+def forget(live: Session, analyst: str, *, but: str) -> None:
+    live.execute(delete(Hand).where(Hand.analyst == analyst, Hand.queue != but))
+
+
 def leaving(hand: Hand) -> dict[str, str]:
     present = now().isoformat()
     return {text_id: until for text_id, until in hand.leaving.items() if until > present}

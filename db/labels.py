@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, exists, func, insert, select, update
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import func, insert, select, update
+from sqlalchemy.orm import Session
 
 from db.batches import batches
 from db.connection import hold_labels
 from db.models import Label, Target, TargetRow, TargetText
-from db.standing import EXCLUDED, Past, agreed, in_share, resolve
+from db.standing import EXCLUDED, Past, agreed, in_share, person, resolve
+
+# How the keys of events begin that a key press or a file gave.
+CARD, FILE = "card:", "import:"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +32,7 @@ class Event:
     note: str = ""
     suggestion: str | None = None
     run_id: int | None = None
-    batch: str | None = None
+    batch: str | None = None  # shared by all that one action writes; an undo has none
     undoes_id: int | None = None
     independent: bool = False
 
@@ -52,12 +55,10 @@ def record(session: Session, events: Iterable[Event]) -> int:
     return added
 
 
-def undo(session: Session, analyst: str, *which: ColumnElement[bool]) -> int:
-    """Take back the events that match."""
-    query = select(Label).where(Label.action != "undo", *which).order_by(Label.id)
-    return record(
+def undo(session: Session, analyst: str, events: Iterable[Label]) -> None:
+    record(
         session,
-        [
+        (
             Event(
                 key=f"undo:{label.key}",
                 target_id=label.target_id,
@@ -68,22 +69,28 @@ def undo(session: Session, analyst: str, *which: ColumnElement[bool]) -> int:
                 picked=label.picked,
                 undoes_id=label.id,
             )
-            for label in session.scalars(query)
-        ],
+            for label in events
+        ),
     )
 
 
-def last_batch(session: Session, target_id: int, analyst: str, picked: str) -> str | None:
-    """The analyst's newest batch from one page that has not been undone."""
-    later = aliased(Label)
-    query = select(Label.batch).where(
-        Label.target_id == target_id,
-        Label.analyst == analyst,
-        Label.picked == picked,
-        Label.batch.is_not(None),
-        ~exists().where(later.undoes_id == Label.id),
-    )
-    return session.scalar(query.order_by(Label.id.desc()).limit(1))
+def notes(session: Session, target_id: int, text_ids: Iterable[int]) -> dict[int, dict[str, str]]:
+    """Each text's notes, by person. A note is what the card's field held at that person's last press.
+
+    So it outlasts an undo, and whatever becomes of the label.
+    """
+    query = select(Label.text_id, Label.analyst, Label.note).where(Label.target_id == target_id)
+    query = query.where(Label.key.startswith(CARD)).order_by(Label.text_id, Label.id)
+    last = {
+        (text_id, person(analyst)): note
+        for batch in batches(text_ids)
+        for text_id, analyst, note in session.execute(query.where(Label.text_id.in_(batch)))
+    }
+    found: dict[int, dict[str, str]] = {}
+    for (text_id, who), note in last.items():
+        if note:
+            found.setdefault(text_id, {})[who] = note
+    return found
 
 
 def newest_id(session: Session, target_id: int) -> int:

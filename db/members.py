@@ -7,7 +7,7 @@ from sqlalchemy import and_, func, select
 from sqlalchemy.orm import Session
 
 from db.models import Label, Prediction, TargetText, Text
-from db.standing import EXCLUDED, GROUP
+from db.standing import EXCLUDED
 
 UNLABELLED = TargetText.state.in_(["open", "skipped", "rejected"]) & ~TargetText.audit
 
@@ -28,15 +28,6 @@ def of(session: Session, target_id: int, group: int, run_id: int | None) -> Iter
         .where(TargetText.group_id == group if group > 0 else TargetText.text_id == -group)
     )
     return iter(session.execute(query.order_by(Text.id).execution_options(yield_per=1000)))
-
-
-def newest_batch(session: Session, target_id: int, group: int) -> str | None:
-    """That of the newest group label that stands for any of its texts."""
-    query = select(Label.batch).join(TargetText, TargetText.label_id == Label.id)
-    query = query.where(
-        TargetText.target_id == target_id, TargetText.group_id == group, Label.picked == GROUP
-    )
-    return session.scalar(query.order_by(Label.id.desc()).limit(1))
 
 
 def unlabelled(session: Session, target_id: int, limit: int) -> list[tuple[int, int]]:

@@ -1,19 +1,18 @@
 """Which texts wait for which analyst, and who said what."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, ScalarSelect, exists, func, select
 from sqlalchemy.orm import Session, aliased
 
 from db import texts
-from db.batches import batches
 from db.models import Definition, Label, Target, TargetText
 from db.models.groups import Copy
 from db.standing import EXCLUDED, GROUP, SHARE_CYCLE, person
 
 _Undo = aliased(Label)
-_IN_FORCE = (Label.action != "undo") & ~exists().where(_Undo.undoes_id == Label.id)
+IN_FORCE = (Label.action != "undo") & ~exists().where(_Undo.undoes_id == Label.id)
 _ON_IT = Label.target_id == TargetText.target_id, Label.text_id == TargetText.text_id
 _LABELLED = (Label.action == "label") & (Label.source == "analyst")
 
@@ -26,7 +25,7 @@ def in_share(target_id: int) -> ColumnElement[bool]:
 
 def _has(*which: ColumnElement[bool]) -> ColumnElement[bool]:
     """The text has such an event, which nobody undid."""
-    return exists().where(*_ON_IT, _IN_FORCE, *which).correlate(TargetText)
+    return exists().where(*_ON_IT, IN_FORCE, *which).correlate(TargetText)
 
 
 def by(analyst: str) -> ColumnElement[bool]:
@@ -63,7 +62,7 @@ def to_reread(target_id: int, analyst: str, version: int) -> ColumnElement[bool]
 
 def _readers(*which: ColumnElement[bool]) -> ScalarSelect[int]:
     query = select(func.count(func.lower(Label.analyst).distinct()))
-    return query.where(*_ON_IT, _IN_FORCE, _LABELLED, *which).correlate(TargetText).scalar_subquery()
+    return query.where(*_ON_IT, IN_FORCE, _LABELLED, *which).correlate(TargetText).scalar_subquery()
 
 
 def settled() -> ColumnElement[bool]:
@@ -88,7 +87,7 @@ def count(session: Session, target_id: int, which: ColumnElement[bool]) -> int:
 
 def begun(session: Session, target_id: int) -> tuple[int, int]:
     """How many texts the Label page has dealt out for two analysts, and how many for one."""
-    query = select(func.count(Label.text_id.distinct())).where(Label.target_id == target_id, _IN_FORCE)
+    query = select(func.count(Label.text_id.distinct())).where(Label.target_id == target_id, IN_FORCE)
     two, one = (
         session.scalar(query.where(Label.picked.in_(ways))) or 0 for ways in (["double"], ["model", "random"])
     )
@@ -104,15 +103,6 @@ def touched_since(session: Session, target_id: int, text_ids: Collection[int], e
     return set(session.scalars(query.where(Label.text_id.in_(text_ids))))
 
 
-def notes(session: Session, label_ids: Iterable[int]) -> dict[int, str]:
-    query = select(Label.id, Label.note).where(Label.note != "")
-    return {
-        label_id: note
-        for batch in batches(label_ids)
-        for label_id, note in session.execute(query.where(Label.id.in_(batch)))
-    }
-
-
 def given(session: Session, target_id: int) -> Iterator[Any]:
     """Every label that was not undone, replaced ones too: text by text, and oldest first.
 
@@ -121,7 +111,7 @@ def given(session: Session, target_id: int) -> Iterator[Any]:
     names = ("text_id", "row_id", "analyst", "stance", "source", "picked", "suggestion", "definition_id")
     query = select(*(getattr(Label, name) for name in names), Copy.first_id.label("copy_of"))
     query = query.outerjoin(Copy, Copy.text_id == Label.text_id)
-    query = query.where(Label.target_id == target_id, Label.action == "label", _IN_FORCE)
+    query = query.where(Label.target_id == target_id, Label.action == "label", IN_FORCE)
     query = query.where(Label.picked != GROUP, ~exists().where(*_ON_IT, TargetText.state == EXCLUDED))
     return iter(session.execute(query.order_by(Label.text_id, Label.id).execution_options(yield_per=5000)))
 

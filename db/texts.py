@@ -32,7 +32,6 @@ class Item(NamedTuple):
     picked: str | None
     suggestion: str | None
     off_topic: bool | None
-    note: str | None
     audit: bool = False  # an audit has labelled it
     language: str = "unknown"
     group_id: int | None = None  # None: it is alone
@@ -57,7 +56,7 @@ class Item(NamedTuple):
         return (self.shuffle if self.group_shuffle is None else self.group_shuffle) % 5 == 0
 
 
-_LABEL = (Label.id, *(getattr(Label, name) for name in Item._fields[6:13]))
+_LABEL = (Label.id, *(getattr(Label, name) for name in Item._fields[6:12]))
 _GROUP = (
     TargetText.group_id,
     func.coalesce(Group.rows, 1),

@@ -7,7 +7,11 @@ const REMEMBERED_CHARACTERS = 20000;
 const AWAY_MS = 10 * 60 * 1000;
 const AWAY = "Paused while you were away, so that colleagues can have your texts.";
 const LOST = "That text has gone to a colleague meanwhile.";
+const UNDONE = "Undone. Here is that text again.";
 const HIDDEN = "stancelab:hide-suggestion";
+
+const FIELDS = "textarea, select, [contenteditable], input:not([type=checkbox], [type=radio], [type=range])";
+const isTyping = () => document.activeElement?.matches(FIELDS);
 
 class Card {
   constructor(root, component) {
@@ -24,12 +28,14 @@ class Card {
     this.part("jump").onclick = () => this.jump();
     this.part("group").onclick = () => this.openGroup();
     this.part("note").addEventListener("keydown", (event) => event.key === "Enter" && this.focus());
+    this.part("note").oninput = () => this.current && (this.current.note = this.part("note").value.toWellFormed());
     this.listening = new AbortController();
     const options = { capture: true, signal: this.listening.signal };
     window.addEventListener("keydown", (event) => this.key(event), options);
     ["pointerdown", "wheel"].forEach((name) => window.addEventListener(name, () => this.wake(), options));
     this.timer = setInterval(() => this.tick(), 250);
-    this.focus();
+    // A search or a filter makes a new card, which must not take the letters that are still being typed.
+    if (!isTyping()) this.focus();
   }
 
   part(name) {
@@ -67,21 +73,20 @@ class Card {
     if (!this.current) this.advance();
     else if (!this.current.suggestion && this.current.picked !== "double") {
       const fresh = cards.find((card) => card.id === this.current.id);
-      if (fresh?.suggestion) this.current = { ...this.current, ...fresh, picked: this.current.picked };
+      if (fresh?.suggestion) this.current = { ...this.current, ...fresh, picked: this.current.picked, note: this.current.note };
     }
     this.draw();
   }
 
   advance() {
     const dealt = this.paused || this.wokenAt ? null : this.deck.next(this.current?.id);
-    this.current = this.returned.pop() ?? dealt;
+    this.current = this.returned.pop() ?? (dealt && { ...dealt, stored: dealt.note });
     this.deck.opened = null;
   }
 
   // The next key only wakes the card, so that it cannot label a text that nobody has read.
   pause(why) {
     Object.assign(this, { paused: `${why} Press a key or click to go on.`, current: null, returned: [] });
-    this.part("note").value = "";
     this.deck.opened = null;
   }
 
@@ -94,8 +99,7 @@ class Card {
     if (!this.root.isConnected) return;
     this.wake();
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const typing = "textarea, select, [contenteditable], input:not([type=checkbox], [type=radio], [type=range])";
-    if (event.composedPath()[0].matches?.(typing)) return;
+    if (event.composedPath()[0].matches?.(FIELDS)) return;
     const pressed = event.key.toLowerCase();
     const action = this.data.actions.find((one) => one.keys.includes(pressed));
     const others = {
@@ -131,6 +135,7 @@ class Card {
   }
 
   act(action) {
+    this.remark = "";
     if (action.does === "undo") this.undo();
     else if (this.current) this.decide(action);
     this.draw();
@@ -142,14 +147,15 @@ class Card {
     const card = this.current;
     let key = null;
     if (action.does === "pass") this.deck.passed.add(card.id);
-    else {
+    // Passing stores nothing, unless there is a note to keep.
+    if (action.does !== "pass" || card.note !== card.stored) {
       key = this.outbox.add({
         ...this.about(card),
-        action: action.does,
+        action: action.does === "pass" ? "skip" : action.does,
         stance: action.stance === "suggested" ? card.suggestion : action.stance,
         off_topic: action.off_topic,
         suggestion: card.seen ?? null,
-        note: this.part("note").value.toWellFormed(),
+        note: card.note,
       }).key;
     }
     this.moveOn(key, action.label);
@@ -158,20 +164,28 @@ class Card {
   moveOn(key, decision) {
     this.remember([...this.history.slice(1 - UNDO_DEPTH), { key, card: this.current }]);
     this.last = `${decision}: ${this.current.text.slice(0, 80).toWellFormed()}`;
-    this.part("note").value = "";
     this.advance();
   }
 
   undo() {
     const { key, card } = this.history.at(-1) ?? {};
     if (!card) return;
-    if (key) this.outbox.add({ ...this.about(card), action: "undo", undoes: key });
+    this.undoing = key && this.outbox.add({ ...this.about(card), action: "undo", undoes: key }).key;
     this.remember(this.history.slice(0, -1));
     this.deck.passed.delete(card.id);
     this.deck.opened = null;
     if (this.current && this.current.id !== card.id) this.returned.push(this.current);
     this.current = { ...card, undone: true };
-    this.last = "Undone. Here is that text again.";
+    this.last = key ? "Undoing…" : UNDONE;
+  }
+
+  // Only the server knows what came of an undo: the label may have been changed on another page since.
+  hearOfUndo() {
+    const answered = this.undoing && this.outbox.stored.findLast((press) => press.key === this.undoing);
+    if (!answered) return;
+    this.undoing = null;
+    this.remark = answered.remark;
+    if (this.current?.id === answered.text) this.last = answered.remark ? "" : UNDONE;
   }
 
   // After a reload, Undo must never reach past a text that was too long to store.
@@ -210,6 +224,7 @@ class Card {
   }
 
   draw() {
+    this.hearOfUndo();
     const card = this.current;
     const hidden = this.data.hideable && this.part("hide").checked;
     const suggestion = (!hidden && card?.suggestion) || "";
@@ -223,9 +238,11 @@ class Card {
     this.write("marked", marks.length > 1 ? "Two passages decided" : "Deciding passage");
     this.part("jump").hidden = !marks.length;
     this.write("size", card?.group ?? "");
-    this.write("last", this.last ?? "");
+    this.write("last", isTyping() ? "Click the text to use the keys." : (this.last ?? ""));
     this.write("saved", this.outbox.status);
-    this.write("trouble", this.outbox.trouble);
+    this.write("trouble", this.outbox.trouble || (this.remark ?? ""));
+    if (this.part("note").value.toWellFormed() !== (card?.note ?? "")) this.part("note").value = card?.note ?? "";
+    this.root.classList.toggle("unheard", Boolean(isTyping()));
     this.part("stance").dataset.stance = suggestion;
     this.part("hiding").hidden = !this.data.hideable;
     this.part("group").hidden = !card?.group;

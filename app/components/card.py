@@ -35,6 +35,7 @@ class Face:
     detail: str
     marks: Sequence[tuple[int, int]] = ()  # where the parts start and end that decided the suggestion
     group: str = ""  # words on the button that opens the text's group
+    note: str = ""  # the analyst's own
 
 
 class Told(BaseModel):

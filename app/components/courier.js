@@ -1,9 +1,17 @@
 // On every page: delivers the presses that a card left behind, and says what is still waiting.
 
+// By the second click of a double click the page has moved on, and the button acts on other texts.
+function dropSecondClick(event) {
+  const acts = (node) => node.matches?.(".stButton button, .stFormSubmitButton button, .actions button");
+  if (event.detail > 1 && event.composedPath().some(acts)) event.stopPropagation();
+}
+
 export default function (component) {
   const root = component.parentElement;
   const outbox = Outbox.of(component.data);
   const [words, form] = [root.querySelector(".waiting"), root.querySelector("form")];
+
+  window.addEventListener("click", dropSecondClick, { capture: true });
 
   form.hidden = !outbox.signedIn;
   form.querySelector(".name").textContent = outbox.signedIn ?? "";

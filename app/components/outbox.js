@@ -90,11 +90,12 @@ class Outbox {
   }
 
   // `answers` says, by key, whether each press was stored.
-  settle(sent, { answers, at, analyst }) {
+  settle(sent, { answers, remarks, at, analyst }) {
     const answered = sent.filter((press) => press.key in answers);
     answered.forEach((press) => localStorage.removeItem(this.prefix + press.key));
     this.presses = this.presses.filter((press) => !(press.key in answers));
-    this.stored = [...this.stored.slice(-1000), ...answered.map((press) => ({ ...press, storedAt: at }))];
+    const stored = answered.map((press) => ({ ...press, storedAt: at, remark: remarks[press.key] }));
+    this.stored = [...this.stored.slice(-1000), ...stored];
     this.refused += answered.filter((press) => !answers[press.key]).length;
     this.unkept &&= this.presses.length > 0;
     this.fault = null;

@@ -12,6 +12,9 @@ STYLE = """<style>
 .sl-success { background: #1a7a4c26; }
 .sl-warning { background: #e0a00030; }
 .sl-error { background: #d0302026; }
+.sl-news { position: fixed; top: .4rem; right: 4rem; z-index: 999995; pointer-events: none; }
+.sl-news .sl-notice { max-width: min(46rem, 60vw); background: #1a6b44; color: white; }
+.stElementContainer:has(.sl-news) { position: absolute; }
 .sl-heading { margin: 0; padding: .25rem 0 0; font-size: 1.4rem; font-weight: 600; overflow-wrap: anywhere; }
 .sl-aside { margin: 0; font-size: .875rem; opacity: .75; overflow-wrap: anywhere; }
 .sl-passage { white-space: pre-wrap; overflow-wrap: anywhere; max-height: 20rem; overflow-y: auto; }
@@ -25,6 +28,12 @@ STYLE = """<style>
 def notice(kind: Literal["info", "success", "warning", "error"], text: str) -> None:
     role = "alert" if kind == "error" else "status"
     st.html(f'<div class="sl-notice sl-{kind}" role="{role}">{escape(text)}</div>')
+
+
+def news(text: str) -> None:
+    """Floats over the page and is drawn even when empty, so that nothing moves when it comes or goes."""
+    said = f'<div class="sl-notice sl-success">{escape(text)}</div>' if text else ""
+    st.html(f'<div class="sl-news" role="status">{said}</div>')
 
 
 def heading(text: str) -> None:

@@ -124,6 +124,12 @@ def release(workspace: Workspace, target_id: int, analyst: str, text_ids: Collec
                 hands.take_from(hand, text_ids)
 
 
+def leave(workspace: Workspace, analyst: str) -> None:
+    """Give back all that was dealt to a name that its browser no longer goes by."""
+    with workspace.db.live.write() as live:
+        hands.forget(live, person(analyst), but=_OUTBOX)
+
+
 def _empty_hand(target_id: int, analyst: str, queue: str) -> Hand:
     return Hand(target_id=target_id, analyst=analyst, queue=queue, text_ids=[], leaving={})
 

@@ -40,5 +40,6 @@ def add(workspace: Workspace) -> int:
         plan = importing.plan(table, guess(table, Mapping()), [NAME])
         [target_id] = importing.run(workspace, plan, ANALYST).target_ids
     current = targets.definition(workspace, target_id)
-    targets.define(workspace, target_id, current.favor, current.against, GUIDELINES)
+    if current.version == 1:  # or the analyst has edited it since the demo was first loaded
+        targets.define(workspace, target_id, current.favor, current.against, GUIDELINES)
     return target_id

@@ -4,16 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
-from uuid import uuid4
 
 from app.errors import UserError
 from app.lineup import lineup
-from app.services import scope
+from app.services import bulk, scope
 from app.workspace import Workspace
 from db import groups, labels, members, targets, texts
-from db.models import Label, Target
+from db.models import Target
 from db.models.groups import Group
-from db.standing import GROUP, resolve
+from db.standing import GROUP
 from db.texts import Item
 from stance_engine.differences import TURNED, Comparison, Difference
 from stance_engine.stances import STANCES
@@ -36,7 +35,6 @@ class Members:
     typical: Item
     variants: list[Variant]  # the doubtful ones first, then the reworded, then those that differ most
     labelled: Counter[str]  # the other texts, by stance; a group's label leaves them alone
-    batch: str | None  # the group label that an undo would take back
 
     def undoubted(self) -> list[int]:
         return [n for variant in self.variants if not variant.difference.doubt for n in variant.text_ids]
@@ -59,7 +57,6 @@ def members_of(workspace: Workspace, target_id: int, text_id: int) -> Members:
         comparison = Comparison(one.body for one in found)
         model = found[comparison.typical]
         typical = texts.by_id(session, target_id, [model.id])[model.id]
-        batch = members.newest_batch(session, target_id, item.group)
     [(usual, _)] = Counter(one.guess for one in found if one.guess).most_common(1) or [("", 0)]
     alike = defaultdict(list)
     for place, one in enumerate(found):
@@ -77,7 +74,7 @@ def members_of(workspace: Workspace, target_id: int, text_id: int) -> Members:
     variants.sort(key=lambda variant: _rank(variant.difference))
     # A text that waits for a second analyst must not give its first label away.
     others = [one.stance if one.state == "labelled" else "unsettled" for one in found if not one.unlabelled]
-    return Members(typical, variants, Counter(others), batch)
+    return Members(typical, variants, Counter(others))
 
 
 def _rank(how: Difference) -> tuple[bool, bool, bool, bool, int]:
@@ -86,38 +83,17 @@ def _rank(how: Difference) -> tuple[bool, bool, bool, bool, int]:
 
 def label(
     workspace: Workspace, target_id: int, shown: Members, text_ids: Sequence[int], stance: str, analyst: str
-) -> int:
-    """Label those of the shown texts, unless they have got a label since. Returns how many were labelled."""
+) -> bulk.Saved:
+    """Label those of the shown texts, unless they have got a label since."""
     if stance not in STANCES:
         raise UserError(f"A group's label is one of {', '.join(STANCES)}.")
     wanted = set(text_ids).intersection(n for variant in shown.variants for n in variant.text_ids)
-    batch = uuid4().hex
-    with workspace.db.write(wait=_WAIT_SECONDS) as session:
-        definition_id = targets.definition(session, target_id).id
-        standings = {n: resolve(past) for n, past in labels.histories(session, target_id, wanted).items()}
-        wanted -= {n for n, standing in standings.items() if standing.labels() or standing.audited}
-        events = (
-            labels.Event(
-                key=f"{batch}:{text_id}",
-                target_id=target_id,
-                definition_id=definition_id,
-                text_id=text_id,
-                action="label",
-                stance=stance,
-                analyst=analyst,
-                picked=GROUP,
-                batch=batch,
-            )
-            # Models learn from the newest of a group's labels, which should be on the text that was read.
-            for text_id in sorted(wanted, key=lambda n: (n == shown.typical.text_id, n))
-        )
-        return labels.record(session, events)
-
-
-def undo(workspace: Workspace, batch: str, analyst: str) -> int:
-    """Take a group label back from every text that got it, whichever group each is in now."""
-    with workspace.db.write(wait=_WAIT_SECONDS) as session:
-        return labels.undo(session, analyst, Label.batch == batch, Label.picked == GROUP)
+    entries = [
+        {"text_id": text_id, "action": "label", "stance": stance}
+        # Models learn from the newest of a group's labels, which should be on the text that was read.
+        for text_id in sorted(wanted, key=lambda n: (n == shown.typical.text_id, n))
+    ]
+    return bulk.record(workspace, target_id, analyst, GROUP, entries)
 
 
 def waiting(workspace: Workspace, target_id: int, limit: int) -> list[tuple[Item, int]]:

@@ -1,17 +1,16 @@
-"""Storing what analysts do in the browser: labels, verdicts, skips and undos."""
+"""Storing what analysts press on a card, and finding their labels and notes again."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, Self
-from uuid import uuid4
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from sqlalchemy.orm import Session
 
-from app.services import dealing
+from app.services import bulk, dealing
 from app.services.targets import NAME_CHARACTERS
 from app.workspace import Workspace
-from db import labels, targets, teams, texts
+from db import labels, texts, undoing
 from db.errors import BusyError
 from db.models import Definition, Label, Run
 from db.standing import GROUP, person
@@ -49,28 +48,35 @@ class Press(BaseModel):
         return self
 
 
-def save(
-    workspace: Workspace, sent: Sequence[dict[str, Any]], signed_in: str | None = None
-) -> dict[str, bool]:
-    """Store the presses in order, each only once. Returns, by key, whether each is now on disk.
+class Answers(NamedTuple):
+    """By the key of each press."""
+
+    stored: dict[str, bool]  # whether it is now on disk
+    remarks: dict[str, str]  # on an undo that did less than the card expects
+
+
+def save(workspace: Workspace, sent: Sequence[dict[str, Any]], signed_in: str | None = None) -> Answers:
+    """Store the presses in order, each only once, and each as a batch of its own.
 
     A press by another than the one who is signed in gets no answer, so the browser keeps it for its maker.
     Raises `BusyError`, and stores nothing, if an import does not let go of the database soon.
     """
-    answers: dict[str, bool] = {}
+    answers = Answers({}, {})
     presses = []
     for one in sent:
         try:
             press = Press.model_validate(one)
         except ValidationError:
-            answers[str(one.get("key"))] = False
+            answers.stored[str(one.get("key"))] = False
             continue
         if person(press.analyst) == person(signed_in or press.analyst):
             presses.append(press.model_copy(update={"analyst": signed_in or press.analyst}))
-    return answers | _store(workspace, presses) if presses else answers
+    if presses:
+        _store(workspace, presses, answers)
+    return answers
 
 
-def _store(workspace: Workspace, presses: Sequence[Press]) -> dict[str, bool]:
+def _store(workspace: Workspace, presses: Sequence[Press], answers: Answers) -> None:
     # For each target and analyst, the texts that were pressed, and whether the last press is an undo.
     pressed: dict[tuple[int, str], dict[int, bool]] = defaultdict(dict)
     with workspace.db.read() as session:
@@ -82,29 +88,30 @@ def _store(workspace: Workspace, presses: Sequence[Press]) -> dict[str, bool]:
             dealing.hold(workspace, *whose, undone)
     try:
         with workspace.db.write_labels(wait=_WAIT_SECONDS) as session:
-            answers = {press.key: _save(session, press) for press in presses}
+            for press in presses:
+                answers.stored[press.key] = _save(session, press, answers.remarks)
     except BusyError:
         for whose, undone in pressed.items():
             dealing.hold(workspace, *whose, undone)
         raise
     for whose, undone in pressed.items():
         dealing.release(workspace, *whose, {text_id for text_id in undone if not undone[text_id]})
-    return answers
 
 
-def _save(session: Session, press: Press) -> bool:
+def _save(session: Session, press: Press, remarks: dict[str, str]) -> bool:
     definition = session.get(Definition, press.definition)
     if definition is None or not labels.asked_about(session, definition.target_id, [press.text]):
         return False
     if press.run and session.get(Run, press.run) is None:
         return False
     if press.action == "undo":
-        # A group's label is a batch.
-        meant = (Label.key == f"card:{press.undoes}") | (Label.batch == press.undoes)
-        labels.undo(session, press.analyst, meant, teams.by(press.analyst))
+        undone = undoing.undo(session, definition.target_id, press.undoes, press.analyst)
+        if undone.changed_since or not undone.texts:
+            remarks[press.key] = bulk.said_of(undone, "that decision")
         return True
     event = labels.Event(
-        key=f"card:{press.key}",
+        key=labels.CARD + press.key,
+        batch=press.key,
         target_id=definition.target_id,
         definition_id=definition.id,
         text_id=press.text,
@@ -121,52 +128,6 @@ def _save(session: Session, press: Press) -> bool:
     )
     labels.record(session, [event])
     return True
-
-
-def record_batch(
-    workspace: Workspace, target_id: int, analyst: str, picked: str, entries: Iterable[dict[str, Any]]
-) -> int:
-    """Store events that one undo takes back together. Each entry holds an event's own fields."""
-    batch = uuid4().hex
-    with workspace.db.write_labels() as session:
-        shared: dict[str, Any] = {
-            "target_id": target_id,
-            "definition_id": targets.definition(session, target_id).id,
-            "analyst": analyst,
-            "picked": picked,
-            "batch": batch,
-        }
-        events = (labels.Event(key=f"{batch}:{entry['text_id']}", **shared, **entry) for entry in entries)
-        return labels.record(session, events)
-
-
-def relabel(
-    workspace: Workspace,
-    target_id: int,
-    text_ids: Sequence[int],
-    stance: str | None,
-    analyst: str,
-    picked: str,
-) -> int:
-    """Give the texts a stance, or with None take their labels away. Returns how many were changed."""
-    if picked == "map":  # which is coloured by the model, and labels many texts unread
-        items = look_up(workspace, target_id, text_ids).values()
-        text_ids = [item.text_id for item in items if not item.audit and item.state != "waiting"]
-    action = "label" if stance else "clear"
-    entries = [{"text_id": text_id, "action": action, "stance": stance} for text_id in text_ids]
-    return record_batch(workspace, target_id, analyst, picked, entries)
-
-
-def can_undo(workspace: Workspace, target_id: int, analyst: str, picked: str) -> bool:
-    with workspace.db.read() as session:
-        return labels.last_batch(session, target_id, analyst, picked) is not None
-
-
-def undo_batch(workspace: Workspace, target_id: int, analyst: str, picked: str) -> int:
-    """Take back the analyst's newest batch from one page."""
-    with workspace.db.write_labels() as session:
-        batch = labels.last_batch(session, target_id, analyst, picked)
-        return labels.undo(session, analyst, Label.batch == batch) if batch else 0
 
 
 def group_batch(workspace: Workspace, target_id: int, text_id: int) -> str | None:
@@ -191,3 +152,8 @@ def search(
 def look_up(workspace: Workspace, target_id: int, text_ids: Iterable[int]) -> dict[int, Item]:
     with workspace.db.read() as session:
         return texts.by_id(session, target_id, text_ids)
+
+
+def notes(workspace: Workspace, target_id: int, text_ids: Iterable[int]) -> dict[int, dict[str, str]]:
+    with workspace.db.read() as session:
+        return labels.notes(session, target_id, text_ids)

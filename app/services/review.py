@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.services import confidence, labelling
+from app.services import bulk, confidence
 from app.workspace import Workspace
-from db import pseudo_labels, runs, texts
-from db.models import PseudoLabel, Run
+from db import jobs, pseudo_labels, runs, texts
+from db.models import Job, PseudoLabel, Run
 from db.pseudo_labels import Filter
 
 
@@ -32,6 +32,13 @@ def reviewable(workspace: Workspace, target_id: int) -> list[Run]:
     """Runs that have finished a round, newest first."""
     with workspace.db.read() as session:
         return [run for run in runs.history(session, target_id) if run.round is not None]
+
+
+def first_round(workspace: Workspace, target_id: int) -> Job | None:
+    """The job of a run that is on its way to its first pseudo-labels."""
+    with workspace.db.read() as session:
+        started = [run.job for run in runs.history(session, target_id) if run.method == "stcc"]
+    return next((job for job in started if job and job.kind == "train" and job.status in jobs.ACTIVE), None)
 
 
 def matching(
@@ -79,7 +86,7 @@ def expectation(entries: Sequence[Entry], checked_on: int) -> str:
 
 def judge(
     workspace: Workspace, run_id: int, target_id: int, shown: dict[int, str], verdict: str, analyst: str
-) -> int:
+) -> bulk.Saved:
     """`verdict` is accept, reject or the right stance. `shown` is each text's pseudo-label as it was seen.
 
     A run that is still training may have changed its mind since, and the verdict is not on that.
@@ -95,4 +102,4 @@ def judge(
         }
         for text_id, stance in shown.items()
     ]
-    return labelling.record_batch(workspace, target_id, analyst, "review", entries)
+    return bulk.record(workspace, target_id, analyst, "review", entries)

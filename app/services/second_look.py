@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from app.services import labelling, quality
+from app.services import bulk, quality
 from app.services.confidence import stances_of
 from app.workspace import Workspace
 from db.standing import GROUP
@@ -43,7 +43,7 @@ def _open_to_doubt(item: Item) -> bool:
 
 def decide(
     workspace: Workspace, target_id: int, analyst: str, doubted: Sequence[Suspect], stance: str | None
-) -> int:
+) -> bulk.Saved:
     """Give the texts a stance, or with None keep their labels. Either way they leave the list."""
     entries = [
         {
@@ -51,9 +51,8 @@ def decide(
             "action": "label",
             "stance": stance or item.stance,
             "off_topic": bool(item.off_topic) and stance in (None, "none"),
-            "note": item.note or "",
             "suggestion": suggested,
         }
         for item, suggested, _ in doubted
     ]
-    return labelling.record_batch(workspace, target_id, analyst, PICKED, entries)
+    return bulk.record(workspace, target_id, analyst, PICKED, entries, [one.item for one in doubted])

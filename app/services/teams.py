@@ -33,7 +33,8 @@ class Rereading:
 
 class Dispute(NamedTuple):
     item: Item
-    labels: list[tuple[Past, str]]  # each with its note
+    labels: list[Past]
+    notes: dict[str, str]  # by person
 
 
 def set_double_coding(workspace: Workspace, target_id: int, percent: int) -> None:
@@ -124,11 +125,8 @@ def _disputes(workspace: Workspace, target_id: int, text_ids: list[int]) -> list
         items = teams.items(session, target_id, text_ids)
         histories = labels.histories(session, target_id, text_ids)
         voices = [_voices(histories[item.text_id], item.label_id) for item in items]
-        notes = teams.notes(session, [label.id for some in voices for label in some])
-    return [
-        Dispute(item, [(label, notes.get(label.id, "")) for label in some])
-        for item, some in zip(items, voices, strict=True)
-    ]
+        notes = labels.notes(session, target_id, text_ids)
+    return [Dispute(item, some, notes.get(item.text_id, {})) for item, some in zip(items, voices, strict=True)]
 
 
 def _voices(history: list[Past], before: int | None) -> list[Past]:

@@ -52,7 +52,8 @@ def campaigns(chosen: Visit) -> None:
         disabled=not options,
     )
     if text_id:
-        members.show(workspace, target_id, text_id, chosen.analyst, "targets")
+        members.show(chosen, text_id, "targets")
+    members.undo(chosen)
 
 
 def spoken(chosen: Visit) -> None:

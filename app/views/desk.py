@@ -1,6 +1,7 @@
 """What every tab with a card shares: the card, the guidelines beside it, and its text's group beneath."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from zlib import crc32
 
 import streamlit as st
@@ -11,6 +12,7 @@ from app.services import dealing, labelling, suggestions, targets
 from app.services.dealing import Seen
 from app.views import members
 from app.views.visit import Visit
+from db.standing import person
 
 _WITHHELD = "Colleagues hold the texts that are left. Any that they give back will appear here."
 _OFF_TOPIC = Action("Off-topic", ("o", "4"), "label", "none", off_topic=True)
@@ -55,9 +57,10 @@ class Desk:
         chosen = self._chosen
         who = chosen.workspace, chosen.target_id, chosen.analyst
         theirs, undealt = dealing.colleagues_hold(*who), set(self.seen.showing) - {face.id for face in faces}
+        notes = labelling.notes(chosen.workspace, chosen.target_id, [face.id for face in faces])
         self._card.show(
             chosen.workspace.identity,
-            faces,
+            [replace(face, note=notes.get(face.id, {}).get(person(chosen.analyst), "")) for face in faces],
             actions,
             scope=self._scope,
             definition=self.definition.id,
@@ -74,9 +77,8 @@ class Desk:
         )
 
     def group(self) -> None:
-        chosen, opened = self._chosen, self._card.told.opened
-        if opened and not self._batch:
-            members.show(chosen.workspace, chosen.target_id, opened, chosen.analyst)
+        if (opened := self._card.told.opened) and not self._batch:
+            members.show(self._chosen, opened)
 
     def guidelines(self) -> None:
         st.write("**Guidelines**")

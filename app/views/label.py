@@ -8,7 +8,8 @@ import streamlit as st
 from app.components import plain
 from app.components.card import Face
 from app.services import activity, groups, labelling, scope, suggestions, targets, teams
-from app.views import audit, label_tabs, members, relabel, team, visit, waiting
+from app.services.bulk import SEARCH
+from app.views import audit, bulk, label_tabs, members, team, visit, waiting
 from app.views.desk import Desk, blind
 from app.views.visit import Visit
 from stance_engine.stances import STANCES
@@ -36,7 +37,7 @@ def show() -> None:
     tabs: dict[str, Callable[[Visit], None]] = {
         "Next texts": _card,
         "Skipped texts": partial(_card, skipped=True),
-        "Groups": _groups,
+        "Groups": members.waiting,
         "Earlier labels": _earlier,
         "Audit": audit.show,
         "Team": team.double_coding,
@@ -99,13 +100,6 @@ def _face(card: suggestions.Card, reading: bool, marks: list[tuple[int, int]]) -
     return Face(item.text_id, item.body, item.context, card.picked, stance, detail, marks, group)
 
 
-def _groups(chosen: Visit) -> None:
-    if groups.waiting(chosen.workspace, chosen.target_id, 1):
-        members.waiting(chosen.workspace, chosen.target_id, chosen.analyst)
-    else:
-        plain.notice("info", "No group of form letters or reposts has a text without a label.")
-
-
 def _side(chosen: Visit) -> None:
     counts = targets.counts(chosen.workspace, chosen.target_id)
     st.metric("Labelled", f"{counts.labelled:,} of {counts.texts:,}")
@@ -131,4 +125,5 @@ def _earlier(chosen: Visit) -> None:
     )
     if len(items) == labelling.SEARCH_LIMIT:
         plain.aside(f"The newest {len(items)} are shown. Search to find others.")
-    relabel.table(chosen, items, "search")
+    bulk.table(chosen, items, SEARCH)
+    bulk.undo(chosen, SEARCH)

@@ -8,7 +8,7 @@ import streamlit as st
 from app.components import charts, plain
 from app.services import estimates, exploring, targets
 from app.services.exploring import Point
-from app.views import relabel, waiting
+from app.views import bulk, waiting
 from app.views.visit import Visit
 
 UNTRAINED = "before training"
@@ -53,7 +53,7 @@ def show(chosen: Visit) -> None:
             plain.aside(
                 "FECL maps the texts with topic words hidden. It transfers best where targets overlap."
             )
-        _maps(chosen, names, drawn, by_target=bool(beside))
+        _maps(chosen, {n: names[n] for n in target_ids}, drawn, by_target=bool(beside))
 
 
 def _maps(
@@ -83,16 +83,30 @@ def _maps(
                 on_select="rerun",
             )
         lassoed = [points[int(np.ravel(point["customdata"])[0])] for point in event.selection.points]
-        selected |= {(p.target_id, p.item.text_id): p for p in lassoed if words in p.item.body.lower()}
+        selected |= {(p.target_id, p.item.text_id): p for p in lassoed}
         found |= {(p.target_id, p.item.text_id): p for p, match in zip(points, matches, strict=True) if match}
-    if selected or words:
-        _selection(chosen, names, list((selected or found).values()))
-    else:
+    labelling = _labelling(chosen, names)
+    if labelling and (selected or words):
+        _selection(labelling, [point for key, point in (selected or found).items() if key in found])
+    elif labelling:
         plain.aside("Hover to read a text. Draw a lasso round some, or search, to list and label them.")
-        # New labels recolour the map, which clears the lasso.
-        relabel.undo_button(
-            replace(chosen, target_id=st.session_state.get("listed", chosen.target_id)), "map"
-        )
+    if labelling:
+        bulk.undo(labelling, "map")
+
+
+def _labelling(chosen: Visit, names: dict[int, str]) -> Visit | None:
+    """The target to list and label. It is another than the sidebar's only if the analyst says so."""
+    if list(names) == [chosen.target_id]:
+        return chosen
+    target_id = st.selectbox(
+        "List and label the texts of",
+        list(names),
+        list(names).index(chosen.target_id) if chosen.target_id in names else None,
+        format_func=names.__getitem__,
+        key=f"labelling-{chosen.target_id}-{list(names)}",
+        width=420,
+    )
+    return replace(chosen, target_id=target_id, target=names[target_id]) if target_id else None
 
 
 def _verdict(point: Point) -> str:
@@ -110,12 +124,11 @@ def _colour(point: Point, colour_by: str, names: dict[int, str]) -> str | float:
     }[colour_by]
 
 
-def _selection(chosen: Visit, names: dict[int, str], points: list[Point]) -> None:
-    present = list(dict.fromkeys(point.target_id for point in points)) or [chosen.target_id]
-    target_id = present[0]
-    if len(present) > 1:
-        target_id = st.selectbox("List the texts of", present, format_func=names.__getitem__)
-    items = [point.item for point in points if point.target_id == target_id][:_MOST_LISTED]
-    plain.heading(f"{len(items):,} selected, on “{names[target_id]}”")
-    st.session_state.update({"listed": target_id, f"selected-{target_id}": [item.text_id for item in items]})
-    relabel.table(replace(chosen, target_id=target_id), items, "map", all_unless_ticked=True)
+def _selection(chosen: Visit, points: list[Point]) -> None:
+    items = [point.item for point in points if point.target_id == chosen.target_id]
+    plain.heading(f"{len(items):,} selected, on “{chosen.target}”")
+    if len(items) > _MOST_LISTED:
+        plain.aside(f"Only the first {_MOST_LISTED:,} are listed, and get a label.")
+    items = items[:_MOST_LISTED]
+    st.session_state[f"selected-{chosen.target_id}"] = [item.text_id for item in items]
+    bulk.table(chosen, items, "map", all_unless_ticked=True)

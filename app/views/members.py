@@ -1,14 +1,17 @@
 """How a group's texts differ, and one label for those that the analyst leaves in."""
 
+from functools import partial
+
 import streamlit as st
 
 from app.components import plain
 from app.services import groups
 from app.services.groups import Members, Variant
 from app.services.import_plan import many
-from app.views import visit
-from app.views.visit import explaining
+from app.views import bulk
+from app.views.visit import Visit, explaining
 from app.workspace import Workspace
+from db.standing import GROUP
 from stance_engine.stances import STANCES
 
 _MOST_VARIANTS, _MOST_GROUPS, _CHARACTERS = 2000, 200, 20_000
@@ -23,34 +26,41 @@ _WIDTHS = {
 }
 
 
-def show(workspace: Workspace, target_id: int, text_id: int, analyst: str, key: str = "label") -> None:
+def show(chosen: Visit, text_id: int, key: str = "label") -> None:
     """The group that the text is in."""
+    workspace, target_id = chosen.workspace, chosen.target_id
     with explaining():
         found = _members(workspace, target_id, text_id, key)
         _summary(found)
         wanted = _choice(found, key) if found.variants else []
+        left = sum(len(variant.text_ids) for variant in found.variants) - len(wanted)
+
+        def save(stance: str) -> str:
+            news = groups.label(workspace, target_id, found, wanted, stance, chosen.analyst).said(stance)
+            return f"{news} Left out, and still without a label: {left:,}." if left else news
+
         with st.container(horizontal=True):
             for stance in STANCES if found.variants else ():
-                # The key names the texts, so that a click meant for other texts than these does nothing.
-                place = f"{key}-group-{stance}-{hash(tuple(wanted))}"
-                if st.button(f"Label {len(wanted):,} as {stance}", disabled=not wanted, key=place):
-                    saved = groups.label(workspace, target_id, found, wanted, stance, analyst)
-                    left = sum(len(variant.text_ids) for variant in found.variants) - len(wanted)
-                    news = f"Saved, for {many(saved, 'text')} of the group: {stance}."
-                    visit.announce(f"{news} Left out, and still without a label: {left:,}." if left else news)
-            if found.batch and st.button("Undo the group's label", key=f"{key}-undo-{found.batch}"):
-                visit.announce(f"Undone, for {many(groups.undo(workspace, found.batch, analyst), 'text')}.")
+                words = f"Label {len(wanted):,} as {stance}"
+                bulk.button(words, (target_id, *wanted), partial(save, stance), enabled=bool(wanted))
 
 
-def waiting(workspace: Workspace, target_id: int, analyst: str) -> None:
+def undo(chosen: Visit) -> None:
+    """Apart from `show`, as the page moves on to another group once one is labelled."""
+    bulk.undo(chosen, GROUP, "Undo the last group's label")
+
+
+def waiting(chosen: Visit) -> None:
     """The groups that still have texts without a label, the largest first."""
     options = {
         item.text_id: f"{count:,} without a label: {plain.shorten(item.group_name or item.body, 120)}"
-        for item, count in groups.waiting(workspace, target_id, _MOST_GROUPS)
+        for item, count in groups.waiting(chosen.workspace, chosen.target_id, _MOST_GROUPS)
     }
     if options:
-        text_id = st.selectbox("Group to label", list(options), format_func=options.__getitem__)
-        show(workspace, target_id, text_id, analyst, "waiting")
+        show(chosen, st.selectbox("Group to label", list(options), format_func=options.__getitem__), "waiting")
+    else:
+        plain.notice("info", "No group of form letters or reposts has a text without a label.")
+    undo(chosen)
 
 
 def _members(workspace: Workspace, target_id: int, text_id: int, key: str) -> Members:

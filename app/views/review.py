@@ -1,6 +1,7 @@
 """Review: accept, correct or reject a run's pseudo-labels."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -10,7 +11,7 @@ from app.components.card import STANCE_ACTIONS, UNDO, Action, Face
 from app.services import activity, review, scope, suggestions
 from app.services.dealing import Dealer
 from app.services.review import Entry, Filter
-from app.views import relabel, visit
+from app.views import bulk, visit, waiting
 from app.views.desk import Desk
 from app.views.visit import Visit
 from db.models import PseudoLabel, Run
@@ -39,19 +40,31 @@ def show() -> None:
         return
     runs = {run.name: run for run in review.reviewable(chosen.workspace, chosen.target_id)}
     if not runs:
-        plain.notice("info", "Pseudo-labels come from training, and this target has had none yet.")
-        visit.next_step("train", "Go to Train")
+        if job := review.first_round(chosen.workspace, chosen.target_id):
+            plain.notice("info", "The first pseudo-labels will show here once the teacher has been trained.")
+            waiting.is_done(chosen.workspace, job)
+        else:
+            plain.notice("info", "Pseudo-labels come from training, and this target has had none yet.")
+            visit.next_step("train", "Go to Train")
         return
     run, wanted = _filters(chosen, runs)
-    if run.job and run.job.status == "paused" and st.button("Continue training", type="primary"):
-        activity.resume(chosen.workspace, run.job.id)
-        visit.announce("The next round has started, with your verdicts.")
-    single, bulk, judged = st.tabs(["One by one", "In bulk", "Verdicts given"], on_change="rerun")
-    for tab, draw in ((single, _card), (bulk, _bulk), (judged, _verdicts)):
+    with st.container():
+        _standing(chosen, run)
+    single, together, judged = st.tabs(["One by one", "In bulk", "Verdicts given"], on_change="rerun")
+    for tab, draw in ((single, _card), (together, _bulk), (judged, _verdicts)):
         if tab.open:
             with tab:
                 draw(chosen, run, wanted)
     visit.next_step("explore", "Next: explore the model")
+
+
+def _standing(chosen: Visit, run: Run) -> None:
+    """A run that is training draws the page again once it pauses or ends."""
+    if run.job and run.job.status != "paused":
+        waiting.is_done(chosen.workspace, run.job)
+    elif run.job and st.button("Continue training", type="primary"):
+        activity.resume(chosen.workspace, run.job.id)
+        visit.announce("The next round has started, with your verdicts.")
 
 
 def _filters(chosen: Visit, runs: dict[str, Run]) -> tuple[Run, Filter]:
@@ -157,7 +170,7 @@ def _row(entry: Entry) -> dict[str, object]:
 def _bulk(chosen: Visit, run: Run, wanted: Filter) -> None:
     entries, _, checked_on = review.page(chosen.workspace, run.id, chosen.target_id, wanted, _MOST_ROWS)
     ids = [entry.pseudo_label.text_id for entry in entries]
-    marked = [entries[n] for n in relabel.ticked(_rows(entries), ids, "bulk")] if entries else []
+    marked = [entries[n] for n in bulk.ticked(_rows(entries), ids, "bulk")] if entries else []
     shown = {entry.pseudo_label.text_id: entry.pseudo_label.stance for entry in marked or entries}
     which = "ticked" if marked else "shown. Tick rows to choose fewer"
     plain.aside(f"The buttons act on the {len(shown):,} {which}.")
@@ -170,13 +183,16 @@ def _bulk(chosen: Visit, run: Run, wanted: Filter) -> None:
         **{stance: f"Correct to {stance}" for stance in STANCES},
         "reject": "Reject",
     }
+
+    def save(verdict: str) -> str:
+        saved = review.judge(chosen.workspace, run.id, chosen.target_id, shown, verdict, chosen.analyst)
+        return saved.said(verdicts[verdict].lower())
+
     with st.container(horizontal=True):
         for verdict, words in verdicts.items():
-            # The key names what was showing, so that a click on a table that has since changed does nothing.
-            if st.button(words, disabled=not shown, key=f"{verdict}-{hash(tuple(shown.items()))}"):
-                review.judge(chosen.workspace, run.id, chosen.target_id, shown, verdict, chosen.analyst)
-                relabel.done(f"Saved, for {len(shown):,} of the pseudo-labels: {words.lower()}.")
-        relabel.undo_button(chosen, "review")
+            acts_on = chosen.target_id, *shown.items()
+            bulk.button(words, acts_on, partial(save, verdict), enabled=bool(shown))
+    bulk.undo(chosen, "review")
 
 
 def _verdicts(chosen: Visit, run: Run, wanted: Filter) -> None:

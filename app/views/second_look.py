@@ -1,10 +1,13 @@
 """The Second look tab of Results: analysts' labels that may be slips."""
 
+from functools import partial
+
 import streamlit as st
 
 from app.components import plain
 from app.services import second_look
-from app.views import relabel
+from app.services.import_plan import many
+from app.views import bulk
 from app.views.visit import Visit
 from stance_engine.stances import STANCES
 
@@ -32,7 +35,7 @@ def show(chosen: Visit) -> None:
         for item, stance, confidence in found
     ]
     ids = [suspect.item.text_id for suspect in found]
-    marked = [found[n] for n in relabel.ticked(rows, ids, "second-look")] if found else []
+    marked = [found[n] for n in bulk.ticked(rows, ids, "second-look")] if found else []
     if not found:
         plain.notice("success", "No label needs a second look.")
     elif len(marked) == 1:
@@ -40,10 +43,14 @@ def show(chosen: Visit) -> None:
     elif not marked:
         plain.aside("Tick a text to read all of it, and to keep or change its label.")
     choices = {"Keep the label": None} | {f"Change to {stance}": stance for stance in STANCES}
+
+    def save(words: str) -> str:
+        saved = second_look.decide(chosen.workspace, chosen.target_id, chosen.analyst, marked, choices[words])
+        return saved.said(words.lower())
+
+    if marked:
+        plain.aside(f"A change replaces {many(len(marked), 'label')} of “{chosen.target}”.")
     with st.container(horizontal=True):
-        for words, stance in choices.items():
-            # The key names the texts, so that a click meant for other texts than these does nothing.
-            if st.button(words, disabled=not marked, key=f"{words}-{hash(tuple(s.item for s in marked))}"):
-                second_look.decide(chosen.workspace, chosen.target_id, chosen.analyst, marked, stance)
-                relabel.done(f"Saved, for {len(marked):,} of the texts: {words.lower()}.")
-        relabel.undo_button(chosen, second_look.PICKED)
+        for words in choices:
+            bulk.button(words, tuple(one.item for one in marked), partial(save, words), enabled=bool(marked))
+    bulk.undo(chosen, second_look.PICKED)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from app.components import plain
 from app.components.card import signed_in
-from app.services import activity, targets
+from app.services import activity, dealing, targets
 from app.views.visit import Visit, explaining
 from app.workspace import Workspace
 from db.errors import is_passing
@@ -23,6 +23,8 @@ def show(workspace: Workspace) -> None:
     names = targets.names(workspace)
     target_id = _target(names)
     analyst = signed_in() or _typed_name(workspace)
+    if (before := st.session_state.get("analyst_name", analyst)) != analyst:
+        dealing.leave(workspace, before)
     st.session_state["analyst_name"] = analyst
     st.session_state["visit"] = Visit(workspace, target_id, names[target_id], analyst) if target_id else None
     address = {"target": str(target_id)} | ({} if signed_in() else {"analyst": analyst}) if target_id else {}

@@ -16,8 +16,7 @@ def show() -> None:
     st.title("Targets", anchor=False)
     plain.aside("A target is what people are for or against: a person, a policy, a claim.")
     workspace, chosen = visit.open_workspace(), visit.current()
-    with st.container():
-        visit.show_news()
+    visit.show_news()
     names = targets.names(workspace)
     if names:
         _overview(workspace, names)

@@ -11,6 +11,7 @@ from app.services.teams import Dispute
 from app.views import label_tabs, visit
 from app.views.desk import Desk, blind
 from app.views.visit import Visit
+from db.standing import person
 
 _USUAL_PERCENT = 20
 
@@ -75,7 +76,7 @@ def disagreements(chosen: Visit) -> None:
                 "Original labels": _said(one, " · "),
                 "Settled as": one.item.stance,
                 "By": one.item.analyst,
-                "Note": one.item.note,
+                "Note": one.notes.get(person(one.item.analyst or ""), ""),
             }
             for one in settled
         ]
@@ -85,7 +86,8 @@ def disagreements(chosen: Visit) -> None:
 def _said(dispute: Dispute, separator: str) -> str:
     said = Counter(
         f"{label.analyst}: {'none (off-topic)' if label.off_topic else label.stance}{note and f' “{note}”'}"
-        for label, note in dispute.labels
+        for label in dispute.labels
+        for note in [dispute.notes.get(person(label.analyst), "")]
     )
     return separator.join(f"{words}, on {rows:,} rows" if rows > 1 else words for words, rows in said.items())
 

@@ -38,9 +38,7 @@ def begin(title: str, purpose: str) -> Visit | None:
         next_step("targets", "Go to Targets")
         return None
     plain.aside(purpose.format(target=f"“{visit.target}”"))
-    # Always there, so that a message that comes and goes does not move, and so reset, what is below it.
-    with st.container():
-        show_news()
+    show_news()
     return visit
 
 
@@ -61,8 +59,7 @@ def announce(news: str) -> None:
 
 
 def show_news() -> None:
-    if news := st.session_state.pop("news", None):
-        plain.notice("success", news)
+    plain.news(st.session_state.pop("news", ""))
 
 
 @contextmanager

@@ -43,11 +43,11 @@ def _save(workspace: Workspace, post: _Post, analyst: str | None) -> Response:
     try:
         if post.workspace != workspace.identity:
             return PlainTextResponse("Another workspace is at this address now. Reload the page.", 409)
-        answers = labelling.save(workspace, post.presses, analyst)
+        answers, remarks = labelling.save(workspace, post.presses, analyst)
     except BusyError:
         return PlainTextResponse(_BUSY, 423)
     except Exception as error:
         if not is_passing(error):
             logging.getLogger("stancelab").exception("A save failed")
         return PlainTextResponse(describe(error), 503)
-    return JSONResponse({"answers": answers, "at": time.time(), "analyst": analyst})
+    return JSONResponse({"answers": answers, "remarks": remarks, "at": time.time(), "analyst": analyst})
