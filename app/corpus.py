@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from sqlalchemy.orm import Session
 
-from db import copies, groups, scope
+from db import copies, facts, groups, labels, scope
 from db.connection import Database
 from stance_engine import duplicates
 from stance_engine.detection import UNKNOWN, language_of
@@ -26,9 +26,27 @@ def find_copies(session: Session, progress: Callable[[int], object] = id) -> set
         copies.add_sketch(session, run[-1][0], duplicates.SCHEME, sketch.tobytes())
         copies.set_languages(session, {n: language_of(body) for n, body, _, known in run if not known})
         progress(read := read + len(run))
-    if not read:
+    return _compare(session) if read else set()
+
+
+def forget(session: Session, text_ids: set[int]) -> set[int]:
+    """Drop the signatures of deleted texts. Returns the texts whose copies are others now."""
+    gone = np.fromiter(text_ids, int)
+
+    def without(packed: bytes) -> bytes:
+        sketch = np.frombuffer(packed, _SKETCH)
+        return sketch[~np.isin(sketch["text_id"], gone)].tobytes()
+
+    if not text_ids:
         return set()
+    copies.rewrite_sketches(session, without)
+    return _compare(session)
+
+
+def _compare(session: Session) -> set[int]:
     sketches = np.frombuffer(b"".join(copies.sketches(session)), _SKETCH)
+    if not len(sketches):
+        return set()
     ids, firsts = sketches["text_id"], duplicates.firsts(sketches["signature"])
     copied = np.bincount(firsts)[firsts] > 1
     return copies.replace(session, dict(zip(ids[copied].tolist(), ids[firsts[copied]].tolist(), strict=True)))
@@ -37,9 +55,10 @@ def find_copies(session: Session, progress: Callable[[int], object] = id) -> set
 def catch_up(database: Database) -> None:
     """Do for a workspace of an older format what an import does now."""
     with database.read() as session:
-        if not copies.never_grouped(session):
+        if not copies.never_grouped(session) and not facts.get(session, labels.OUTDATED):
             return
     with database.write() as session:
+        labels.catch_up(session)
         find_copies(session)
         copies.name_empty(session, UNKNOWN)
         for target_id in copies.never_grouped(session):

@@ -88,7 +88,7 @@ def add(
     run = Run(
         key=uuid4().hex,
         method=METHOD,
-        name=f"{METHOD}-{len(runs.history(session)) + 1}",
+        name=runs.next_name(session, METHOD),
         backbone=encoder or student_for(backbone),
         settings={
             "teachers": {key: teacher.name for key, teacher in teachers.items()},

@@ -84,7 +84,7 @@ class Crowd:
 
     def _save(self, analyst: str, outbox: list[dict[str, Any]]) -> None:
         try:
-            answers = labelling.save(self._workspace, outbox, analyst)
+            answers = labelling.save(self._workspace, outbox, analyst).stored
         except BusyError:
             return
         for press in outbox:

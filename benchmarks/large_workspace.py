@@ -7,7 +7,7 @@ from random import Random
 from sqlalchemy import case, insert, literal, select
 
 from app import lineup
-from app.services import audit_draw, labelling
+from app.services import audit_draw, bulk, labelling
 from app.workspace import Workspace
 from benchmarks import common
 from db import audits, jobs, labels, pseudo_labels, runs, targets, texts, totals
@@ -59,7 +59,7 @@ def work_on(workspace: Workspace) -> None:
 
 def label(workspace: Workspace, text_ids: list[int], picked: str) -> None:
     entries = [{"text_id": n, "action": "label", "stance": STANCES[n % 3]} for n in text_ids]
-    labelling.record_batch(workspace, 1, "model", picked, entries)
+    bulk.record(workspace, 1, "model", picked, entries, labelling.look_up(workspace, 1, text_ids).values())
 
 
 def _scores(run_id: int):

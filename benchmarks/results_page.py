@@ -21,7 +21,7 @@ import numpy as np
 
 from app.config import load_config
 from app.jobs import out_of_turn
-from app.services import audit_design, audit_draw, findings, labelling, scoring, shares
+from app.services import audit_design, audit_draw, bulk, findings, labelling, scoring, shares
 from app.workspace import Workspace
 from benchmarks import common
 from db import audits, predictions, texts
@@ -75,7 +75,7 @@ def read(workspace: Workspace, part: float) -> None:
 
 def label(workspace: Workspace, text_ids: list[int], picked: str) -> None:
     entries = [{"text_id": n, "action": "label", "stance": STANCES[n % 3]} for n in text_ids]
-    labelling.record_batch(workspace, 1, "analyst", picked, entries)
+    bulk.record(workspace, 1, "analyst", picked, entries, labelling.look_up(workspace, 1, text_ids).values())
 
 
 def processor_seconds(workspace: Workspace) -> float:

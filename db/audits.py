@@ -14,8 +14,9 @@ from db import labels, targets
 from db.batches import batches
 from db.models import Audit, Draw, Label, Row, TargetRow, TargetText
 from db.models.groups import Group
+from db.models.imports import Import
 from db.portions import ITS_GROUP, ROW_PART, Size
-from db.standing import EXCLUDED, Past, Standing, agreed, resolve
+from db.standing import EXCLUDED, Standing, agreed, resolve
 from db.targets import IN_SCOPE
 
 _PAGE = 500
@@ -33,12 +34,21 @@ class Drawn(NamedTuple):
     stance: str | None = None
     off_topic: bool = False
     label_id: int | None = None
+    settled: bool = False  # its stance is that of a settlement between analysts
+    changed_from: str | None = None  # the stance that the audit gave, if somebody has changed or removed it
 
 
 def current(session: Session, target_id: int) -> Audit | None:
     """The newest audit, which is the one that counts."""
     query = select(Audit).where(Audit.target_id == target_id)
     return session.scalar(query.order_by(Audit.id.desc()).limit(1))
+
+
+def first_without_file(session: Session, target_id: int, going: int) -> int | None:
+    """The id of the first audit that was made by the import that is going, or by one that has gone."""
+    staying = select(Import.id).where(Import.id != going)
+    query = select(func.min(Audit.id)).where(Audit.target_id == target_id, Audit.import_id.is_not(None))
+    return session.scalar(query.where(Audit.import_id.not_in(staying)))
 
 
 def covers(audit: Audit) -> ColumnElement[bool]:
@@ -155,13 +165,7 @@ def drawn(session: Session, audit: Audit) -> Iterator[Drawn]:
         histories = labels.histories(session, audit.target_id, {row.text_id for row in page})
         standings = {text_id: resolve(history) for text_id, history in histories.items()}
         for row in page:
-            state, label = _answer(standings.get(row.text_id) or Standing(), row.row_id)
-            answered = row._replace(state=state)
-            yield (
-                answered._replace(stance=label.stance, off_topic=label.off_topic, label_id=label.id)
-                if label
-                else answered
-            )
+            yield _answered(row, standings.get(row.text_id) or Standing())
         after = page[-1].place
 
 
@@ -179,12 +183,22 @@ def sample(session: Session, audit: Audit) -> list[Drawn]:
     return list(takewhile(lambda row: row.state != "open", drawn(session, audit)))
 
 
-def _answer(standing: Standing, row_id: int) -> tuple[str, Past | None]:
+def _answered(row: Drawn, standing: Standing) -> Drawn:
     """A label from outside the audit answers nothing, as a suggestion may have swayed it."""
-    if not standing.audited & {None, row_id}:
-        return "skipped" if standing.audit_skipped else "open", None
-    voices = standing.of_row(row_id)
+    firsts = [standing.audited[row_id] for row_id in (None, row.row_id) if row_id in standing.audited]
+    if not firsts:
+        return row._replace(state="skipped" if standing.audit_skipped else "open")
+    first, voices = min(firsts).stance, standing.of_row(row.row_id)
     if not any(label.source == "analyst" for label in voices):
-        return "skipped", None
-    label = agreed(voices)
-    return "labelled" if label else "disputed", label
+        return row._replace(state="skipped", changed_from=first)
+    if (label := agreed(voices)) is None:
+        return row._replace(state="disputed")
+    settled = label.picked == "settle"
+    return row._replace(
+        state="labelled",
+        stance=label.stance,
+        off_topic=label.off_topic,
+        label_id=label.id,
+        settled=settled,
+        changed_from=None if settled or label.stance == first else first,
+    )

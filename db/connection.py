@@ -15,7 +15,7 @@ from db import sqlite
 from db.errors import BusyError, trouble
 
 # The newest migration. Knowing it spares each command the import of Alembic.
-FORMAT = "0003"
+FORMAT = "0004"
 LIVE_FILE = "live.sqlite"
 # Long, because an import holds the write lock until its last row.
 _WAIT_SECONDS = 3600.0
@@ -101,6 +101,10 @@ class Database(_Transactions):
     def write_labels(self, wait: float = _WAIT_SECONDS) -> AbstractContextManager[Session]:
         """For recording labels, and nothing else."""
         return self._write(self._labels_turn, ("labels",), wait)
+
+    def compact(self) -> bool:
+        """Leave nothing that was deleted in SQLite's files. PostgreSQL's own vacuum sees to that."""
+        return self.shared or sqlite.compact(self.engine)
 
     def close(self) -> None:
         self.live.engine.dispose()

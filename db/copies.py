@@ -1,6 +1,6 @@
 """Stored signatures, and which texts they show to be near copies."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from sqlalchemy import bindparam, delete, func, insert, select, update
 from sqlalchemy.orm import Session
@@ -37,6 +37,14 @@ def add_sketch(session: Session, last_text_id: int, scheme: str, packed: bytes) 
 def sketches(session: Session) -> Iterator[bytes]:
     query = select(Sketch.packed).order_by(Sketch.last_text_id)
     return iter(session.scalars(query.execution_options(yield_per=10)))
+
+
+def rewrite_sketches(session: Session, change: Callable[[bytes], bytes]) -> None:
+    for last_text_id in session.scalars(select(Sketch.last_text_id)).all():
+        its = Sketch.last_text_id == last_text_id
+        packed = session.scalars(select(Sketch.packed).where(its)).one()
+        if (changed := change(packed)) != packed:
+            session.connection().execute(update(Sketch).where(its).values(packed=changed))
 
 
 def set_languages(session: Session, languages: Mapping[int, str]) -> None:

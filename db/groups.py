@@ -1,7 +1,7 @@
 """Putting a target's rows into groups, and looking the groups up."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import and_, bindparam, delete, func, insert, select, update
@@ -13,14 +13,11 @@ from db.models.groups import Copy, Group
 
 # By the file's column where a row has a name there and else by likeness; by likeness alone; or not at all.
 GROUPINGS = ("file", "likeness", "none")
-# Equal for the rows of one group. A row that is alone is a group too, with a negative key.
-ROW_GROUP = func.coalesce(TargetRow.group_id, -TargetRow.text_id)
 _ITS_TEXT = and_(TargetText.target_id == TargetRow.target_id, TargetText.text_id == TargetRow.text_id)
 
 
-def assign(session: Session, target_id: int) -> bool:
-    """Give each of the target's rows its group. True if that changed any."""
-    grouping = session.get_one(Target, target_id).grouping
+def keyed(session: Session, target_id: int, grouping: str) -> Iterator[tuple[int, int, int | None, int]]:
+    """Each row that has a text: its id, its text's, its group as stored, and its group's first row."""
     query = (
         select(TargetRow.row_id, TargetRow.text_id, TargetRow.group_id, Row.group_name, Copy.first_id)
         .join(Row, Row.id == TargetRow.row_id)
@@ -30,10 +27,14 @@ def assign(session: Session, target_id: int) -> bool:
         .order_by(TargetRow.row_id)
     )
     firsts: dict[int | str, int] = {}
-    rows = []
     for row_id, text_id, held, name, original in session.execute(query.execution_options(yield_per=5000)):
         key = (grouping == "file" and name) or (grouping != "none" and original) or text_id
-        rows.append((row_id, text_id, held, firsts.setdefault(key, row_id)))
+        yield row_id, text_id, held, firsts.setdefault(key, row_id)
+
+
+def assign(session: Session, target_id: int) -> bool:
+    """Give each of the target's rows its group. True if that changed any."""
+    rows = list(keyed(session, target_id, session.get_one(Target, target_id).grouping))
     sizes, repeats = Counter(first for *_, first in rows), Counter(text_id for _, text_id, *_ in rows)
     changes = [
         (row_id, group_id)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, insert, select, update
 from sqlalchemy.orm import Session
 
+from db import facts, ids
 from db.batches import batches
 from db.connection import hold_labels
 from db.models import Label, Target, TargetRow, TargetText
@@ -14,6 +15,7 @@ from db.standing import EXCLUDED, Past, agreed, in_share, person, resolve
 
 # How the keys of events begin that a key press or a file gave.
 CARD, FILE = "card:", "import:"
+OUTDATED = "outdated texts"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +48,8 @@ def record(session: Session, events: Iterable[Event]) -> int:
         known = set(session.scalars(select(Label.key).where(Label.key.in_([e.key for e in batch]))))
         fresh = {event.key: event for event in batch if event.key not in known}
         if fresh:
-            session.connection().execute(insert(Label), [vars(event) for event in fresh.values()])
+            numbered = zip(fresh.values(), ids.unused(session, Label), strict=False)
+            session.connection().execute(insert(Label), [vars(event) | {"id": n} for event, n in numbered])
         added += len(fresh)
         for event in fresh.values():
             touched[event.target_id].add(event.text_id)
@@ -99,6 +102,13 @@ def newest_id(session: Session, target_id: int) -> int:
     return session.scalar(query.order_by(Label.id.desc()).limit(1)) or 0
 
 
+def catch_up(session: Session) -> None:
+    """Derive again the texts whose events a migration has found to be read differently now."""
+    for target_id, text_id in facts.get(session, OUTDATED, []):
+        refresh(session, target_id, [text_id])
+    facts.forget(session, OUTDATED)
+
+
 def newest_texts(session: Session, target_id: int, limit: int) -> list[int]:
     query = select(Label.text_id).where(Label.target_id == target_id)
     return list(session.scalars(query.order_by(Label.id.desc()).limit(limit)))
@@ -124,8 +134,8 @@ def refresh(session: Session, target_id: int, text_ids: Collection[int]) -> None
     """Derive where each text and row stands from its events."""
     for batch in batches(text_ids):
         hold_labels(session)
-        if events := histories(session, target_id, batch):
-            _derive(session, target_id, events)
+        events = histories(session, target_id, batch)
+        _derive(session, target_id, {text_id: events.get(text_id, []) for text_id in batch})
 
 
 def _derive(session: Session, target_id: int, events: dict[int, list[Past]]) -> None:

@@ -1,14 +1,20 @@
 """Finding a target's rows by their words, their language, their group or a cell, in scope or not."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
+from db import groups
 from db.batches import batches
-from db.groups import ROW_GROUP
 from db.models import Row, TargetRow, Text
 from db.texts import containing
+
+# Part of a word, with accents and Indic vowel signs. Not in the scripts that put no space round a word:
+# Thai to Burmese, Khmer, and those of China, Japan and Korea.
+_UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff"
+_LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])"
 
 
 def _rows(session: Session, target_id: int, *which: ColumnElement[bool]) -> set[int]:
@@ -24,17 +30,25 @@ def excluded(session: Session, target_id: int) -> set[int]:
 
 
 def with_words(session: Session, target_id: int, words: str) -> set[int]:
-    return _rows(session, target_id, Text.id == TargetRow.text_id, containing(words))
+    """Whole words, in any letter case. A star at either end lets the word go on there."""
+    core = words.removeprefix("*").removesuffix("*") or words
+    before = f"(?<!{_LETTER})" if re.match(_LETTER, words) else ""
+    after = f"(?!{_LETTER})" if re.match(_LETTER, words[-1]) else ""
+    pattern = re.compile(before + re.escape(core.strip().lower()) + after)
+    query = select(TargetRow.row_id, Text.body).join(Text).where(TargetRow.target_id == target_id)
+    found = session.execute(query.where(containing(core)).execution_options(yield_per=500))
+    return {row_id for row_id, body in found if pattern.search(body.lower())}
 
 
 def in_languages(session: Session, target_id: int, codes: Collection[str]) -> set[int]:
     return _rows(session, target_id, Text.id == TargetRow.text_id, Text.language.in_(codes))
 
 
-def grouped_with(session: Session, target_id: int, row_ids: Collection[int]) -> set[int]:
-    """The rows of whichever groups these rows are in now."""
-    keys = select(ROW_GROUP).where(TargetRow.target_id == target_id, TargetRow.row_id.in_(row_ids))
-    return _rows(session, target_id, ROW_GROUP.in_(session.scalars(keys).all()))
+def grouped_with(session: Session, target_id: int, row_ids: Collection[int], grouping: str) -> set[int]:
+    """The rows that this way of grouping puts with these rows now."""
+    firsts = {row_id: first for row_id, *_, first in groups.keyed(session, target_id, grouping)}
+    wanted = {firsts.get(row_id) for row_id in row_ids}
+    return {row_id for row_id, first in firsts.items() if first in wanted}
 
 
 def first_named(session: Session, target_id: int, group_name: str) -> int | None:

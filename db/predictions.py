@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import and_, case, delete, false, func, insert, select
+from sqlalchemy import ColumnElement, and_, case, delete, false, func, insert, select
 from sqlalchemy.orm import Session
 
 from db import targets, totals
@@ -81,11 +81,14 @@ def count(session: Session, run_id: int, target_id: int) -> int:
 
 
 def joined(query: Query, run_of: Mapping[int, int | None]) -> Query:
-    """Each of the targets' rows in scope, with its label and the prediction of that target's run."""
-    return _with_excluded(query, run_of).where(targets.IN_SCOPE)
+    """Each of the targets' rows in scope, with its label and the prediction of that target's run.
+
+    For pages, and so without a label that waits for a second analyst, who may be the one looking.
+    """
+    return _with_excluded(query, run_of, TargetText.state.is_distinct_from("waiting")).where(targets.IN_SCOPE)
 
 
-def _with_excluded(query: Query, run_of: Mapping[int, int | None]) -> Query:
+def _with_excluded(query: Query, run_of: Mapping[int, int | None], *shown: ColumnElement[bool]) -> Query:
     """An excluded row keeps its label. It is no longer scored, so an old prediction is left out."""
     runs = {target_id: run_id for target_id, run_id in run_of.items() if run_id is not None}
     same_run = Prediction.run_id == case(runs, value=TargetRow.target_id) if runs else false()
@@ -95,7 +98,7 @@ def _with_excluded(query: Query, run_of: Mapping[int, int | None]) -> Query:
             TargetText,
             and_(TargetText.target_id == TargetRow.target_id, TargetText.text_id == TargetRow.text_id),
         )
-        .outerjoin(Label, Label.id == func.coalesce(TargetRow.label_id, TargetText.label_id))
+        .outerjoin(Label, and_(Label.id == func.coalesce(TargetRow.label_id, TargetText.label_id), *shown))
         .outerjoin(
             Prediction,
             and_(
@@ -125,6 +128,9 @@ def outcomes(session: Session, run_of: Mapping[int, int | None]) -> Iterator[Any
         TargetRow.group_id,
         Row.group_name,
         Text.language,
+        TargetText.state,
+        TargetText.rejected,
+        Label.off_topic,
         Row.file_id,
         Text.body,
         STANCE,

@@ -1,11 +1,12 @@
 """Reading the imported columns of all of a target's rows, a few rows at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from sqlalchemy import and_, select
 from sqlalchemy.orm import Session, aliased
 
+from db.batches import batches
 from db.models import Label, Prediction, TargetRow, TargetText, Text
 from db.models.groups import Group
 from db.portions import ITS_GROUP, ROW_PART
@@ -17,10 +18,9 @@ ROW_LANGUAGE = (
 )
 
 
-def extras(session: Session, target_id: int) -> Iterator[dict[str, str]]:
-    query = (
-        select(TargetRow.extra).where(TargetRow.target_id == target_id, IN_SCOPE).order_by(TargetRow.row_id)
-    )
+def extras(session: Session, target_id: int, *, excluded_too: bool = False) -> Iterator[dict[str, str]]:
+    query = select(TargetRow.extra).where(TargetRow.target_id == target_id).order_by(TargetRow.row_id)
+    query = query if excluded_too else query.where(IN_SCOPE)
     return iter(session.scalars(query.execution_options(yield_per=2000)))
 
 
@@ -48,3 +48,13 @@ def with_stances(
     return iter(
         session.execute(query.where(TargetText.text_id.is_not(None)).execution_options(yield_per=2000))
     )
+
+
+def stored_as_texts(session: Session, cells: Collection[str]) -> set[str]:
+    """Those of the cells that are a text, or the post that one answers."""
+    return {
+        cell
+        for part in (Text.body, Text.context)
+        for batch in batches(cells)
+        for cell in session.scalars(select(part).where(part.in_(batch)).distinct())
+    }

@@ -4,12 +4,16 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import exists, func, insert, literal, select, update
+from sqlalchemy import ColumnElement, exists, func, insert, literal, select, update
 from sqlalchemy.orm import Session, aliased
 
+from db import ids
 from db.batches import batches
-from db.connection import hold_labels
-from db.models import Audit, Collection, Row, TargetRow, TargetText, Text
+from db.connection import Query, hold_labels
+from db.models import Collection, Row, TargetRow, TargetText, Text
+
+# Stands for a row's group among its columns. No imported column keeps this name.
+GROUP = "stancelab_group"
 
 
 class NewRow(NamedTuple):
@@ -25,16 +29,21 @@ class StoredRow(NamedTuple):
     row_id: int
     text_id: int
     added: bool  # False: the target had this row already
-    widened: bool  # it had, and the file gives the row further columns
-    regrouped: bool  # it was there, and the file gives it another group
+    # What the row had in each column that the file changes. None: it had no such column.
+    replaced: dict[str, str | None]
+
+
+def first_number(session: Session, digest: str) -> int:
+    """From which the rows of the file with this digest are numbered."""
+    known = session.scalar(select(Collection.first_number).where(Collection.digest == digest))
+    return known or session.scalar(select(func.max(Collection.first_number + Collection.size))) or 1
 
 
 def collection(session: Session, digest: str, name: str, size: int) -> Collection:
     """The collection of the file with this digest, which is made on its first import."""
     found = session.scalar(select(Collection).where(Collection.digest == digest))
     if found is None:
-        first = session.scalar(select(func.max(Collection.first_number + Collection.size))) or 1
-        found = Collection(digest=digest, name=name, size=size, first_number=first)
+        found = Collection(digest=digest, name=name, size=size, first_number=first_number(session, digest))
         session.add(found)
         session.flush()
     return found
@@ -45,7 +54,7 @@ def store(
 ) -> list[StoredRow]:
     """Add one batch. A row whose id and text are there already is found, not added."""
     rows = _with_known_contexts(session, rows)
-    digests = [_digest(row) for row in rows]
+    digests = [digest(row.body, row.context) for row in rows]
     text_ids = _store_texts(session, rows, digests, language_of)
     row_ids = _store_rows(session, collection_id, rows, text_ids)
     _give_texts(session, rows, text_ids, digests)
@@ -65,7 +74,8 @@ def store(
             extras[row.target_id, row_id] = row.extra
         elif news:
             widened.append(key | {"extra": extra | news})
-        stored.append(StoredRow(row_id, text_id, extra is None, bool(news), row_id in regrouped))
+        replaced = dict.fromkeys(news) | ({GROUP: regrouped[row_id]} if row_id in regrouped else {})
+        stored.append(StoredRow(row_id, text_id, extra is None, replaced))
     if fresh:
         session.connection().execute(insert(TargetRow), fresh)
     if widened:
@@ -94,8 +104,8 @@ def _stem(row: NewRow) -> str:
     return hashlib.blake2b(f"{row.file_id}\0{row.body}".encode(), digest_size=8).hexdigest()
 
 
-def _digest(row: NewRow) -> str:
-    return hashlib.blake2b(f"{row.body}\0{row.context}".encode(), digest_size=16).hexdigest()
+def digest(body: str, context: str) -> str:
+    return hashlib.blake2b(f"{body}\0{context}".encode(), digest_size=16).hexdigest()
 
 
 def _store_texts(
@@ -109,10 +119,11 @@ def _store_texts(
         if digest not in known
     }
     if fresh:
-        texts = [text | {"language": language_of(text["body"])} for text in fresh.values()]
+        numbered = zip(fresh.values(), ids.unused(session, Text), strict=False)
+        texts = [text | {"id": n, "language": language_of(text["body"])} for text, n in numbered]
         session.connection().execute(insert(Text), texts)
-    ids = dict(session.execute(query).all())
-    return [ids[digest] for digest in digests]
+    found = dict(session.execute(query).all())
+    return [found[digest] for digest in digests]
 
 
 def _store_rows(
@@ -120,7 +131,7 @@ def _store_rows(
 ) -> list[int]:
     keys = [f"{text_id}:{row.file_id}" for text_id, row in zip(text_ids, rows, strict=True)]
     query = select(Row.key, Row.id).where(Row.key.in_(keys))
-    ids = dict(session.execute(query).all())
+    found = dict(session.execute(query).all())
     fresh = {
         key: {
             "key": key,
@@ -131,19 +142,22 @@ def _store_rows(
             "group_name": row.group,
         }
         for key, row, text_id in zip(keys, rows, text_ids, strict=True)
-        if key not in ids
+        if key not in found
     }
     if fresh:
-        session.connection().execute(insert(Row), list(fresh.values()))
-        ids = dict(session.execute(query).all())
-    return [ids[key] for key in keys]
+        found |= zip(fresh, ids.unused(session, Row), strict=False)
+        session.connection().execute(insert(Row), [row | {"id": found[key]} for key, row in fresh.items()])
+    return [found[key] for key in keys]
 
 
-def _name_groups(session: Session, rows: Sequence[NewRow], row_ids: list[int]) -> set[int]:
-    """A file may come again with its group column. An empty cell takes no row out of its group."""
+def _name_groups(session: Session, rows: Sequence[NewRow], row_ids: list[int]) -> dict[int, str]:
+    """A file may come again with its group column. An empty cell takes no row out of its group.
+
+    Returns the earlier name for each row that has got another.
+    """
     names = {row_id: row.group for row, row_id in zip(rows, row_ids, strict=True) if row.group}
     held = session.execute(select(Row.id, Row.group_name).where(Row.id.in_(names))).all() if names else []
-    changed = {row_id for row_id, name in held if name != names[row_id]}
+    changed = {row_id: name for row_id, name in held if name != names[row_id]}
     session.execute(update(Row), [{"id": row_id, "group_name": names[row_id]} for row_id in changed])
     return changed
 
@@ -168,33 +182,37 @@ def _give_texts(session: Session, rows: Sequence[NewRow], text_ids: list[int], d
         session.connection().execute(insert(TargetText), list(fresh.values()))
 
 
-def share(session: Session, from_target_id: int, target_id: int) -> int:
-    """Give a target the rows of another, without their labels. Returns how many were new to it."""
+def share(session: Session, target_id: int, *which: ColumnElement[bool]) -> int:
+    """Give a target those of another's `target_rows`, without their labels. Returns how many were new."""
     before = select(func.count()).where(TargetRow.target_id == target_id)
     count = session.scalar(before) or 0
-    for table, key, columns in (
-        (TargetRow, "row_id", ["text_id", "extra"]),
-        (TargetText, "text_id", ["shuffle", "length"]),
+    its_row = (TargetRow.target_id == TargetText.target_id) & (TargetRow.text_id == TargetText.text_id)
+    for table, key, columns, chosen in (
+        (TargetRow, "row_id", ["text_id", "extra"], which),
+        (TargetText, "text_id", ["shuffle", "length"], [its_row, *which]),
     ):
         held: Any = aliased(table)
         source = select(literal(target_id), *(getattr(table, name) for name in [key, *columns])).where(
-            table.__table__.c.target_id == from_target_id,
-            ~exists().where(held.target_id == target_id, getattr(held, key) == getattr(table, key)),
+            *chosen, ~exists().where(held.target_id == target_id, getattr(held, key) == getattr(table, key))
         )
+        source = source.distinct() if table is TargetText else source
         session.execute(insert(table).from_select(["target_id", key, *columns], source))
     return (session.scalar(before) or 0) - count
 
 
-def with_text(
-    session: Session, target_id: int, collection_id: int | None = None
-) -> Iterator[tuple[str, str, str]]:
-    """The id, text and context of each of the target's rows that has a text, not in the file's order."""
-    query = select(Row.file_id, Text.body, Text.context).select_from(TargetRow).join(Row)
-    query = query.join(Text, Text.id == Row.text_id)
-    query = query.where(TargetRow.target_id == target_id, Text.body != "").order_by(Row.stem)
-    if collection_id:
-        query = query.where(Row.collection_id == collection_id)
-    return iter(session.execute(query.execution_options(yield_per=500)))
+def _held(target_id: int) -> Query:
+    query = select(Row.id, Row.file_id, Text.body, Text.context, TargetRow.extra).select_from(TargetRow)
+    query = query.join(Row).join(Text, Text.id == Row.text_id).where(TargetRow.target_id == target_id)
+    return query.execution_options(yield_per=500)
+
+
+def with_text(session: Session, target_id: int) -> Iterator[Any]:
+    """Each of the target's rows that has a text, not in the file's order."""
+    return iter(session.execute(_held(target_id).where(Text.body != "").order_by(Row.stem)))
+
+
+def as_imported(session: Session, target_id: int) -> Iterator[Any]:
+    return iter(session.execute(_held(target_id).order_by(TargetRow.row_id)))
 
 
 def collections(session: Session, target_id: int) -> dict[Collection, int]:
@@ -202,16 +220,6 @@ def collections(session: Session, target_id: int) -> dict[Collection, int]:
     query = select(Collection, func.count()).join(Row).join(TargetRow)
     query = query.where(TargetRow.target_id == target_id, TargetRow.exclusion_id.is_(None))
     return dict(session.execute(query.group_by(Collection.id)).all())
-
-
-def lone_sample(session: Session, target_id: int) -> int | None:
-    """The id of the target's first file, if that was an audit, and so came before its source."""
-    audit = session.scalar(select(Audit).where(Audit.target_id == target_id).order_by(Audit.id).limit(1))
-    if audit is None:
-        return None
-    query = select(Collection).join(Row).join(TargetRow).where(TargetRow.target_id == target_id)
-    first = session.scalars(query.order_by(TargetRow.row_id).limit(1)).one()
-    return first.id if first.name == audit.file and audit.rows <= first.size else None
 
 
 def collections_of(session: Session, row_ids: Iterable[int]) -> set[int]:

@@ -5,8 +5,11 @@ from collections.abc import Iterable
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
+from db import facts, ids
 from db.batches import batches
 from db.models import Definition, Label, Loss, Run, RunLabel, RunTarget
+
+_LAST_NUMBER = "last number of runs"
 
 
 def keyed(session: Session, key: str) -> Run | None:
@@ -14,10 +17,26 @@ def keyed(session: Session, key: str) -> Run | None:
 
 
 def add(session: Session, run: Run, definitions: Iterable[Definition]) -> Run:
+    run.id = next(ids.unused(session, Run))
     session.add(run)
     session.flush()
     session.add_all(RunTarget(run_id=run.id, target_id=d.target_id, definition_id=d.id) for d in definitions)
     return run
+
+
+def _last_number(session: Session) -> int:
+    numbers = [int(run.name.rpartition("-")[2]) for run in history(session)]
+    return max(facts.get(session, _LAST_NUMBER, 0), *numbers, 0)
+
+
+def next_name(session: Session, method: str) -> str:
+    """Also that of the model's file, and the one by which reports know it."""
+    return f"{method}-{_last_number(session) + 1}"
+
+
+def retire_names(session: Session) -> None:
+    """Before any run is deleted."""
+    facts.put(session, _LAST_NUMBER, _last_number(session))
 
 
 def of_job(session: Session, job_id: int) -> Run:
@@ -57,9 +76,11 @@ def forget_labels(session: Session, run_id: int) -> None:
     session.execute(delete(RunLabel).where(RunLabel.run_id == run_id))
 
 
-def label_count(session: Session, run_id: int) -> int:
-    """How many labelled texts the run learned from."""
+def label_count(session: Session, run_id: int, target_ids: Iterable[int] | None = None) -> int:
+    """How many labelled texts the run learned from, of these targets or of any."""
     seen = select(Label.target_id, Label.text_id).join(RunLabel).where(RunLabel.run_id == run_id).distinct()
+    if target_ids is not None:
+        seen = seen.where(Label.target_id.in_(target_ids))
     return session.scalar(select(func.count()).select_from(seen.subquery())) or 0
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from zlib import crc32
 
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
@@ -49,13 +50,16 @@ def at_least(session: Session, count: int, *, besides: int) -> bool:
 
 
 def version(session: Session, *, besides: int) -> tuple[int, ...]:
-    """Changes whenever the other targets' labels, their sentences or the choice of them may have."""
+    """Changes whenever the other targets' labels, scope or sentences, or the choice of them, may have."""
     newest = select(Label.id).where(Label.target_id != besides, Label.action != "skip")
     definition = select(func.max(Definition.id)).where(Definition.target_id != besides)
     archived = select(Target.id).where(Target.archived.is_(True))
     label_id = session.scalar(newest.order_by(Label.id.desc()).limit(1))
     left_out = sorted({*session.scalars(archived), *refused(session, besides)})
-    return label_id or 0, session.scalar(definition) or 0, *left_out
+    lending = select(Target.id, Target.corpus_version).where(exists().where(Label.target_id == Target.id))
+    corpora = session.execute(lending.where(Target.id.not_in([besides, *left_out])).order_by(Target.id))
+    scopes = crc32(str([tuple(corpus) for corpus in corpora]).encode())
+    return label_id or 0, session.scalar(definition) or 0, scopes, *left_out
 
 
 def sample(session: Session, target_ids: Collection[int], limit: int) -> dict[int, list[Item]]:

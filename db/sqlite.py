@@ -61,6 +61,20 @@ def building(path: Path) -> Iterator[Connection]:
         connection.exec_driver_sql("PRAGMA journal_mode=WAL")
 
 
+def compact(made: Engine) -> bool:
+    """Rewrite the file, and empty its log. False if the disk is too full, or others keep the file busy."""
+    with closing(made.raw_connection()) as connection:
+        cursor = connection.cursor()
+        try:
+            cursor.execute(f"PRAGMA busy_timeout={_READ_WAIT_SECONDS * 1000}")
+            cursor.execute("VACUUM")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        except sqlite3.OperationalError:
+            return False
+        [(busy, *_)] = cursor.fetchall()
+    return not busy
+
+
 def is_open_elsewhere(path: Path) -> bool:
     """With a write-ahead log, even an idle connection holds a lock that keeps out an exclusive one."""
     with closing(sqlite3.connect(path, timeout=2, isolation_level=None)) as connection:

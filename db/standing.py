@@ -55,8 +55,8 @@ class Standing:
     own: dict[int, list[Past]] = field(default_factory=dict)  # all that stand for a row that a file labelled
     skipped: bool = False
     rejected: str | None = None  # the stance of the pseudo-label that was rejected
-    # The rows that an audit labelled, whatever became of the label. None stands for every row.
-    audited: set[int | None] = field(default_factory=set)
+    # The first label that an audit gave each row, whatever became of it. None stands for every row.
+    audited: dict[int | None, Past] = field(default_factory=dict)
     audit_skipped: bool = False
 
     def of_row(self, row_id: int | None) -> list[Past]:
@@ -92,7 +92,10 @@ class Standing:
             self.audit_skipped |= event.picked == "audit"
             return
         if event.picked == "audit":
-            self.audited.add(event.row_id)
+            self.audited.setdefault(event.row_id, event)
+            # One more reading does not reopen what analysts have talked over.
+            if before and all(label.picked == "settle" for label in before):
+                return
         if event.row_id is not None:
             self.own[event.row_id] = _joined(before, event)
             return

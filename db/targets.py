@@ -5,6 +5,7 @@ import unicodedata
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from db import ids
 from db.models import Definition, Label, Target, TargetRow, TargetText
 
 IN_SCOPE = TargetRow.exclusion_id.is_(None)
@@ -20,18 +21,25 @@ def named(session: Session, name: str) -> Target | None:
     return session.scalar(select(Target).where(Target.folded_name == fold(name)))
 
 
+def name_of(session: Session, target_id: int) -> str:
+    return session.scalar(select(Target.name).where(Target.id == target_id)) or "a deleted target"
+
+
 def every(session: Session, *, archived: bool = False) -> list[Target]:
     return list(session.scalars(select(Target).where(Target.archived == archived).order_by(Target.id)))
 
 
 def add(session: Session, name: str, favor: str, against: str) -> Target:
-    target = Target(name=name, folded_name=fold(name))
+    target = Target(id=next(ids.unused(session, Target)), name=name, folded_name=fold(name))
     session.add(target)
     session.flush()
-    session.add(
-        Definition(target_id=target.id, version=1, name=name, favor=favor, against=against, guidelines="")
-    )
+    _define(session, target.id, 1, name=name, favor=favor, against=against, guidelines="")
     return target
+
+
+def _define(session: Session, target_id: int, version: int, **fields: str) -> None:
+    number = next(ids.unused(session, Definition))
+    session.add(Definition(id=number, target_id=target_id, version=version, **fields))
 
 
 def definition(session: Session, target_id: int) -> Definition:
@@ -46,7 +54,7 @@ def redefine(session: Session, target_id: int, **changes: str) -> None:
     after = before | changes
     if after == before:
         return
-    session.add(Definition(target_id=target_id, version=current.version + 1, **after))
+    _define(session, target_id, current.version + 1, **after)
     target = session.get_one(Target, target_id)
     target.name, target.folded_name = after["name"], fold(after["name"])
 

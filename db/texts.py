@@ -113,6 +113,13 @@ def sample(
     return _items(session, query.order_by(TargetText.shuffle).limit(limit))
 
 
+def for_tuning(session: Session, target_id: int, limit: int) -> list[Item]:
+    """Texts to try sentences on, the labelled ones first. Not the audit's, which are to score the choice."""
+    found = _query(target_id).where(~TargetText.audit).order_by(TargetText.shuffle).limit(limit)
+    labelled = _items(session, found.where(TargetText.state == "labelled"))
+    return [*labelled, *_items(session, found.where(TargetText.state == "open", ~TargetText.behind))][:limit]
+
+
 def pool(session: Session, target_id: int, limit: int) -> list[Item]:
     """A fair sample of the unlabelled texts whose pseudo-label nobody has rejected, one for each group."""
     query = _query(target_id).where(TargetText.state.in_(["open", "skipped"]), TargetText.rejected.is_(None))
@@ -160,6 +167,11 @@ def by_id(session: Session, target_id: int, text_ids: Iterable[int]) -> dict[int
         for batch in batches(text_ids)
         for item in _items(session, _query(target_id).where(TargetText.text_id.in_(batch)))
     }
+
+
+def beginnings(session: Session, text_ids: Sequence[int]) -> dict[int, str]:
+    query = select(Text.id, func.substr(Text.body, 1, 300)).where(Text.id.in_(text_ids))
+    return dict(session.execute(query).all())
 
 
 def search(

@@ -14,6 +14,7 @@ from hypothesis import is_hypothesis_test, settings
 
 from app import cli
 from app.config import load_config
+from app.services import bulk, labelling
 from app.workspace import Workspace
 from benchmarks.cluster import Cluster, programs
 from db import audits
@@ -216,3 +217,25 @@ def audited(workspace):
             return audits.sample(session, audits.current(session, 1))
 
     return sample
+
+
+@pytest.fixture
+def relabel(workspace):
+    """Ticks texts in a table, agrees to replace their labels unless told not to, and gives them a stance."""
+
+    def save(text_ids, stance, analyst="ana", picked="search", *, replace=True, target=1):
+        items = labelling.look_up(workspace, target, text_ids)
+        ticked = [items[text_id] for text_id in text_ids]
+        return bulk.relabel(workspace, target, ticked, stance, analyst, picked, replace=replace)
+
+    return save
+
+
+@pytest.fixture
+def undo(workspace):
+    """Presses Undo on a page, and returns what the page says."""
+
+    def press(analyst="ana", picked="search", *, target=1):
+        return bulk.undo(workspace, target, bulk.undoable(workspace, target, analyst, picked)[0], analyst)
+
+    return press

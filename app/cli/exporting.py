@@ -23,7 +23,7 @@ def export(
     target: Targets = None,
     wide: Annotated[bool, typer.Option("--wide", help="Give each target its own columns.")] = False,
     format: Annotated[str | None, typer.Option(help=_FORMATS)] = None,
-    details: Annotated[bool, typer.Option("--details", help="Add each row's group and language.")] = False,
+    details: Annotated[bool, typer.Option("--details", help="Add group, language and status.")] = False,
     history: Annotated[bool, typer.Option("--history", help="Write every label event instead.")] = False,
     home: Home = None,
 ) -> None:
@@ -45,13 +45,7 @@ def export(
         say(f"Wrote {run.name} to {file}. `stancelab apply` uses it on other texts.")
     else:
         done = exporting.export(workspace, file, chosen, wide=wide, format=format, details=details)
-        say(f"Wrote {done.rows:,} rows to {file}.")
-        if done.excluded:
-            say(f"Excluded, and marked in the column stancelab_excluded: {done.excluded:,}.")
-        if done.without_stance:
-            say(f"With no stance: {done.without_stance:,}. `stancelab predict` scores any that no model has.")
-        if done.unsettled_texts:
-            say(f"Texts whose labels disagree, and are yet to be settled: {done.unsettled_texts:,}.")
+        say(f"Wrote {done.rows:,} rows to {file}.", *done.cautions)
 
 
 @app.command("apply")

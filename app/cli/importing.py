@@ -1,14 +1,18 @@
-"""The command that brings files in."""
+"""The commands that bring files in, and take them back."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from app.cli.options import Home, open_workspace
-from app.terminal import progress, say
+from app.errors import UserError
+from app.terminal import printable, progress, say
 
 app = typer.Typer()
+
+_LABELS_SHOWN = 5
 
 
 def _column(holds: str) -> object:
@@ -40,6 +44,10 @@ def import_file(
     label_map: Annotated[str, typer.Option(help="What labels mean: 0=against,1=favor,2=none.")] = "",
     encoding: Annotated[str | None, typer.Option(help="Default: UTF-8, UTF-16 or Windows-1252.")] = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    all_rows: Annotated[
+        bool, typer.Option("--all-rows", help="Add every row without an id, even if it has come before.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what the import would do.")] = False,
     home: Home = None,
 ) -> None:
     """Bring in a file's texts and labels, all or nothing."""
@@ -47,6 +55,8 @@ def import_file(
     from app.files.table import open_table
     from app.services import importing, languages, targets
 
+    if all_rows and audit:
+        raise UserError("An audit is about rows that the target has. Leave out --all-rows.")
     analyst = analyst and targets.clean_name(analyst, "An analyst")
     columns = {
         "text": text_column,
@@ -60,9 +70,56 @@ def import_file(
     given = Mapping(**columns, labels=parse_label_map(label_map) if label_map else {})
     table = open_table(file, encoding=encoding, sheet=sheet, hints=[c for c in columns.values() if c])
     plan = importing.plan(table, guess(table, given), target or [], audit=audit)
+    # Unlike the name in the app's sidebar, --analyst is said of this very file.
+    plan = replace(plan, all_rows=all_rows, second_analyst=True)
     workspace = open_workspace(context, home)
     with progress() as show:
-        outcome = importing.run(workspace, plan, analyst, lambda done: show("Importing", done))
+        outcome = importing.run(
+            workspace, plan, analyst, lambda done: show("Importing", done), dry_run=dry_run
+        )
     say(f"Read {table.name} as {table.description}.", str(outcome))
+    if outcome.recognised.earlier:
+        say("If they are other people's rows, use --all-rows.")
+    say("Nothing was stored." if dry_run else f"`stancelab imports --undo {outcome.number}` takes this back.")
     if warning := languages.warning(workspace, languages.among(plan.survey.beginnings)):
         say(f"{warning} Use a multilingual backbone, or leave them out with `stancelab exclude --language`.")
+
+
+@app.command("imports")
+def imports(
+    context: typer.Context,
+    undo: Annotated[str | None, typer.Option(help='Take back the import of this number, or "last".')] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before labels are deleted.")] = False,
+    home: Home = None,
+) -> None:
+    """List the imports, or take one back for good."""
+    from app.services import deleting
+    from app.services.import_plan import many
+
+    wanted = undo and undo.strip().lower()
+    if undo is not None and wanted != "last" and not (wanted and wanted.isdecimal() and len(wanted) < 10):
+        raise UserError('--undo takes the number of an import, or "last".')
+    workspace = open_workspace(context, home, create=False)
+    if not wanted:
+        every = deleting.every_import(workspace)
+        for one in every:
+            about = ", ".join(f"“{name}”" for name in one.targets[:3]) + " and more" * (len(one.targets) > 3)
+            held = f"{many(one.rows, 'row')} and {many(one.labels, 'label')} for {about}"
+            print(printable(f"{one.number}  {one.created_at:%Y-%m-%d %H:%M} UTC  {one.name}: {held}"))
+        if not every:
+            say("This workspace has no import.")
+        return
+    found = deleting.of_import(workspace, None if wanted == "last" else int(wanted))
+    if found.needs_consent:
+        say(*found.said("This deletes"))
+        say(*(f"  {one.stance}, by {one.analyst}: {one.text[:70]}" for one in found.listed[:_LABELS_SHOWN]))
+        if not (yes or _agrees()):
+            raise UserError("Nothing was deleted. To go ahead without being asked, add --yes.")
+    say(*deleting.carry_out(workspace, found, workspace.config.analyst))
+
+
+def _agrees() -> bool:
+    try:
+        return typer.confirm("Delete them for good?", err=True)
+    except typer.Abort:  # there is nobody to ask
+        return False

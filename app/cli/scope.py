@@ -22,7 +22,9 @@ def _values(help: str) -> object:
 def exclude(
     context: typer.Context,
     target: Targets = None,
-    search: Annotated[list[str] | None, _values("Rows with these words in the text")] = None,
+    search: Annotated[
+        list[str] | None, _values("Rows with these whole words; advert* lets a word go on")
+    ] = None,
     language: Annotated[list[str] | None, _values("Rows in this detected language, such as de")] = None,
     group: Annotated[list[str] | None, _values("The rows of this group, by its name or #number")] = None,
     column: Annotated[str | None, typer.Option(help="The column for --value, --before and --after.")] = None,

@@ -11,11 +11,12 @@ LONG = ("id", "target", "text", *ANSWER)
 SOURCES = ("analyst", "reviewed", "model")
 TARGET_SEPARATOR = "; "
 # What an export can add to a row. The prefix leaves a file's own `group` or `language` its name.
-GROUP, GROUP_SIZE, LANGUAGE, EXCLUDED = DETAILS = (
+GROUP, GROUP_SIZE, LANGUAGE, EXCLUDED, STATUS = DETAILS = (
     "stancelab_group",
     "stancelab_group_size",
     "stancelab_language",
     "stancelab_excluded",
+    "stancelab_status",
 )
 # A workbook that has this property was written by us as XLSX, so its apostrophes are the user's own.
 VERBATIM_PROPERTY = "Stancelab verbatim"

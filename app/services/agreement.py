@@ -79,7 +79,7 @@ def summary(workspace: Workspace, target_id: int) -> Summary:
         for _, of_text in groupby(teams.given(session, target_id), lambda label: label.text_id):
             given = list(of_text)
             _count(given, analysts)
-            for readings in _readings([label for label in given if is_blind(label)]):
+            for readings in _readings(list(_blind(given))):
                 within, unit = _units(readings, version_of)
                 if len(unit) > 1 and (copy_of := given[0].copy_of):
                     copies[copy_of] += 1
@@ -118,6 +118,17 @@ def _count(given: list[Any], analysts: dict[str, Analyst]) -> None:
 
 def _kind(label: Any) -> str:
     return "verdict" if label.source == "reviewed" else "settlement" if label.picked == "settle" else "label"
+
+
+def _blind(given: list[Any]) -> Iterator[Any]:
+    """An audit may bring a text back to an analyst who has labelled or settled it, and so has seen more."""
+    met: dict[str, set[int | None]] = defaultdict(set)  # the rows, with None for the whole text
+    for label in given:
+        rows = met[person(label.analyst)]
+        again = not rows.isdisjoint({None, label.row_id}) if label.row_id else bool(rows)
+        if is_blind(label) and not (label.picked == "audit" and again):
+            yield label
+        rows.add(label.row_id)
 
 
 def _readings(given: list[Any]) -> Iterator[list[Any]]:

@@ -9,7 +9,7 @@ from app.files.own_columns import EXCLUDED, TARGET_SEPARATOR
 from app.files.records import Record
 from app.services import scope
 from db import copies, targets
-from db.rows import StoredRow
+from db.rows import GROUP, StoredRow
 
 
 class Arrivals:
@@ -21,9 +21,9 @@ class Arrivals:
 
     def add(self, target_id: int, placed: Iterable[tuple[Record, StoredRow]]) -> None:
         for record, row in placed:
-            if row.added or row.widened:
+            if row.added or row.replaced:
                 self._changed.add(target_id)
-            if row.regrouped:
+            if GROUP in row.replaced:
                 self._regrouped.add(row.text_id)
             # Only new rows, or an old export would exclude again what has been brought back since.
             if row.added and _is_marked(record):

@@ -12,7 +12,7 @@ from app.files.records import Record
 from app.services import audit_draw
 from app.services.import_plan import Plan, many
 from app.services.row_matching import Matcher
-from db import audits, labels, rows, targets
+from db import audits, imports, labels, rows, targets
 from db.models import Audit
 from db.rows import StoredRow
 from db.standing import is_blind, resolve
@@ -25,8 +25,8 @@ class FileAudit:
     """The file is a sample of rows that the target has, or of rows that it is about to get; or it holds
     every row of the target, and its labelled rows are the sample."""
 
-    def __init__(self, session: Session, plan: Plan, target_id: int) -> None:
-        self._session, self._plan, self._target_id = session, plan, target_id
+    def __init__(self, session: Session, plan: Plan, target_id: int, import_id: int) -> None:
+        self._session, self._plan, self._target_id, self._import_id = session, plan, target_id, import_id
         self._rows: dict[int, tuple[int, int]] = {}  # the text and line of each
         self._labelled: set[int] = set()
         self._whole = self._apart = False
@@ -93,6 +93,7 @@ class FileAudit:
             grown = self._later(missed) > (len(self._rows) if self._apart else 0)
             sample = self._rows.keys() | (set() if grown else self._evenly_drawn(earlier))
             audit = audit_draw.adopt(session, target_id, analyst, self._plan.table.name, sample, missed)
+            audit.import_id = self._import_id
         return self._said(audit)
 
     def _evenly_drawn(self, earlier: Audit | None) -> set[int]:
@@ -130,6 +131,7 @@ class FileAudit:
         events = (
             labels.Event(
                 key=uuid4().hex,
+                batch=imports.batch_of(self._import_id),
                 text_id=self._rows[row_id][0],
                 row_id=row_id,
                 target_id=self._target_id,

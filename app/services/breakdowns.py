@@ -22,7 +22,7 @@ from stance_engine.shares import FEWEST_EFFECTIVE, Estimate, Moments
 from stance_engine.stances import STANCES
 from stance_engine.weights import Weights
 
-LONE = "(lone texts)"
+LONE, SMALLER = "(lone texts)", "(smaller campaigns)"
 _CODES = {stance: code for code, stance in enumerate((*STANCES, None))}
 
 
@@ -110,7 +110,7 @@ class Table:
         if column == columns.LANGUAGE:
             return name_of(row.language)
         if column == columns.CAMPAIGN:
-            return LONE if row.part == 1 else self._campaigns.get(row.group_id, "(smaller campaigns)")
+            return LONE if row.part == 1 else self._campaigns.get(row.group_id, SMALLER)
         return str(row.extra.get(column, "").strip())
 
     def by_value(self, column: str, *, on_topic: bool = False) -> Breakdown:

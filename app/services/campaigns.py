@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from app.services.shares import Shares
 from app.workspace import Workspace
-from db import groups, tallies
+from db import groups, tallies, texts
 from db.models.groups import Group
 from stance_engine.stances import STANCES
 
@@ -35,7 +35,6 @@ def _short(text: str) -> str:
 
 
 def name_of(group: Group) -> str:
-    """It quotes no text, as a report may have to keep them all to itself."""
     return _short(group.name) or f"#{group.id}"
 
 
@@ -46,6 +45,8 @@ def largest(workspace: Workspace, shares: Shares) -> list[Campaign]:
         counted = tallies.of_groups(
             session, target_id, run.id if run else None, [one.id for one, *_ in found]
         )
+        drawn = texts.by_id(session, target_id, {row.text_id for row in shares.sample if row.group_id})
+    audited = [row for row in shares.sample if row.group_id and drawn[row.text_id].state != "waiting"]
     stances: dict[int, Counter[str | None]] = {group.id: Counter() for group, *_ in found}
     labelled: Counter[int] = Counter()
     for group_id, stance, is_label, rows in counted:
@@ -60,7 +61,7 @@ def largest(workspace: Workspace, shares: Shares) -> list[Campaign]:
             max(group.texts, 1),
             stances[group.id],
             labelled[group.id],
-            Counter(row.stance for row in shares.sample if row.stance and row.group_id == group.id),
+            Counter(row.stance for row in audited if row.stance and row.group_id == group.id),
         )
         for group, _, start in found
     ]
@@ -76,7 +77,7 @@ def table(found: list[Campaign], shares: Shares, *, quoting: bool = True) -> lis
 
     return [
         {
-            "Campaign": one.title if quoting else one.name,
+            "Campaign": one.title if quoting else f"#{one.group_id}",
             "Rows": f"{one.rows:,} ({one.rows / shares.whole.rows:.1%})",
             "Wordings": f"{one.texts:,}",
             "Stances, raw": stances(one),

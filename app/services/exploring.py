@@ -138,12 +138,11 @@ def trial_order(workspace: Workspace, target_id: int, favor: str, against: str) 
     """A few texts, the labelled ones first, read with the saved sentences and with these."""
     with workspace.db.read() as session:
         current = question_of(targets.definition(session, target_id))
-        labelled = texts.sample(session, target_id, TRIAL_TEXTS, state="labelled")
-        items = labelled + texts.sample(session, target_id, TRIAL_TEXTS, state="open")
+        items = texts.for_tuning(session, target_id, TRIAL_TEXTS)
     params = {
         "backbone": workspace.backbone,
         "target": target_id,
-        "texts": [item.text_id for item in items[:TRIAL_TEXTS]],
+        "texts": [item.text_id for item in items],
         "current": astuple(current),
         "proposed": astuple(Question(current.target, favor.strip(), against.strip())),
     }

@@ -1,6 +1,6 @@
 """Every row with its stance, or every label event, written to a file."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,12 +29,49 @@ _BATCH = 500
 _Batch = list[tuple[int, ExportRow]]  # each with its target's id
 
 
+# Why a row has no stance, and what gives it one.
+_BLANK = {
+    "unscored": "that no model has scored yet (score them on Results, or with `stancelab predict`)",
+    "disputed": "whose labels disagree",
+    "rejected": "whose pseudo-label was rejected (label them on the Label page)",
+    "excluded": "excluded",
+    "empty": "with no text",
+}
+
+
 @dataclass(frozen=True)
 class Exported:
     rows: int
-    without_stance: int
+    blank: Counter[str]  # by the reason; a wide export's row counts once for each target
     unsettled_texts: int
     excluded: int = 0
+
+    @property
+    def cautions(self) -> list[str]:
+        said = []
+        if self.blank:
+            reasons = "; ".join(
+                f"{self.blank[why]:,} {words}" for why, words in _BLANK.items() if self.blank[why]
+            )
+            said.append(f"With no stance: {self.blank.total():,}. Of those, {reasons}.")
+        if self.excluded:
+            said.append(f"Excluded, and marked in the column stancelab_excluded: {self.excluded:,}.")
+        if self.unsettled_texts:
+            said.append(f"Texts whose labels disagree, and are yet to be settled: {self.unsettled_texts:,}.")
+        return said
+
+
+def _status(row: Any) -> str:
+    """What people made of the row that its stance does not show."""
+    if row.off_topic:
+        return "off-topic"
+    if row.source in ("analyst", "reviewed") and row.state != "disputed":
+        return "waiting" if row.state == "waiting" else ""
+    return "disputed" if row.state == "disputed" else "rejected" if row.rejected else ""
+
+
+def _why_blank(row: Any) -> str:
+    return "excluded" if row.exclusion_id else (_status(row) or "unscored") if row.body else "empty"
 
 
 def _speakers(session: Session, workspace: Workspace, target_ids: list[int]) -> dict[int, int | None]:
@@ -51,7 +88,7 @@ def export(
     format: str | None = None,
     details: bool = False,
 ) -> Exported:
-    """`details` adds each row's group and language. Excluded rows, if there are any, are always marked."""
+    """`details` adds each row's group, language and status. Excluded rows, if any, are always marked."""
     format = export_format(path, format)
     if wide and format in TOOLS:
         raise UserError(f"{TOOLS[format].name} takes a task for each row and target. Leave out --wide.")
@@ -60,14 +97,11 @@ def export(
     calibrations = {
         target: confidence.calibration(workspace, target, run) for target, run in speakers.items()
     }
-    without_stance = 0
+    blank: Counter[str] = Counter()
 
     def converted(outcomes: Iterator[Any]) -> Iterator[_Batch]:
-        nonlocal without_stance
         for batch in batches(outcomes, _BATCH):
-            without_stance += sum(
-                row.stance is None and bool(row.body) and not row.exclusion_id for row in batch
-            )
+            blank.update(_why_blank(row) for row in batch if row.stance is None)
             chances = _calibrated(batch, calibrations)
             yield [
                 (row.target_id, _row(row, targets[row.target_id], chances.get(n), added.of(row)))
@@ -89,16 +123,17 @@ def export(
                 wide_targets=list(targets.values()) if wide else None,
             )
         unsettled = sum(state_counts(session, target_id).get("disputed", 0) for target_id in targets)
-    return Exported(written, without_stance, unsettled, added.excluded)
+    return Exported(written, blank, unsettled, added.excluded)
 
 
 class _Details:
-    """The cells that say what group a row is in, its language, and whether it is excluded."""
+    """The cells that say what group a row is in, its language, its status, and whether it is excluded."""
 
     def __init__(self, session: Session, targets: dict[int, str], *, wanted: bool, wide: bool) -> None:
         self.excluded = sum(excluded_count(session, target_id) for target_id in targets)
         self.columns = own_columns.DETAILS if wanted else (own_columns.EXCLUDED,) * bool(self.excluded)
         self._groups = {target_id: groups.sizes(session, target_id) for target_id in targets if wanted}
+        self._whose = {target_id: f"{name}: " * wide for target_id, name in targets.items()}
         self._marks = targets if wide else dict.fromkeys(targets, "yes")
 
     def of(self, row: Any) -> dict[str, str]:
@@ -110,6 +145,7 @@ class _Details:
             own_columns.GROUP: name_of(row.group_id, name) if row.group_id else name,
             own_columns.GROUP_SIZE: "" if row.exclusion_id else str(size),
             own_columns.LANGUAGE: row.language,
+            own_columns.STATUS: (status := _status(row)) and self._whose[row.target_id] + status,
         }
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 from unicodedata import normalize
-from uuid import uuid4
 
 from sqlalchemy.orm import Session
 
@@ -13,7 +12,7 @@ from app.errors import UserError
 from app.files.records import Record
 from app.services.import_plan import Plan
 from app.services.targets import clean_name
-from db import labels, targets
+from db import imports, labels, targets
 from db.connection import hold_labels
 from db.rows import StoredRow
 from db.standing import Past, Standing, agreed, in_force, person, resolve
@@ -30,16 +29,20 @@ class _Said(NamedTuple):
 
 class _History:
     def __init__(self, events: Sequence[Past] = ()) -> None:
+        # The labels of an import that was taken back are as if they had never come.
+        filed = {e.id for e in events if e.row_id is not None}
+        withdrawn = filed & {e.undoes_id for e in events}
+        events = [e for e in events if e.id not in withdrawn and e.undoes_id not in withdrawn]
         self.standing = resolve(events) if events else Standing()
         # Only a file's labels belong to one row.
         last = max((e.id for e in events if e.row_id is None and e.action != "skip"), default=0)
         # What the text had before a person's last word in the app. An old file must not bring it back.
         self.given_up = {(person(e.analyst), e.stance) for e in events if e.action == "label" and e.id < last}
-        self.audit_labels = {
-            (e.row_id, person(e.analyst)): e.stance
-            for e in in_force(events)
-            if e.picked == "audit" and e.stance
-        }
+        given = [e for e in in_force(events) if e.action == "label"]
+        self.audit_labels = {(e.row_id, person(e.analyst)): e.stance for e in given if e.picked == "audit"}
+        self.of_files: dict[tuple[int | None, str | None], list[Past]] = defaultdict(list)
+        for label in given:
+            self.of_files[label.row_id, label.stance].append(label)
 
 
 class FileLabels:
@@ -49,8 +52,8 @@ class FileLabels:
     that come back in an export, are corrections, and replace what their rows had.
     """
 
-    def __init__(self, session: Session, plan: Plan, analyst: str, named: bool) -> None:
-        self._session, self._plan = session, plan
+    def __init__(self, session: Session, plan: Plan, import_id: int, analyst: str, named: bool) -> None:
+        self._session, self._plan, self._import_id = session, plan, import_id
         self._name = cache(lambda cell: clean_name(normalize("NFC", cell) or analyst, "An analyst"))
         self._independent = bool(plan.mapping.analyst) or plan.audit or (named and not plan.is_export)
         self._said: dict[int, dict[tuple[int, str], _Said]] = defaultdict(dict)
@@ -77,6 +80,7 @@ class FileLabels:
         """How many labels were `added`, how many of those `replaced` another, how many were `kept` out,
         and how many more texts are `disputed`."""
         tally: Counter[str] = Counter()
+        again: list[int] = []
         hold_labels(self._session)
         for target_id, said in self._said.items():
             tally["disputed"] -= targets.state_counts(self._session, target_id).get("disputed", 0)
@@ -86,13 +90,18 @@ class FileLabels:
             events = labels.histories(self._session, target_id, known & {s.text_id for s in said.values()})
             histories, blank = {text_id: _History(past) for text_id, past in events.items()}, _History()
             fresh = []
-            for (row_id, _), one in said.items():
-                fate = self._fate(histories.get(one.text_id, blank), row_id, one)
+            for (row_id, who), one in said.items():
+                history = histories.get(one.text_id, blank)
+                fate = self._fate(history, row_id, one)
                 tally[fate] += 1
                 if fate in ("new", "replaced"):
                     fresh.append((row_id, one))
+                else:
+                    same = history.of_files.get((row_id, one.stance), [])
+                    again += [e.id for e in same if not self._independent or person(e.analyst) == who][-1:]
             tally["added"] += self._record(target_id, fresh)
             tally["disputed"] += targets.state_counts(self._session, target_id).get("disputed", 0)
+        imports.hold_labels(self._session, self._import_id, again)
         return tally
 
     def _fate(self, history: _History, row_id: int, said: _Said) -> str:
@@ -118,10 +127,14 @@ class FileLabels:
         return "replaced" if rivals and not same else "new"
 
     def _record(self, target_id: int, fresh: list[tuple[int, _Said]]) -> int:
-        definition_id, this_import = targets.definition(self._session, target_id).id, uuid4().hex[:16]
+        definition_id, batch = (
+            targets.definition(self._session, target_id).id,
+            imports.batch_of(self._import_id),
+        )
         events = (
             labels.Event(
-                key=f"import:{this_import}:{number}",
+                key=f"{batch}:{target_id}:{number}",
+                batch=batch,
                 target_id=target_id,
                 definition_id=definition_id,
                 text_id=said.text_id,

@@ -1,5 +1,6 @@
 """Figures in words, said the same way by the Results page, the report and the command line."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from app.services.breakdowns import Group
@@ -76,6 +77,8 @@ def basis(shares: Shares) -> str:
 def _why_raw(shares: Shares) -> str:
     if shares.audit is None:
         return "An audit of a random sample corrects it."
+    if shares.estimate() is None and shares.waiting:
+        return "The audit corrects it once the rows that were drawn first are labelled."
     if shares.estimate() is None:
         return "The audit has no label yet" + (" on a row in scope." if shares.exclusions else ".")
     return (
@@ -110,9 +113,21 @@ def raw(shares: Shares, stance: int) -> str:
     return percent(shares.raw[stance]) if shares.raw else ""
 
 
+def edits(shares: Shares) -> str:
+    """What became of the audit's labels after they were given. Empty if nothing did."""
+    changes = Counter((row.changed_from, row.stance) for row in shares.sample if row.changed_from)
+    each = [f"{count:,} from {old} to {new or 'no label'}" for (old, new), count in changes.most_common()]
+    if not each:
+        return ""
+    return (
+        f"After the audit had labelled them, {rows(changes.total())} had the label changed, possibly with "
+        f"the results or a model's view in sight: {', '.join(each)}. The shares use the changed labels."
+    )
+
+
 def cautions(shares: Shares) -> list[str]:
     """What a reader must know before quoting the figures."""
-    found, said = shares.corrected(), [scope(shares)]
+    found, said = shares.corrected(), [scope(shares), edits(shares)]
     if note := partly_read(shares):
         said.append(f"{note} Its range allows for the unread texts, and not for the model's errors.")
     if found:

@@ -29,6 +29,8 @@ class Survey:
     first_without_target: int = 0
     rows_digest: str = ""
     repeats: int = 0
+    without_id: int = 0
+    columns: set[str] = field(default_factory=set)  # the other ones
     analysts: set[str] = field(default_factory=set)
     first_reviewed: int = 0
     beginnings: list[str] = field(default_factory=list)  # of a random sample of the texts
@@ -43,7 +45,10 @@ class Plan:
     survey: Survey
     routes: dict[str, list[str]]
     remark: str = ""
+    names_targets: bool = False  # the file chose the targets, and not the analyst
     audit: bool = False
+    all_rows: bool = False  # rows without ids are new, even where the file has come before
+    second_analyst: bool = False  # the labels are this analyst's, even if they came before as another's
 
     @property
     def is_export(self) -> bool:
@@ -90,7 +95,8 @@ def _route(table: Table, mapping: Mapping, names: Sequence[str]) -> Plan:
     if not given:
         if not named:
             raise UserError(f"{table.name} does not say what its texts are about. Name one with --target.")
-        return Plan(table, mapping, survey, {folded: [survey.spellings[folded]] for folded in named})
+        own = {folded: [survey.spellings[folded]] for folded in named}
+        return Plan(table, mapping, survey, own, names_targets=True)
 
     missing = [name for folded, name in given.items() if folded not in survey.rows]
     if named and len(missing) == len(given):
@@ -141,6 +147,8 @@ def _survey(table: Table, mapping: Mapping) -> Survey:
         if record.again:
             continue
         survey.rows[folded] += 1
+        survey.without_id += not record.id
+        survey.columns.update(record.extra)
         count += 1
         # A reservoir sample, as a file may be sorted by language.
         if (place := count - 1 if count <= _TEXTS_SAMPLED else int(draw.random() * count)) < _TEXTS_SAMPLED:

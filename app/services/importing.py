@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 
 from sqlalchemy.orm import Session
 
@@ -15,10 +15,10 @@ from app.services.arrivals import Arrivals
 from app.services.audit_import import FileAudit
 from app.services.file_labels import FileLabels
 from app.services.import_plan import Plan, many, plan, routed_records
-from app.services.row_matching import Matcher
+from app.services.recognising import Recognised, recognise
 from app.services.targets import clean_name, ensure
 from app.workspace import Workspace
-from db import groups, rows, targets
+from db import groups, imports, rows, targets
 from db.batches import batches
 from stance_engine.detection import language_of
 
@@ -28,13 +28,13 @@ __all__ = ["Outcome", "Plan", "plan", "routed_records", "run"]
 _STORING = 0.7
 
 _Routed = tuple[Record, rows.NewRow]
-# For each target, the id that it has for a row of the file, by the row's place there.
-_KnownIds = dict[int, dict[int, str]]
 
 
 @dataclass
 class Outcome:
     target_ids: list[int]
+    number: int = 0
+    recognised: Recognised = field(default_factory=lambda: Recognised(None))
     rows: int = 0
     known_rows: int = 0
     labels: Counter[str] = field(default_factory=Counter)
@@ -43,18 +43,24 @@ class Outcome:
     groups: int = 0  # of several rows, in the first target as it is now
     grouped_rows: int = 0
     excluded: int = 0  # how many more rows are out of scope
+    dry_run: bool = False
 
     def __str__(self) -> str:
-        parts = [f"Added {many(self.rows, 'row')} and {many(self.labels['added'], 'label')}"]
+        verb = "Would add" if self.dry_run else "Added"
+        parts = [f"{verb} {many(self.rows, 'row')} and {many(self.labels['added'], 'label')}"]
         parts[0] += f" to {len(self.target_ids):,} targets." if len(self.target_ids) > 1 else "."
         if self.known_rows:
-            parts.append(f"Already there, with the same id and text: {many(self.known_rows, 'row')}.")
+            same = "text" if self.recognised.ids else "id and text"
+            parts.append(f"Already there, with the same {same}: {many(self.known_rows, 'row')}.")
+        parts += [self.recognised.about_rows, self.recognised.about_labels]
         if self.groups and self.rows:
             parts.append(
                 f"Copies of each other: {many(self.grouped_rows, 'row')}, in {many(self.groups, 'group')}."
             )
         if self.excluded > 0:
             parts.append(f"Excluded by the scope: {many(self.excluded, 'row')}.")
+        elif self.excluded:
+            parts.append(f"Back in scope, with another group or cell: {many(-self.excluded, 'row')}.")
         if replaced := self.labels["replaced"]:
             parts.append(f"Replaced with another stance: {many(replaced, 'earlier label')}.")
         if kept := self.labels["kept"]:
@@ -68,87 +74,69 @@ class Outcome:
         return " ".join(filter(None, [*parts, self.remark, *self.audits]))
 
 
+class _DryRunError(Exception):
+    """Ends a transaction that must store nothing."""
+
+
 def run(
     workspace: Workspace,
     plan: Plan,
     analyst: str | None,
     progress: Callable[[float], object] = id,
+    *,
+    dry_run: bool = False,
 ) -> Outcome:
     """`analyst` made the labels for which the file names nobody. None: not known."""
-    name = clean_name(analyst or workspace.config.analyst, "An analyst")
-    with workspace.db.write_rows() as session:
-        ids = {name: ensure(session, name).id for names in plan.routes.values() for name in names}
-        outcome = Outcome(list(ids.values()), remark=plan.remarks)
-        survey = plan.survey
-        collection = rows.collection(session, survey.rows_digest, plan.table.name, survey.rows.total())
-        labels = FileLabels(session, plan, name, named=bool(analyst))
-        audits = {n: FileAudit(session, plan, n) for n in ids.values()} if plan.audit else {}
-        routed = partial(_routed, plan, ids, collection.first_number)
-        # Each analyst's own copy of some rows, with no ids to say so.
-        copy = not plan.mapping.id and plan.mapping.label and (analyst or plan.mapping.analyst)
-        matching = audits or (copy and any(_holds_rows(session, n) for n in ids.values()))
-        known = _known_ids(session, routed({}), audits) if matching else {}
-        if not plan.mapping.id and not audits:
-            known = _sampled_ids(session, routed({}), outcome.target_ids, collection.id) | known
-        arrivals = Arrivals(outcome.target_ids)
-        for batch in _batches(routed(known)):
-            for target_id, placed in _store(session, collection.id, batch, outcome).items():
-                labels.add(target_id, placed)
-                arrivals.add(target_id, placed)
-                if audits:
-                    audits[target_id].add(placed)
-            progress(_STORING * (outcome.rows + outcome.known_rows) / plan.total(survey.rows))
-        copied = corpus.find_copies(
-            session, lambda read: progress(min(_STORING + (1 - _STORING) * read / collection.size, 1))
-        )
-        outcome.excluded = arrivals.settle(session, copied, plan.table.name, name)
-        outcome.groups, outcome.grouped_rows = groups.count(session, outcome.target_ids[0])
-        for audit in audits.values():
-            audit.check()
-        outcome.labels = labels.finish()
-        for target, target_id in ids.items() if audits else ():
-            outcome.audits += [f"{f'“{target}”: ' if len(ids) > 1 else ''}{audits[target_id].finish(name)}"]
+    with suppress(_DryRunError), workspace.db.write_rows() as session:
+        outcome = _run(session, plan, analyst, workspace.config.analyst, progress)
+        if dry_run:
+            outcome.dry_run = True
+            raise _DryRunError
     return outcome
 
 
-def _holds_rows(session: Session, target_id: int) -> bool:
-    return bool(targets.row_count(session, target_id) or targets.excluded_count(session, target_id))
+def _run(
+    session: Session, plan: Plan, analyst: str | None, unnamed: str, progress: Callable[[float], object]
+) -> Outcome:
+    survey = plan.survey
+    this = imports.add(session, plan.table.name, clean_name(analyst or unnamed, "An analyst"))
+    this.columns = sorted(survey.columns - set(DETAILS)) + [rows.GROUP] * bool(plan.mapping.group)
+    wanted = [name for names in plan.routes.values() for name in names]
+    made = {name for name in wanted if plan.names_targets and not targets.named(session, name)}
+    ids = {name: ensure(session, name).id for name in wanted}
+    this.made_targets = [ids[name] for name in made]
+    digest = survey.rows_digest + f":{this.id}" * plan.all_rows
+    collection = rows.collection(session, digest, plan.table.name, survey.rows.total())
+    audits = {n: FileAudit(session, plan, n, this.id) for n in ids.values()} if plan.audit else {}
+    known = recognise(session, plan, ids, collection.first_number, analyst, lambda n, m: audits[n].place(m))
+    name = clean_name(known.analyst or unnamed, "An analyst")
+    outcome = Outcome(list(ids.values()), this.id, known, remark=plan.remarks)
+    labels = FileLabels(session, plan, this.id, name, named=bool(analyst))
+    arrivals = Arrivals(outcome.target_ids)
+    for batch in _batches(_routed(plan, ids, collection.first_number, known.ids)):
+        for target_id, placed in _store(session, collection.id, batch, outcome).items():
+            imports.hold_rows(session, this.id, target_id, [row for _, row in placed])
+            labels.add(target_id, placed)
+            arrivals.add(target_id, placed)
+            if audits:
+                audits[target_id].add(placed)
+        progress(_STORING * (outcome.rows + outcome.known_rows) / plan.total(survey.rows))
+    copied = corpus.find_copies(
+        session, lambda read: progress(min(_STORING + (1 - _STORING) * read / collection.size, 1))
+    )
+    outcome.excluded = arrivals.settle(session, copied, plan.table.name, name)
+    outcome.groups, outcome.grouped_rows = groups.count(session, outcome.target_ids[0])
+    for audit in audits.values():
+        audit.check()
+    outcome.labels = labels.finish()
+    for target, target_id in ids.items() if audits else ():
+        outcome.audits += [f"{f'“{target}”: ' if len(ids) > 1 else ''}{audits[target_id].finish(name)}"]
+    return outcome
 
 
-def _sampled_ids(
-    session: Session, routed: Iterator[_Routed], target_ids: list[int], source: int
-) -> _KnownIds:
-    """If an audit came first, and this file without ids holds all of its rows, they are the same rows."""
-    samples = {
-        n: sample for n in target_ids if (sample := rows.lone_sample(session, n)) not in (None, source)
-    }
-    matchers = {target_id: Matcher() for target_id in samples}
-    for record, row in routed if samples else ():
-        if row.target_id in matchers:
-            matchers[row.target_id].note(record, row.file_id)
-    for target_id, matcher in matchers.items():
-        matcher.match(session, target_id, samples[target_id])
-    return {n: matcher.found for n, matcher in matchers.items() if len(matcher.found) == matcher.held}
-
-
-def _known_ids(session: Session, routed: Iterator[_Routed], audits: dict[int, FileAudit]) -> _KnownIds:
-    """Outside an audit, rows are matched by text only if all have labels and the target has them all."""
-    matchers: dict[int, Matcher] = defaultdict(Matcher)
-    for record, row in routed:
-        if record.text and not record.stance and not audits:
-            return {}
-        matchers[row.target_id].note(record, row.file_id)
-    known: _KnownIds = {}
-    for target_id, matcher in matchers.items():
-        matcher.match(session, target_id)
-        if audits:
-            known[target_id] = audits[target_id].place(matcher)
-        elif len(matcher.found) == len(matcher.given):
-            known[target_id] = matcher.found
-    return known
-
-
-def _routed(plan: Plan, ids: dict[str, int], first_number: int, known: _KnownIds) -> Iterator[_Routed]:
+def _routed(
+    plan: Plan, ids: dict[str, int], first_number: int, known: dict[int, dict[int, str]]
+) -> Iterator[_Routed]:
     for place, record, names in routed_records(plan):
         group = "" if is_missing(record.group) or record.group.casefold() == "none" else record.group
         extra = record.extra

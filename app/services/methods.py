@@ -8,7 +8,7 @@ from app import students
 from app.lineup import question_of
 from app.services import training
 from app.services.confidence import trained_elsewhere
-from app.services.findings import listed, named, rows
+from app.services.findings import edits, listed, named, rows
 from app.services.raw_count import SOURCES
 from app.services.shares import Shares
 from db import groups, portions, predictions, runs, targets, texts
@@ -102,7 +102,7 @@ def _model(session: Session, shares: Shares) -> list[str]:
     if run.job and trained_elsewhere(run):
         said.append(f"It was trained elsewhere, and came from the file {run.job.params['file']}.")
     else:
-        said += _learned(session, run, len(used))
+        said += _learned(session, run, list(used))
     settings = {"ridge": scores.RIDGE} if run.method == "instant" else run.settings
     if settings:
         said.append(f"Its settings: {', '.join(f'{name} {value}' for name, value in settings.items())}.")
@@ -131,9 +131,10 @@ def _distilled(session: Session, run: Run, target_id: int) -> list[str]:
     ]
 
 
-def _learned(session: Session, run: Run, trained_on: int) -> list[str]:
+def _learned(session: Session, run: Run, target_ids: list[int]) -> list[str]:
     lent = sum(count for _, count in training.sources_of(run))
-    own, said = runs.label_count(session, run.id) - lent, []
+    own, said = runs.label_count(session, run.id, target_ids), []
+    trained_on = len(target_ids)
     if own > 0:
         said.append(
             f"It learned from {own:,} labelled texts{f' of {trained_on} targets' * (trained_on > 1)}."
@@ -148,16 +149,22 @@ def _learned(session: Session, run: Run, trained_on: int) -> list[str]:
 def _audit(shares: Shares) -> list[str]:
     audit, found, run = shares.audit, shares.corrected(), shares.predictor.run
     if audit is None or found is None:
-        return ["No audit was labelled, so the shares are uncorrected and have no intervals."]
+        why = "The audit is unfinished" if shares.waiting else "No audit was labelled"
+        return [f"{why}, so the shares are uncorrected and have no intervals."]
     kind = "random" if shares.oversampled else "simple random"
     said = [
         f"The audit is a {kind} sample of {len(shares.sample):,} of {rows(int(shares.frame.size.rows))}, "
-        "labelled with no suggestion showing.",
+        f"{'first ' * bool(edits(shares))}labelled with no suggestion showing.",
         f"It began with the rows of {audit.file}, declared to be a simple random sample; any more were"
         if audit.file
         else "It was",
         f"drawn with seed {audit.seed} ({audit.created_at.date()}).",
     ]
+    if settled := sum(row.settled for row in shares.sample):
+        said.append(
+            f"Where analysts had disagreed, on {rows(settled)}, the stance is the one that they settled."
+        )
+    said += filter(None, [edits(shares)])
     if audit.rows > shares.frame.size.rows:
         said.append("Drawn rows that were excluded later were dropped, which leaves a sample of the others.")
     if shares.oversampled:

@@ -151,7 +151,7 @@ def start(workspace: Workspace, model: ModelFile, target_ids: Sequence[int]) -> 
         run = Run(
             key=uuid4().hex,
             method=model.method,
-            name=f"{model.method}-{len(runs.history(session)) + 1}",
+            name=runs.next_name(session, model.method),
             backbone=model.backbone,
             revision=model.revision,
             settings=model.settings,

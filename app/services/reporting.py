@@ -8,7 +8,17 @@ from typing import Any, NamedTuple
 from app.errors import UserError
 from app.files import report
 from app.files.replacing import replacing
-from app.services import agreement, campaigns, columns, findings, methods, quality, score_tables, shares
+from app.services import (
+    agreement,
+    campaigns,
+    columns,
+    findings,
+    methods,
+    quality,
+    score_tables,
+    shares,
+    withholding,
+)
 from app.services.breakdowns import Breakdown, Table
 from app.services.columns import Column
 from app.services.quality import Quality
@@ -89,6 +99,9 @@ def _spread(values: Sequence[Any]) -> list[float]:
 
 def _part(workspace: Workspace, target_id: int, by: Sequence[str] | None, examples: bool) -> Part:
     found = shares.of(workspace, target_id)
+    withheld = set() if examples else withholding.columns_of_text(workspace, target_id)
+    found = found if examples else withholding.from_shares(found, withheld)
+    breakdowns, omissions = _breakdowns(workspace, found, by)
     active = found.models.speaker.name if found.models.speaker else found.models.name
     scored = [one for one in quality.of_models(workspace, target_id) if one.scores.count]
     with workspace.db.read() as session:
@@ -97,7 +110,8 @@ def _part(workspace: Workspace, target_id: int, by: Sequence[str] | None, exampl
         found.models.definition,
         found,
         campaigns.table(campaigns.largest(workspace, found), found, quoting=examples),
-        *_breakdowns(workspace, found, by),
+        [withholding.from_breakdown(one) if one.column in withheld else one for one in breakdowns],
+        omissions,
         sorted(scored, key=lambda one: one.model != active),
         quality.curve(workspace, target_id),
         agreement.summary(workspace, target_id),

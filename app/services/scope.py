@@ -1,4 +1,4 @@
-"""Excluding rows from a target, and bringing them back. Nothing is deleted."""
+"""Excluding rows from a target, and bringing them back. That deletes nothing."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -52,7 +52,9 @@ def exclude(workspace: Workspace, target_ids: Iterable[int], rule: Rule, analyst
     with workspace.db.write() as session:
         for target_id in target_ids:
             own, effects[target_id] = _effect(session, target_id, rule)
-            if all(earlier.rule != own.stored() for earlier in scope.rules(session, target_id)):
+            if all(
+                Rule(**earlier.rule).stored() != own.stored() for earlier in scope.rules(session, target_id)
+            ):
                 add(session, target_id, own, effects[target_id].words, analyst)
                 apply(session, target_id)
     return effects
@@ -98,6 +100,23 @@ def apply(session: Session, target_id: int) -> None:
         one.rows = counts[one.id]
     scope.mark(session, target_id, excluded)
     scope.settle(session, target_id)
+
+
+def forget_rows(session: Session, target_id: int, row_ids: set[int]) -> None:
+    """Before the rows are deleted. Another row of its group takes the place of one that a rule names."""
+    for one in scope.rules(session, target_id):
+        rule = Rule(**one.rule)
+        if rule.kind not in ("rows", "group") or row_ids.isdisjoint(named := set(map(int, rule.values))):
+            continue
+        for row_id in named & row_ids if rule.kind == "group" else ():
+            named.update(
+                nsmallest(1, matching.grouped_with(session, target_id, [row_id], rule.grouping) - row_ids)
+            )
+        if left := sorted(named - row_ids):
+            one.rule = one.rule | {"values": list(map(str, left))}
+        else:
+            session.delete(one)
+    session.flush()
 
 
 def take_in(session: Session, target_id: int) -> None:

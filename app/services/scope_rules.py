@@ -14,6 +14,7 @@ from app.files import dates
 from app.files.cells import listed, quoted
 from app.services import columns
 from db import facts, matching, rows
+from db.models import Target, TargetRow
 from stance_engine import detection
 
 _MOST_VALUES, _LONGEST_SEARCH = 500, 1000
@@ -30,6 +31,7 @@ class Rule:
     after: str = ""
     order: str | None = None  # of day, month and year, where a column's dates leave that open
     others: bool = False  # exclude the rows that do not match instead
+    grouping: str = ""  # that in which its groups were named, so that Regroup changes no scope
 
     def stored(self) -> dict[str, Any]:
         return asdict(self) | {"values": list(self.values)}
@@ -56,6 +58,7 @@ def checked(session: Session, target_id: int, rule: Rule) -> tuple[Rule, str]:
         words = f"whose detected language is {no}{' or '.join(map(detection.name_of, values))}"
     else:
         words = f"{no}in the group {_either(values)}"
+        rule = replace(rule, grouping=session.get_one(Target, target_id).grouping)
         values = [str(_row_of_group(session, target_id, value)) for value in values]
     return replace(rule, values=values), words
 
@@ -87,8 +90,9 @@ def _row_of_group(session: Session, target_id: int, name: str) -> int:
     if row_id := matching.first_named(session, target_id, name):
         return row_id
     number = name[1:] if name.startswith("#") else ""
-    if number.isdecimal() and len(number) < 10 and matching.grouped_with(session, target_id, [int(number)]):
-        return int(number)
+    row_id = int(number) if number.isdecimal() and len(number) < 10 else 0
+    if row := session.get(TargetRow, (target_id, row_id)):
+        return row.row_id
     raise UserError(f"This target has no group {quoted(name)}. `stancelab export --details` names them.")
 
 
@@ -126,7 +130,7 @@ def matches(session: Session, target_id: int, rule: Rule) -> set[int]:
     elif rule.kind == "language":
         found = matching.in_languages(session, target_id, rule.values)
     elif rule.kind == "group":
-        found = matching.grouped_with(session, target_id, list(map(int, rule.values)))
+        found = matching.grouped_with(session, target_id, list(map(int, rule.values)), rule.grouping)
     else:
         found = set(map(int, rule.values))
     return matching.every(session, target_id) - found if rule.others else found

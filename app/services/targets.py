@@ -10,8 +10,8 @@ from sqlalchemy.orm import Session
 from app.errors import UserError
 from app.services import scope
 from app.workspace import Workspace
-from db import labels, rows, targets
-from db.models import Definition, Target
+from db import imports, labels, rows, targets
+from db.models import Definition, Target, TargetRow
 from stance_engine.question import Question
 from stance_engine.stances import STANCES
 from stance_engine.wordings import WORDINGS, question_for
@@ -144,10 +144,19 @@ def archive(workspace: Workspace, target_id: int, archived: bool = True) -> None
         session.get_one(Target, target_id).archived = archived
 
 
-def reuse_texts(workspace: Workspace, target_id: int, from_target_id: int) -> int:
-    """Ask a target about another's rows. Returns how many were new to it."""
+def reuse_texts(
+    workspace: Workspace, target_id: int, from_target_id: int, analyst: str, *, excluded_too: bool = False
+) -> int:
+    """Ask a target about another's rows in scope, as an import of its own. Returns how many were new."""
+    which = [TargetRow.target_id == from_target_id, *[targets.IN_SCOPE] * (not excluded_too)]
     with workspace.db.write() as session:
-        added = rows.share(session, from_target_id, target_id)
+        source = session.get_one(Target, from_target_id)
+        if not source.rows + source.excluded_rows * excluded_too:
+            raise UserError(f"“{source.name}” has no row in scope.")
+        added = rows.share(session, target_id, *which)
+        imports.hold_shared(
+            session, imports.add(session, f"the rows of “{source.name}”", analyst).id, target_id, *which
+        )
         labels.refresh(session, target_id, labels.touched(session, target_id))
         scope.take_in(session, target_id)
         return added

@@ -126,7 +126,9 @@ def _disputes(workspace: Workspace, target_id: int, text_ids: list[int]) -> list
         histories = labels.histories(session, target_id, text_ids)
         voices = [_voices(histories[item.text_id], item.label_id) for item in items]
         notes = labels.notes(session, target_id, text_ids)
-    return [Dispute(item, some, notes.get(item.text_id, {})) for item, some in zip(items, voices, strict=True)]
+    return [
+        Dispute(item, some, notes.get(item.text_id, {})) for item, some in zip(items, voices, strict=True)
+    ]
 
 
 def _voices(history: list[Past], before: int | None) -> list[Past]:

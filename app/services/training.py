@@ -169,7 +169,7 @@ def start(workspace: Workspace, request: Request, for_student: Sequence[int] = (
         run = Run(
             key=uuid4().hex,
             method=request.method,
-            name=f"{request.method}-{len(runs.history(session)) + 1}",
+            name=runs.next_name(session, request.method),
             backbone=preset_backbone(request.preset) or workspace.backbone,
             job=jobs.add(session, "train", params | {"sources": source_ids(session, request)}),
         )
@@ -184,7 +184,7 @@ def history(workspace: Workspace, target_id: int) -> list[Summary]:
                 run,
                 [definition.name for definition in runs.definitions(session, run.id).values()],
                 runs.label_count(session, run.id),
-                [targets.definition(session, source).name for source, _ in sources_of(run)],
+                [targets.name_of(session, source) for source, _ in sources_of(run)],
             )
             for run in runs.history(session, target_id)
         ]

@@ -1,4 +1,4 @@
-"""Keeping texts out of a report that quotes none, where they serve as names: a group's may be a parent post."""
+"""Keeping texts out of a report that quotes none, where they serve as names, as a parent post may."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -60,7 +60,9 @@ def from_shares(shares: Shares, withheld: set[str]) -> Shares:
         Exclusion(**_fields(one) | {"words": words(one.words, one.rule["kind"], one.rule["column"])})
         for one in shares.exclusions
     ]
-    audit = shares.audit and Audit(**_fields(shares.audit) | {"boosts": list(map(boost, shares.audit.boosts))})
+    audit = shares.audit and Audit(
+        **_fields(shares.audit) | {"boosts": list(map(boost, shares.audit.boosts))}
+    )
     return replace(shares, exclusions=rules, audit=audit)
 
 

@@ -1,13 +1,14 @@
 """Three ways to give a target its texts: a file, a paste, or another target's."""
 
+from dataclasses import replace
 from itertools import islice
 
 import streamlit as st
 
 from app.components import plain
 from app.errors import UserError
-from app.services import estimates, importing, languages, suggestions, targets
-from app.services.import_plan import many
+from app.services import deleting, estimates, importing, languages, recognising, suggestions, targets
+from app.services.import_plan import Plan, many
 from app.views import backbone, visit
 from app.views.draft import Draft, choose_columns, choose_labels, draft_of, open_draft
 from app.views.visit import Visit, explaining
@@ -48,10 +49,19 @@ def from_target(chosen: Visit) -> None:
         return
     source = st.selectbox("Ask about the texts of", list(others), format_func=others.__getitem__)
     plain.aside(f"Its labels stay with it. To read the texts: {estimates.for_target(workspace, source)}")
+    excluded = targets.counts(workspace, source).excluded
+    every = bool(excluded) and st.checkbox(
+        f"Also the {many(excluded, 'row')} that its scope excludes",
+        key=f"excluded-{chosen.target_id}-{source}",
+    )
     if st.button("Use these texts", type="primary"):
-        added = targets.reuse_texts(workspace, chosen.target_id, source)
-        suggestions.read_ahead(workspace, chosen.target_id)
-        visit.announce(f"Added {added:,} of its rows.")
+        with explaining():
+            added = targets.reuse_texts(
+                workspace, chosen.target_id, source, chosen.analyst, excluded_too=every
+            )
+            suggestions.read_ahead(workspace, chosen.target_id)
+            left = f" Left out, as its scope excludes them: {excluded:,}." if excluded and not every else ""
+            visit.announce(f"Added {added:,} of its rows.{left}")
 
 
 def _preview(workspace: Workspace, chosen: Visit | None, draft: Draft, layout: int) -> None:
@@ -83,6 +93,7 @@ def _preview(workspace: Workspace, chosen: Visit | None, draft: Draft, layout: i
         given = f"with {many(labels, 'label')} by {many(analysts, 'analyst')}"
     over = f" over {len(names)} targets" if len(names) > 1 else ""
     plain.notice("info", f"{rows:,} rows{over}, {given}. {plan.remarks}")
+    plan = _recognised(workspace, draft, plan, (opened, mapping, names, audit))
     plain.aside(f"You can start labelling at once. The model reads them all in the background. {estimate}")
     if st.button("Import", type="primary", key=f"{opened}-import"):
         with st.spinner("Importing"):
@@ -94,6 +105,29 @@ def _preview(workspace: Workspace, chosen: Visit | None, draft: Draft, layout: i
         suggestions.read_ahead(workspace, first)
         visit.choose(first)
         visit.announce(str(outcome))
+
+
+def _recognised(workspace: Workspace, draft: Draft, plan: Plan, choices: tuple[object, ...]) -> Plan:
+    """Says what the file has in common with earlier imports, and whose its labels will be."""
+    analyst = st.session_state["analyst_name"]
+    stamp = choices, analyst, deleting.numbers(workspace)
+    found = draft.remember("recognised", stamp, lambda: recognising.preview(workspace, plan, analyst))
+    key, all_rows, second = f"{choices[0]}-{hash(repr(stamp))}", False, False
+    if found.earlier:
+        plain.notice("warning", f"{found.about_rows} Already there: {many(found.rows, 'row')}.")
+        all_rows = st.checkbox("Add them all: they are other people's rows", key=f"{key}-all")
+    if found.twin:
+        plain.notice("warning", found.about_labels)
+        second = st.checkbox("A second analyst gave the same labels", key=f"{key}-second")
+    if plan.total(plan.survey.labels):
+        whose = f"stored as those of {analyst if second else found.analyst}"
+        plain.notice(
+            "info",
+            f"Labels for which the file names nobody will be {whose}."
+            if plan.mapping.analyst
+            else f"The labels will be {whose}. For others, change the name or choose an analyst column.",
+        )
+    return replace(plan, all_rows=all_rows, second_analyst=second)
 
 
 def _further_targets(workspace: Workspace, chosen: Visit, opened: str) -> list[str]:
@@ -108,7 +142,7 @@ def _further_targets(workspace: Workspace, chosen: Visit, opened: str) -> list[s
     )
 
 
-def _languages(workspace: Workspace, draft: Draft, plan: importing.Plan, opened: str) -> None:
+def _languages(workspace: Workspace, draft: Draft, plan: Plan, opened: str) -> None:
     counts = draft.remember(
         "languages", plan.survey.rows_digest, lambda: languages.among(plan.survey.beginnings)
     )
@@ -123,7 +157,7 @@ def _languages(workspace: Workspace, draft: Draft, plan: importing.Plan, opened:
             backbone.choose(workspace, opened)
 
 
-def _sample(plan: importing.Plan) -> None:
+def _sample(plan: Plan) -> None:
     records = islice(importing.routed_records(plan), 5)
     rows = [
         {

@@ -34,7 +34,9 @@ def campaigns(chosen: Visit) -> None:
             key=f"grouping-{target_id}-{current}",
             width=420,
         )
-        if st.button("Regroup", disabled=how == current, help="No label changes."):
+        if st.button(
+            "Regroup", disabled=how == current, help="No label changes, and the same rows stay excluded."
+        ):
             with explaining(), st.spinner("Grouping"):
                 groups.group_by(workspace, target_id, how)
                 visit.announce(f"The rows are grouped {_GROUPINGS[how]}.")

@@ -38,17 +38,18 @@ def _rows(chosen: Visit) -> None:
         every = st.checkbox("All targets")
         can_be_wide = every and format in _TABLES
         wide = st.checkbox("A set of columns for each target", disabled=not can_be_wide) and can_be_wide
-        details = st.checkbox("With each row's group and language")
-    plain.aside(_ADVICE.get(format, "Every row with its stance, and whether a person or the model gave it."))
+        details = st.checkbox("With each row's group, language and status")
+    plain.aside(
+        _ADVICE.get(
+            format, "Every row, with its stance if it has one, and whether a person or the model gave it."
+        )
+    )
 
     def write(path: Path) -> str:
         wanted = _wanted(chosen, every)
         done = exporting.export(chosen.workspace, path, wanted, wide=wide, format=format, details=details)
-        if done.excluded:
-            plain.aside(f"Excluded, and marked in the column stancelab_excluded: {done.excluded:,}.")
-        if done.unsettled_texts:
-            unsettled = f"{done.unsettled_texts:,}"
-            plain.notice("warning", f"Texts whose labels disagree, and are yet to be settled: {unsettled}.")
+        for caution in done.cautions:
+            plain.notice("warning", caution)
         return f"Download {many(done.rows, 'row')}"
 
     ending = f"-{format}.{TOOLS[format].extension}" if format in TOOLS else f".{format}"

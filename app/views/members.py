@@ -57,7 +57,9 @@ def waiting(chosen: Visit) -> None:
         for item, count in groups.waiting(chosen.workspace, chosen.target_id, _MOST_GROUPS)
     }
     if options:
-        show(chosen, st.selectbox("Group to label", list(options), format_func=options.__getitem__), "waiting")
+        show(
+            chosen, st.selectbox("Group to label", list(options), format_func=options.__getitem__), "waiting"
+        )
     else:
         plain.notice("info", "No group of form letters or reposts has a text without a label.")
     undo(chosen)

@@ -58,7 +58,8 @@ def _rules(chosen: Visit) -> None:
 
 
 def _search(_: Visit, key: str) -> Rule | None:
-    words = st.text_input("Words in the text", key=f"{key}-words", help="In any letter case.")
+    advice = "Whole words, in any letter case. A star lets a word go on: `advert*` finds “advertising”."
+    words = st.text_input("Words in the text", key=f"{key}-words", help=advice)
     return Rule("search", [words]) if words.strip() else None
 
 

@@ -43,10 +43,11 @@ def show(chosen: Visit) -> None:
             targets.define(workspace, target_id, favor, against, guidelines)
             visit.announce(_SAVED)
         if trial:
-            st.session_state[f"trial-{saved.id}"] = exploring.trial_order(
-                workspace, target_id, favor, against
-            )
-    if order := st.session_state.get(f"trial-{saved.id}"):
+            Question(saved.name, favor.strip(), against.strip())
+            st.session_state[f"trial-{saved.id}"] = favor, against
+    if tried := st.session_state.get(f"trial-{saved.id}"):
+        # Its texts are chosen afresh, as an audit or a deletion may have taken some since.
+        order = exploring.trial_order(workspace, target_id, *tried)
         if not order.params["texts"]:
             plain.notice("info", "Bring some texts first.")
         elif waiting.is_done(workspace, job := order.place(workspace)):

@@ -5,7 +5,7 @@ import streamlit as st
 from app.components import plain
 from app.services import demo, suggestions, targets
 from app.services.scope import nothing_left
-from app.views import bring_texts, corpus, scope, sentences, use_model, visit
+from app.views import bring_texts, corpus, deleting, scope, sentences, use_model, visit
 from app.views.visit import Visit, explaining
 from app.workspace import Workspace
 
@@ -82,10 +82,20 @@ def _one(chosen: Visit) -> None:
         elif said := nothing_left(chosen.workspace, chosen.target_id):
             plain.notice("warning", said)
     bringing = ["Upload a file", "Paste texts", "Reuse texts"]
-    titles = [*bringing, "Groups", "Languages", "Scope", "Sentences and guidelines", "Rename or archive"]
+    titles = [
+        *bringing,
+        "Imports",
+        "Groups",
+        "Languages",
+        "Scope",
+        "Sentences and guidelines",
+        "Rename or delete",
+    ]
     upload, paste, reuse, *surveys, define, manage = st.tabs(titles, on_change="rerun", key="target-tabs")
     # These read every row, so they are drawn only while open. The others keep their uploads and drafts.
-    for tab, draw in zip(surveys, (corpus.campaigns, corpus.spoken, scope.show), strict=True):
+    for tab, draw in zip(
+        surveys, (deleting.imports, corpus.campaigns, corpus.spoken, scope.show), strict=True
+    ):
         if tab.open:
             with tab:
                 draw(chosen)
@@ -113,6 +123,7 @@ def _manage(chosen: Visit) -> None:
         targets.archive(chosen.workspace, chosen.target_id)
         visit.choose(None)
         visit.announce(f"“{chosen.target}” is in the archive, at the foot of this page.")
+    deleting.target(chosen)
 
 
 def _archive(workspace: Workspace) -> None:

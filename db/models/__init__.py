@@ -1,6 +1,6 @@
 """The tables. A change here needs a migration in `db/migrations/versions`."""
 
-from db.models import groups, people
+from db.models import groups, imports, people
 from db.models.audits import Audit, Draw
 from db.models.base import Base, Fact, now
 from db.models.corpus import Collection, Definition, Row, Target, TargetRow, TargetText, Text
@@ -29,6 +29,7 @@ __all__ = [
     "TargetText",
     "Text",
     "groups",
+    "imports",
     "now",
     "people",
 ]

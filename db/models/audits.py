@@ -20,6 +20,8 @@ class Audit(Base):
     rows: Mapped[int]
     # The file that brought its first rows. None: all were drawn here.
     file: Mapped[str | None]
+    # The import that made this audit. It may have been taken back since.
+    import_id: Mapped[int | None]
     analyst: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
     # What it oversamples, or did: `app.services.audit_design.Wish`, with a factor, a start and an end.

@@ -47,7 +47,7 @@ def press(workspace):
 def label(workspace, press):
     def save(*arguments, **more):
         one = press(*arguments, **more)
-        assert labelling.save(workspace, [one]) == {one["key"]: True}
+        assert labelling.save(workspace, [one]).stored == {one["key"]: True}
         return one["key"]
 
     return save

@@ -1,14 +1,15 @@
 """A corpus for tests of shares. A run's predictions are stored as a scoring job stores them."""
 
 import sys
+from uuid import uuid4
 
 import numpy as np
 import pytest
 
 from app import cli
 from app.lineup import untrained_key
-from app.services import audit_draw, labelling, shares
-from db import audits, predictions, runs, targets, texts
+from app.services import audit_draw, shares
+from db import audits, labels, predictions, runs, targets, texts
 from db.models import Run, Target
 from stance_engine.stances import STANCES
 
@@ -58,7 +59,15 @@ class Corpus:
     def label(self, text_ids, picked="search", **changes):
         said = {} if changes.get("action") else {"action": "label"}
         entries = [{"text_id": n, "stance": STANCES[self.stance(n)]} | said | changes for n in set(text_ids)]
-        labelling.record_batch(self.workspace, 1, "ana", picked, entries)
+        shared = {
+            "target_id": 1,
+            "definition_id": 1,
+            "analyst": "ana",
+            "picked": picked,
+            "batch": uuid4().hex,
+        }
+        with self.workspace.db.write_labels() as session:
+            labels.record(session, [labels.Event(key=uuid4().hex, **shared, **entry) for entry in entries])
 
     def draw(self):
         with self.workspace.db.write() as session:

@@ -139,13 +139,13 @@ def test_a_run_learns_from_audit_labels_only_if_there_are_no_others(workspace, b
     assert trainable() == [2]
 
 
-def test_a_lasso_on_the_map_leaves_blind_labels_alone(workspace, bring, begin, label, audited):
+def test_a_lasso_on_the_map_leaves_blind_labels_alone(workspace, bring, begin, label, audited, relabel):
     bring(["a"])
     begin()
     label(1, "favor", picked="audit")
-    assert labelling.relabel(workspace, 1, [1], "against", "ana", "map") == 0
+    assert relabel([1], "against", "ana", "map").texts == 0
     assert audited()[0].stance == "favor"
-    labelling.relabel(workspace, 1, [1], None, "ana", "search")
+    relabel([1], None)
     assert audited()[0].state == "skipped"
 
 

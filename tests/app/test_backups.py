@@ -14,7 +14,7 @@ from sqlalchemy import update
 from app.backups.archive import Archive
 from app.config import load_config
 from app.errors import UserError
-from app.services import keeping, labelling
+from app.services import bulk, keeping, labelling
 from app.workspace import Workspace
 from db import contents, facts, jobs, targets
 from db.models import Definition, Job
@@ -42,8 +42,9 @@ def filled(stancelab, csv_file, demo_rows, home):
         "import", csv_file("id,text,stance", *demo_rows[:30], ["9" * 9000, "Long id", ""]), "--target", "cars"
     )
     workspace = Workspace(load_config())
-    labelling.relabel(workspace, 1, [1, 2], "none", "ana", "search")
-    labelling.undo_batch(workspace, 1, "ana", "search")
+    ticked = list(labelling.look_up(workspace, 1, [1, 2]).values())
+    bulk.relabel(workspace, 1, ticked, "none", "ana", "search", replace=True)
+    bulk.undo(workspace, 1, bulk.undoable(workspace, 1, "ana", "search")[0], "ana")
     with workspace.db.write() as session:
         session.execute(update(Definition).values(guidelines=ODD))
         facts.put(session, "odd", {ODD: [float("nan"), float("-inf"), 0.1, "NaN", "\ud83d", None]})
@@ -128,12 +129,12 @@ def test_a_workspace_that_is_open_is_not_replaced(backup, workspace, stancelab):
 
 @pytest.mark.both_databases
 def test_a_backup_is_one_moment_and_waits_for_no_writer(
-    database, filled, workspace, move, stancelab, tmp_path
+    database, filled, workspace, move, stancelab, tmp_path, relabel
 ):
     before = everything()
 
     def write_meanwhile(*_):
-        labelling.relabel(workspace, 1, [3], "none", "ana", "search")
+        relabel([3], "none")
 
     with workspace.db.write() as session:
         targets.add(session, "never committed", "", "")

@@ -46,7 +46,7 @@ def model_processes(home):
 
 
 def test_predict_and_train_do_their_own_work(with_model, workspace, cars, stancelab, exported, home):
-    targets.reuse_texts(workspace, targets.add(workspace, "buses"), cars)
+    targets.reuse_texts(workspace, targets.add(workspace, "buses"), cars, "ana")
     stancelab("predict", "--target", "A CAR-FREE CITY CENTRE")
     assert set(exported("target", "model")) == {("a car-free city centre", "instant"), ("buses", "")}
     stancelab("train", "--seed", "3", "--preset", "cpu")

@@ -168,4 +168,4 @@ def test_dealing_goes_on_while_another_holds_the_write_lock(workspace, bring, de
         with pytest.raises(BusyError):
             labelling.save(workspace, [waiting])
         assert (deck("ben"), deck("ana", pressed=[1])) == ([2], [])
-    assert labelling.save(workspace, [waiting]) == {waiting["key"]: True}
+    assert labelling.save(workspace, [waiting]).stored == {waiting["key"]: True}

@@ -62,7 +62,7 @@ def test_a_label_is_not_acknowledged_until_there_is_room(workspace, cars, press)
         labelling.save(workspace, [one])
     assert is_passing(full.value) and "disk is full" in describe(full.value)
     assert labelling.look_up(workspace, cars, [20])[20].stance is None
-    assert labelling.save(workspace, [one]) == {one["key"]: True}
+    assert labelling.save(workspace, [one]).stored == {one["key"]: True}
 
 
 @pytest.mark.postgresql

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 import sqlalchemy
 
-from app.services import agreement, auditing, groups, labelling, targets
+from app.services import agreement, auditing, groups, targets
 from benchmarks.comments import sentence
 from db import audits, sources, texts
 
@@ -43,12 +43,12 @@ def look(workspace):
 
 def label_group(workspace, stance="favor"):
     found = groups.members_of(workspace, 1, 1)
-    return groups.label(workspace, 1, found, found.undoubted(), stance, "ana")
+    return groups.label(workspace, 1, found, found.undoubted(), stance, "ana").texts
 
 
 @pytest.mark.both_databases
 def test_one_text_stands_for_a_group_which_takes_one_label_and_one_undo(
-    campaign, workspace, look, exported, label
+    campaign, workspace, look, exported, label, undo
 ):
     dealt = look(texts.sample, 100, state="open")
     assert sorted(item.group_rows for item in dealt) == [1] * 10 + [31]
@@ -58,13 +58,13 @@ def test_one_text_stands_for_a_group_which_takes_one_label_and_one_undo(
     shown = groups.members_of(workspace, 1, 5)
     assert (shown.variants[0].text_ids, shown.variants[0].difference.changes) == ([31], "support → oppose")
     label(2, "none")  # while the group was being read
-    assert groups.label(workspace, 1, shown, [*shown.undoubted(), 40], "favor", "bo") == 29
+    assert groups.label(workspace, 1, shown, [*shown.undoubted(), 40], "favor", "bo").texts == 29
     stances = [stance for (stance,) in exported("stance")]
     assert stances == ["favor", "none", *["favor"] * 28, *[""] * 11]
     assert sorted(item.stance for item in look(texts.trainable)) == ["favor", "none"]
     assert [(item.text_id, count) for item, count in groups.waiting(workspace, 1, 5)] == [(31, 1)]
 
-    assert groups.undo(workspace, groups.members_of(workspace, 1, 31).batch, "bo") == 29
+    assert undo("bo", "group") == "Undone: the label favor on 29 texts."
     assert [row for row in exported("id", "stance") if row[1]] == [("c1", "none")]
 
 
@@ -77,10 +77,10 @@ def test_a_text_that_is_read_later_loses_the_groups_label_without_a_dispute(
     assert targets.counts(workspace, 1).disputed == 0
 
 
-def test_a_groups_label_answers_no_audit(campaign, workspace, look, label):
+def test_a_groups_label_answers_no_audit(campaign, workspace, look, label, relabel):
     auditing.begin(workspace, 1, "ana")
     label(1, "against", picked="audit")
-    labelling.relabel(workspace, 1, [1], None, "ana", "search")
+    relabel([1], None)
     assert label_group(workspace) == 29
     with workspace.db.read() as session:
         assert not [row for row in audits.drawn(session, audits.current(session, 1)) if row.stance]
@@ -162,7 +162,7 @@ def test_a_workspace_whose_texts_were_never_compared_is_grouped_when_it_opens(ca
 
 
 def test_a_target_that_reuses_texts_gets_their_groups(campaign, workspace):
-    targets.reuse_texts(workspace, targets.add(workspace, "U"), 1)
+    targets.reuse_texts(workspace, targets.add(workspace, "U"), 1, "ana")
     assert groups.count(workspace, 2) == (1, 31)
 
 
@@ -177,7 +177,7 @@ def test_one_import_serves_four_targets_and_its_wide_export_comes_back(
     assert list(exported(options=["--wide"])[0])[-2:] == ["D_model", "language"]
     stancelab("exclude", "--language", "German", "--target", "B", "--target", "D")
     wide = exported(options=["--wide", "--details"])
-    assert [list(row.values())[-5:] for row in wide[2:]] == [
+    assert [list(row.values())[-6:-1] for row in wide[2:]] == [
         ["mine", "#1", "3", "en", ""],
         ["mine", "", "1", "de", "B; D"],
         ["mine", "", "1", "unknown", ""],

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app.services import importing, labelling, targets
+from app.services import importing, targets
 
 THREE = [("1", "Yes to trams", "favor"), ("2", "No trams here", "against"), ("3", "Lunch is late", "")]
 TWO_TARGETS = [("1", "trams", "Yes to trams", "favor"), ("2", "buses", "No more buses", "against")]
@@ -63,12 +63,12 @@ def test_a_late_fault_leaves_nothing_behind(stancelab, csv_file, workspace):
 
 
 def test_an_old_export_does_not_bring_back_a_changed_label(
-    stancelab, csv_file, exported, workspace, tmp_path
+    stancelab, csv_file, exported, workspace, tmp_path, relabel
 ):
     stancelab("import", csv_file("id,text,stance", *THREE), "--target", "trams")
     stancelab("export", tmp_path / "old.xlsx")
-    labelling.relabel(workspace, 1, [1], "none", "ana", "search")
-    labelling.relabel(workspace, 1, [2], None, "ana", "search")
+    relabel([1], "none")
+    relabel([2], None)
     assert "2 labels" in stancelab("import", tmp_path / "old.xlsx")
     assert exported("stance") == [("none",), ("",), ("",)]
 
@@ -122,7 +122,7 @@ def test_one_import_serves_several_targets_and_exports_wide(stancelab, csv_file,
 def test_reused_texts_come_without_their_labels(stancelab, csv_file, exported, workspace):
     stancelab("import", csv_file("id,text,stance", *THREE), "--target", "trams")
     buses = targets.add(workspace, "buses")
-    assert [targets.reuse_texts(workspace, buses, 1) for _ in range(2)] == [3, 0]
+    assert [targets.reuse_texts(workspace, buses, 1, "ana") for _ in range(2)] == [3, 0]
     assert exported("text", "stance", options=["--target", "buses"]) == [(text, "") for _, text, _ in THREE]
 
 
@@ -159,13 +159,13 @@ def test_an_export_imports_to_the_same_export(stancelab, csv_file, tmp_path, row
 
 
 def test_an_old_export_does_not_bring_a_label_back_through_a_repeat(
-    stancelab, csv_file, exported, workspace, tmp_path
+    stancelab, csv_file, exported, workspace, tmp_path, relabel
 ):
     stancelab(
         "import", csv_file("id,text,stance", ("1", "Copy", "favor"), ("2", "Copy", "")), "--target", "x"
     )
     stancelab("export", tmp_path / "old.csv")
-    labelling.relabel(workspace, 1, [1], "against", "ana", "search")
+    relabel([1], "against")
     stancelab("import", tmp_path / "old.csv")
     assert exported("stance") == [("against",), ("against",)]
 

@@ -23,7 +23,7 @@ def test_a_press_that_is_sent_again_is_stored_once(workspace, cars, press, label
     first, before = press(OPEN, "favor"), events(workspace)
     labelling.save(workspace, [first])
     label(OPEN, "against")
-    assert labelling.save(workspace, [first]) == {first["key"]: True}
+    assert labelling.save(workspace, [first]).stored == {first["key"]: True}
     assert (stance_of(workspace, OPEN), events(workspace)) == ("against", before + 2)
 
 
@@ -40,7 +40,7 @@ def test_undo_is_an_event_that_restores_what_stood_before(workspace, cars, label
 )
 def test_a_bad_press_is_refused_without_holding_up_the_next(wrong, workspace, cars, press):
     bad, good = press(OPEN, "favor") | wrong, press(OPEN + 1, "none")
-    assert labelling.save(workspace, [bad, good]) == {bad["key"]: False, good["key"]: True}
+    assert labelling.save(workspace, [bad, good]).stored == {bad["key"]: False, good["key"]: True}
     assert (stance_of(workspace, OPEN), stance_of(workspace, OPEN + 1)) == (None, "none")
 
 
@@ -59,15 +59,6 @@ def test_a_verdict_never_replaces_an_analysts_label(action, workspace, cars, lab
     label(OPEN, "favor")
     label(OPEN, "against", action, picked="review")
     assert stance_of(workspace, OPEN) == "favor"
-
-
-def test_one_undo_takes_back_a_whole_batch_of_ones_own(workspace, cars):
-    before = [stance_of(workspace, n) for n in (1, 2, OPEN)]
-    labelling.relabel(workspace, cars, [1, 2, OPEN], "against", "ana", "map")
-    assert labelling.undo_batch(workspace, cars, "ben", "map") == 0
-    assert labelling.undo_batch(workspace, cars, "ana", "map") == 3
-    assert [stance_of(workspace, n) for n in (1, 2, OPEN)] == before
-    assert not labelling.can_undo(workspace, cars, "ana", "map")
 
 
 def test_analysts_at_once_lose_nothing(workspace, cars, press):
@@ -93,14 +84,16 @@ def test_without_a_model_the_cards_still_come_and_skips_wait_apart(workspace, ca
     assert [card.item.text_id for card in suggestions.next_cards(workspace, cars, 60, skipped=True)] == [OPEN]
 
 
-def test_suggestions_follow_the_labels_and_survive_a_deleted_cache(with_model, workspace, cars, finish):
+def test_suggestions_follow_the_labels_and_survive_a_deleted_cache(
+    with_model, workspace, cars, finish, relabel
+):
     def against():
         cards = suggestions.next_cards(workspace, cars, 60)
         return sum(card.probabilities[1] for card in cards) / len(cards)
 
     finish(suggestions.read_ahead(workspace, cars).id)
     before = against()
-    labelling.relabel(workspace, cars, range(1, 25), "against", "ana", "search")
+    relabel(range(1, 25), "against")
     assert against() > before + 0.05
 
     for path in workspace.folder("cache").iterdir():

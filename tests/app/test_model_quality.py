@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from app.services import audit_draw, labelling, quality, review, second_look, shares
+from app.services import audit_draw, bulk, labelling, quality, review, second_look, shares
 from app.services.review import Filter
 from db import audits
 from stance_engine.cache import pack_reading
@@ -19,7 +19,7 @@ def audit(workspace, cars, demo_rows):
         with workspace.db.write() as session:
             order = audits.order(session, audit_draw.begin(session, cars, "ana", seed=1))[:size]
         entries = [{"text_id": n, "action": "label", "stance": demo_rows[n - 1][2]} for n in order]
-        labelling.record_batch(workspace, cars, "ana", "audit", entries)
+        bulk.record(workspace, cars, "ana", "audit", entries, labelling.search(workspace, cars))
         return order
 
     return run
@@ -50,7 +50,7 @@ def test_a_report_scores_what_it_needs_and_a_run_that_saw_the_audit_does_not_cor
 
 
 def test_a_second_look_finds_a_slip_and_leaves_the_audit_alone(
-    workspace, cars, audit, demo_rows, small_backbone
+    workspace, cars, audit, demo_rows, small_backbone, relabel, undo
 ):
     """The readings are made up, and tell the stances apart, so that only a slip is in doubt."""
     stances = {n: stance for n, (_, _, stance) in enumerate(demo_rows[:48], start=1)}
@@ -63,20 +63,19 @@ def test_a_second_look_finds_a_slip_and_leaves_the_audit_alone(
         quality.curve(workspace, cars)
     )
     for stance in STANCES:
-        labelling.relabel(
-            workspace, cars, [n for n in stances if stances[n] == stance], stance, "ana", "search"
-        )
+        relabel([n for n in stances if stances[n] == stance], stance)
     audited = audit(8)
     slip, audit_slip = (
         next(n for n in ids if stances[n] == "against") for ids in (stances.keys() - audited, audited)
     )
-    labelling.relabel(workspace, cars, [slip, audit_slip], "favor", "ana", "search")
+    relabel([slip], "favor")
+    relabel([audit_slip], "favor")
 
     [doubted] = second_look.suspects(workspace, cars)
     assert (doubted.item.text_id, doubted.stance) == (slip, "against")
     second_look.decide(workspace, cars, "ben", [doubted], None)
     assert second_look.suspects(workspace, cars) == []
     assert labelling.look_up(workspace, cars, [slip])[slip].stance == "favor"
-    labelling.undo_batch(workspace, cars, "ben", second_look.PICKED)
+    undo("ben", second_look.PICKED)
     second_look.decide(workspace, cars, "ben", second_look.suspects(workspace, cars), "against")
     assert labelling.look_up(workspace, cars, [slip])[slip].stance == "against"

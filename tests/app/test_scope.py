@@ -34,7 +34,7 @@ def out(exported):
 def test_each_kind_of_rule_excludes_its_rows_and_loses_nothing(imported, stancelab, exported, out):
     before = exported()
     for rule, wanted in {
-        "--search|0% cheap": "1",
+        "--search|*0% cheap": "1",
         "--search|_": "",
         "--search|council|--others": "12",
         "--language|es": "2",

@@ -11,10 +11,10 @@ from sqlalchemy import event
 
 from app.services import (
     agreement,
+    bulk,
     columns,
     confidence,
     findings,
-    labelling,
     quality,
     reporting,
     scoring,
@@ -68,7 +68,7 @@ def test_rows_imported_after_the_audit_are_counted_raw_but_never_as_audited(corp
     assert "leave out 299 rows that the audit was not drawn from" in " ".join(findings.cautions(after))
 
 
-def test_the_raw_count_is_the_exports_through_any_order_of_changes(corpus, exported):
+def test_the_raw_count_is_the_exports_through_any_order_of_changes(corpus, exported, undo):
     random = np.random.default_rng(0)
     corpus.add(up_to(40))
 
@@ -80,7 +80,7 @@ def test_the_raw_count_is_the_exports_through_any_order_of_changes(corpus, expor
         lambda: corpus.score(text_ids=some()),
         lambda: corpus.label(some()),
         lambda: corpus.label(some(), "review", action="reject", source="reviewed"),
-        lambda: labelling.undo_batch(corpus.workspace, 1, "ana", "search"),
+        lambda: bulk.undoable(corpus.workspace, 1, "ana", "search") and undo(),
     ]
     for change in random.integers(len(changes), size=16):
         changes[change]()

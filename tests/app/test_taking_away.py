@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from app.services import confidence, labelling
+from app.services import confidence
 from db import predictions, runs, targets
 from db.models import Run, Target
 
@@ -55,10 +55,10 @@ def test_another_workspace_gets_the_same_labels_and_none_of_the_models(
 
 
 def test_a_disputed_text_has_no_persons_stance_until_it_is_settled(
-    team, workspace, stancelab, exported, tmp_path
+    team, workspace, stancelab, exported, tmp_path, relabel
 ):
     assert exported("stance", "source")[1] == ("against", "model")
-    labelling.relabel(workspace, 1, [2], "none", "cy", "settle")
+    relabel([2], "none", "cy", "settle")
     assert exported("stance", "source")[1] == ("none", "analyst")
     assert "settled" not in stancelab("export", tmp_path / "out.jsonl", "--format", "prodigy")
     answers = [
@@ -77,8 +77,8 @@ def test_an_overconfident_model_is_exported_calibrated(team, workspace, stancela
     assert records(tmp_path / "out.jsonl")[-1]["meta"]["score"] == pytest.approx(expected, abs=1e-6)
 
 
-def test_the_history_has_every_event(team, workspace, stancelab, tmp_path):
-    labelling.relabel(workspace, 1, [2], "none", "cy", "settle")
+def test_the_history_has_every_event(team, workspace, stancelab, tmp_path, relabel):
+    relabel([2], "none", "cy", "settle")
     assert "Wrote 8 events" in stancelab("export", tmp_path / "history.jsonl", "--history")
     first, *_, undone, undo, settled = records(tmp_path / "history.jsonl")
     assert first.pop("time").endswith("Z")

@@ -83,12 +83,14 @@ def test_a_text_for_two_never_has_a_suggestion(with_model, workspace, cars, fini
     }
 
 
-def test_half_a_double_coding_is_neither_shown_nor_trained_on(workspace, cars, label, trained_on, exported):
+def test_half_a_double_coding_is_neither_shown_nor_trained_on(
+    workspace, cars, label, trained_on, exported, relabel
+):
     teams.set_double_coding(workspace, 1, 100)
     label(OPEN, "favor", picked="double")
     assert labelling.look_up(workspace, 1, [OPEN])[OPEN].stance is None
     assert (labelling.search(workspace, 1), trained_on()) == ([], {})
-    assert labelling.relabel(workspace, 1, [OPEN], "none", "ben", "map") == 0
+    assert relabel([OPEN], "none", "ben", "map").texts == 0
     assert exported("stance")[OPEN - 1] == ("favor",)
     label(OPEN, "favor", picked="double", analyst="ben")
     assert trained_on() == {OPEN: "favor"}
@@ -116,7 +118,7 @@ def test_settling_keeps_the_original_labels_and_can_be_undone(workspace, cars, l
     label(OPEN, "favor", note="irony?")
     label(OPEN, "against", analyst="ben")
     [dispute] = teams.to_settle(workspace, 1, "ana", 9).cards
-    said = [(one.analyst, one.stance, note) for one, note in dispute.labels]
+    said = [(one.analyst, one.stance, dispute.notes.get(one.analyst, "")) for one in dispute.labels]
     assert said == [("ana", "favor", "irony?"), ("ben", "against", "")]
     assert (OPEN in trained_on(), exported("stance")[OPEN - 1]) == (False, ("",))
     before = agreement.summary(workspace, 1).overall

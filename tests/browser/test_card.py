@@ -34,10 +34,11 @@ def test_mouse_notes_skip_and_undo(cars, workspace, server, page, click, card, s
     page.keyboard.up("a")
     page.keyboard.press("Control+a")
     saved()
-    assert {body: (i.stance, i.off_topic, i.note, i.analyst) for body, i in labels(workspace).items()} == {
-        first: ("none", True, "fans", "ana"),
-        slip: ("against", False, "", "ana"),
+    assert {body: (i.stance, i.off_topic, i.analyst) for body, i in labels(workspace).items()} == {
+        first: ("none", True, "ana"),
+        slip: ("against", False, "ana"),
     }
+    assert list(labelling.notes(workspace, cars, range(1, 49)).values()) == [{"ana": "fans"}]
     expect(page.get_by_text("nobody/no-such-model is not on this machine")).to_be_visible()
     click("Skipped texts", "tab")
     expect(page.locator(".card .text")).to_have_text(skipped)
@@ -79,7 +80,7 @@ def test_a_page_ends_when_another_workspace_takes_its_address(cars, workspace, s
 
 def test_labels_go_to_the_target_in_the_address_or_nowhere(cars, workspace, server, page, pick, card, saved):
     buses = targets.add(workspace, "buses")
-    targets.reuse_texts(workspace, buses, cars)
+    targets.reuse_texts(workspace, buses, cars, "ana")
     server.start()
     page.goto(f"{server.url}/label?target=99")
     expect(page.get_by_text("Choose a target in the sidebar")).to_be_visible()
@@ -140,7 +141,7 @@ def test_the_card_says_why_labels_wait_and_loses_none(
 
 
 def test_a_card_that_is_left_alone_gives_its_texts_to_colleagues(
-    cars, workspace, server, page, card, saved, monkeypatch
+    cars, workspace, server, page, card, saved, monkeypatch, relabel
 ):
     monkeypatch.setattr(dealing, "LEASE", timedelta(hours=1))
     teams.deck(workspace, 1, "ben", 60)
@@ -156,7 +157,7 @@ def test_a_card_that_is_left_alone_gives_its_texts_to_colleagues(
     assert labels(workspace) == {}
 
     showing = int(page.locator(".card").get_attribute("data-text"))
-    labelling.relabel(workspace, 1, [showing], "none", "ben", "search")
+    relabel([showing], "none", "ben", "search")
     page.clock.fast_forward("00:30")
     expect(page.locator(".card .text")).to_contain_text("That text has gone to a colleague")
 
@@ -206,7 +207,7 @@ def test_the_deciding_passage_is_marked_only_beside_a_suggestion(
 
 
 def test_a_group_is_one_card_and_takes_one_label_that_can_be_undone(
-    workspace, stancelab, csv_file, server, page, click, card, saved
+    workspace, stancelab, csv_file, server, page, click, card, saved, relabel
 ):
     def stances():
         return {stance: count for stance, count in targets.counts(workspace, 1).stances.items() if count}
@@ -217,7 +218,7 @@ def test_a_group_is_one_card_and_takes_one_label_that_can_be_undone(
     page.goto(f"{server.url}/label")
     shown = card()
     another = next(n for n, (text, _) in enumerate(rows, start=1) if text != shown)
-    labelling.relabel(workspace, 1, [another], "against", "ben", "search")
+    relabel([another], "against", "ben", "search")
     expect(page.locator(".card .group")).to_contain_text("One of 4 in a group")
     page.keyboard.press("g")
     click("Label 3 as favor")

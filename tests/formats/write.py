@@ -20,12 +20,13 @@ CARS, BUSES = "a car-free city centre", "free buses"
 BACKBONE = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 IN_THE_APP = """
 from app.config import load_config
-from app.services import labelling
+from app.services import bulk, labelling
 from app.workspace import Workspace
 workspace = Workspace(load_config())
-labelling.relabel(workspace, 1, [13], "none", "model", "search")
-labelling.relabel(workspace, 1, [1, 14], None, "model", "search")
-labelling.undo_batch(workspace, 1, "model", "search")
+for ids, stance in (([13], "none"), ([1, 14], None)):
+    items = list(labelling.look_up(workspace, 1, ids).values())
+    bulk.relabel(workspace, 1, items, stance, "model", "search", replace=True)
+bulk.undo(workspace, 1, bulk.undoable(workspace, 1, "model", "search")[0], "model")
 """
 
 
