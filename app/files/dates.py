@@ -31,6 +31,13 @@ _MONTHS = {
     for length in (3, 4, len(name))
     if name[:length] != "jui"
 }
+_ENGLISH_MONTHS = [line.split()[0] for line in _MONTH_NAMES.strip().splitlines()]
+# What stands between the parts of a date: endings of ordinals, words for "of", and words for the units.
+_JOINING_WORDS = "st nd rd th er e o ste р of de del di d da van ta the day m thang thg nam g gada оны 年 년"
+_JOINING = frozenset(unicodedata.normalize("NFKD", _JOINING_WORDS).split())
+_TOKEN = re.compile(r"\d+|[^\W\d_]+")
+# So many of so many: "4 out of 5", "4.5/10".
+_RATIO = re.compile(r"\w\W+of\W+\d+\D*$|\d\.\d+\s*/\s*\d{1,3}\b")
 _ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:$|[T ]\d)")
 _TIME = re.compile(
     r"""(?<!\d) \d{1,2} (?: [:h]\d\d (?::\d\d (?:[.,]\d+)?)? | (?=\s?[ap]\.?m\b) )  # the clock
@@ -72,9 +79,11 @@ def _written(text: str) -> Mapping[str, date]:
     parts, words = re.findall(r"\d+", text), re.findall(r"[a-z]+", text)
     numbers = [int(part) for part in parts]
     # The last, as the Spanish for Tuesday begins like March.
-    month = next((_MONTHS[word] for word in reversed(words) if word in _MONTHS), None)
+    month = next((word for word in reversed(words) if word in _MONTHS), None)
+    if not parts or _is_phrase(text, parts, month):
+        return {}
     if month and len(words) <= _MOST_OTHER_WORDS + 1:
-        return _under_any_order(_with_month(month, parts))
+        return _under_any_order(_with_month(_MONTHS[month], parts))
     if len(words) > 2 or len(parts) not in (2, 3):
         return {}
     if len(parts[0]) == 4:
@@ -87,6 +96,23 @@ def _written(text: str) -> Mapping[str, date]:
     orders = [name for name in ORDERS if name != "year first" or re.search(r"\b\d\d-\d\d-\d\d\b", text)]
     days = {name: _day(*(numbers[place] for place in ORDERS[name])) for name in orders}
     return {name: day for name, day in days.items() if day}
+
+
+def _is_phrase(text: str, parts: list[str], month: str | None) -> bool:
+    """Whether the numbers count something else. "out", "ago" and "may" are months, and also plain words."""
+    if _RATIO.search(text) and not (month and any(name.startswith(month) for name in _ENGLISH_MONTHS)):
+        return True
+    full_year = any(len(part) == 4 for part in parts)
+    # A day, a month and a full year make a date, whatever weekday, zone or foreign word is among them.
+    if full_year and len(parts) + bool(month) == 3:
+        return False
+    tokens = _TOKEN.findall(text)
+    named = [token for token in tokens if month and month in token]
+    places = [place for place, token in enumerate(tokens) if token.isdecimal()]
+    places += map(tokens.index, named[:1])
+    others = set(filter(str.isalpha, tokens[min(places) : max(places)])).difference(_JOINING, named)
+    numbered = not month and re.match(r"\D*[a-z]\d", text)  # as in Q3 or v1
+    return bool(others or numbered or (tokens[max(places)] in named and not full_year))
 
 
 @lru_cache(maxsize=_DAYS_REMEMBERED)

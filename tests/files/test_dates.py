@@ -32,6 +32,12 @@ from app.services.columns import OrderUnknownError, by_period, by_value, days_of
         "miércoles, 4 de marzo de 2020",
         "4 mars 2020 à 14h30",
         "2020年3月4日",
+        "Wed Mar 04 20:19:24 CET 2020",
+        "Posted on March 4th of 2020",
+        "onsdag den 4:e mars 2020",
+        "4 de março de 20",
+        "March 4th, '20",
+        "Mar 4, 20 (market day)",
         "43894",
         "43894.75",
         "1583323200",
@@ -41,6 +47,50 @@ from app.services.columns import OrderUnknownError, by_period, by_value, days_of
 )
 def test_a_date_as_people_and_programs_write_it(cell):
     assert days_of("when", [cell], None) == ([date(2020, 3, 4)], {})
+
+
+@pytest.mark.parametrize(
+    ("cell", "day"),
+    [
+        ("4 out 2020", date(2020, 10, 4)),
+        ("4 de ago. de 20", date(2020, 8, 4)),
+        ("1º/set/20", date(2020, 9, 1)),
+        ("ago 2020", date(2020, 8, 1)),
+        ("May of 2020", date(2020, 5, 1)),
+        ("week of 2020-03-30", date(2020, 3, 30)),
+        ("2020M03", date(2020, 3, 1)),
+        ("2020년 3월", date(2020, 3, 1)),
+        ("since 03/2020", date(2020, 3, 1)),
+    ],
+)
+def test_a_date_that_looks_like_a_phrase(cell, day):
+    assert set(readings(cell).values()) == {day}
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "4 out of 5",
+        "7 out of 10",
+        "12 out of 2000",
+        "3 of 2000",
+        "4.5 of 10",
+        "4.5/10",
+        "1 set of 12",
+        "2 years 3 months ago",
+        "10 days 12 hours ago",
+        "2000 years ago",
+        "10-15 may apply",
+        "1 h 12 min 30",
+        "v1.2.10",
+        "Q3 2020",
+        "2020-W05",
+        "4 marca 2020",
+        "4 марта 2020",
+    ],
+)
+def test_a_phrase_with_numbers_is_not_taken_for_some_day(cell):
+    assert readings(cell) == {}
 
 
 @pytest.mark.parametrize(
