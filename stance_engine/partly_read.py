@@ -17,6 +17,8 @@ from stance_engine.weights import Weights, design_effect
 
 # A longer sample would take longer to fetch, and this one gives a share to within a point.
 MOST_SAMPLED = 10_000
+# That the unread texts are like the read ones counts for as much as a sample of this many unread ones.
+PRIOR_WORTH = 5
 
 
 def large_from(rows: int) -> int:
@@ -90,15 +92,24 @@ class PartlyRead:
         unread = max(self.total - predicted.sum(), 0)
         sure = labelled + self._known.sizes @ self._known.votes
         open_large = self.large.sizes[self.large.unread].sum()
+        read = known - sure if (known - sure).sum() > 1e-6 else known
+        prior = read / read.sum()
         if len(self._sample.sizes):
             shares = Moments.of(self._sample.votes, self._sample.sizes).mean.clip(0, 1)
             sizes = self._worth(self._sample.votes) / max(1 - self._reached / self.texts, 1e-9)
         else:
-            shares, sizes = known / known.sum(), np.zeros(3)
-        _, low, high = np.transpose([wilson(*pair) for pair in zip(shares, sizes, strict=True)])
+            shares, sizes = prior, np.zeros(3)
+        # The sample tells of the unread texts by what it leaves over once the read ones are taken away, so
+        # all of its error falls on them. Just after a later import it is worth less than one of them.
+        sampled = self._others + open_large
+        left_over = (sure + shares * sampled - known) / max(unread, 1e-9)
+        worth = sizes.min() * (unread / max(sampled, 1e-9)) ** 2
         # What has been read out of turn is no sample, but the count cannot go back on it.
-        to_come = np.maximum(sure + shares * (self._others + open_large) - known, 0)
-        values = known + unread * (to_come / to_come.sum() if to_come.any() else shares)
+        to_come = np.maximum(worth * left_over + PRIOR_WORTH * prior, 0)
+        values = known + unread * to_come / to_come.sum()
+        if worth < PRIOR_WORTH:  # the unread texts could then hold any stance
+            sizes = np.zeros(3)
+        _, low, high = np.transpose([wilson(*pair) for pair in zip(shares, sizes, strict=True)])
         low = np.clip(sure + low * self._others, known, values)
         high = np.clip(sure + high * self._others + open_large, values, known + unread)
         return [Interval(*ends) for ends in (np.transpose([values, low, high]) / whole).clip(0, 1).tolist()]

@@ -132,10 +132,16 @@ def test_what_is_read_out_of_turn_does_not_sway_the_raw_count(corpus, workspace,
     assert corpus.score().shares().raw == pytest.approx(truth) and corpus.shares().count.expected is None
 
 
-def test_a_later_import_that_is_unread_leaves_the_raw_count_open_by_just_its_size(corpus):
-    corpus.add(up_to(475)).score().add(range(476, 501))
-    expected = corpus.shares().count.expected
+def test_a_later_import_that_is_unread_leaves_the_raw_count_open_by_just_its_size(corpus, workspace):
+    corpus.add(up_to(475), ",side", lambda n: [n % 2]).score()
+    found, before = corpus.add(range(476, 501), ",side", lambda n: [n % 2]).shares(), up_to(475)
+    expected = found.count.expected
     assert covers(expected, raw_count(corpus, up_to(500))) and max(one.width for one in expected) <= 0.0501
+    assert found.raw == pytest.approx(raw_count(corpus, before), abs=0.005)
+    assert all(one.low < one.value < one.high for one in expected)
+    for group in Table(workspace, found, ["side"]).by_value("side").groups:
+        theirs = [n for n in before if n % 2 == int(group.name)]
+        assert group.raw == pytest.approx(raw_count(corpus, theirs), abs=0.005)
 
 
 def test_a_partly_read_corpus_narrows_an_audit_less_than_a_whole_one(corpus, workspace, stancelab, tmp_path):

@@ -118,3 +118,26 @@ def test_the_count_of_any_partly_read_corpus_keeps_within_what_is_known(count, p
         assert so_far.moments().mean == pytest.approx(Moments.of(chances, sizes).mean)
     elif (large & ~read).any():
         assert so_far.moments() is None
+
+
+@pytest.mark.parametrize("new", [20, 200, 1000, 3000])
+def test_unread_texts_from_a_later_import_get_some_of_each_stance_and_may_hold_any(new):
+    count, values = 1000 + new, []
+    for random in map(np.random.default_rng, range(50)):
+        chances = np.eye(3)[random.choice(3, count, p=[0.2, 0.5, 0.3])]
+        read = random.permutation(count) >= new
+        every, known = Texts(np.where(read[:, None], chances, np.nan), np.ones(count)), chances[read].sum(0)
+        found = PartlyRead(every, every.only([]), count, count, 1).count(np.zeros(3), known)
+        value, low, high = (np.transpose(found) * count - known) / new
+        assert (low, high) == (pytest.approx([0] * 3), pytest.approx([1] * 3))
+        values.append(value)
+    assert np.min(values) > 0.05 and np.abs(np.subtract(values, [0.2, 0.5, 0.3])).mean() < 0.05
+
+
+def test_a_large_sample_speaks_for_the_unread_texts_however_the_read_ones_lean():
+    random = np.random.default_rng(0)
+    votes = random.choice(3, 20_000)
+    read = (np.arange(20_000) < 3000) | (votes == 0)
+    every = Texts(np.where(read[:, None], np.eye(3)[votes], np.nan), np.ones(20_000))
+    found = PartlyRead(every, every.only([]), 20_000, 20_000, 1).count(np.zeros(3), np.bincount(votes[read]))
+    assert [one.value for one in found] == pytest.approx([1 / 3] * 3, abs=0.02)
