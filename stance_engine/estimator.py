@@ -16,7 +16,7 @@ from pandas import isna
 from sklearn.base import BaseEstimator, ClassifierMixin
 from tqdm.auto import tqdm
 
-from stance_engine import fecl, hub, modelfile, stcc
+from stance_engine import fecl, hub, known_questions, modelfile, stcc
 from stance_engine.cache import Cache
 from stance_engine.device import has_gpu
 from stance_engine.errors import EngineError
@@ -73,9 +73,8 @@ class _Estimator(ClassifierMixin, BaseEstimator, Generic[Chosen], ABC):
             raise EngineError(f"The settings of {type(self).__name__} must be {self._SETTINGS.__name__}.")
         taken = {replace(example, stance=None) for example in labelled}
         pool = _sample([example for example in dict.fromkeys(examples) if example not in taken], settings)
-        return self._adopt(
-            self._train(_reader(self.backbone, None, self.cache), settings, labelled, pool), settings
-        )
+        model = self._train(_reader(self.backbone, None, self.cache), settings, labelled, pool)
+        return self._adopt(model, settings, list(by_question(examples)))
 
     @abstractmethod
     def _train(
@@ -84,7 +83,7 @@ class _Estimator(ClassifierMixin, BaseEstimator, Generic[Chosen], ABC):
 
     def predict_proba(self, texts: Iterable[str], targets: Targets = None) -> np.ndarray:
         """`[n, 3]`, with columns in the order of `classes_`: favor, against, none."""
-        return self._fitted().predict_examples(self._examples(texts, targets, self._fitted().correction.fits))
+        return self._fitted().predict_examples(self._examples(texts, targets, self._questions))
 
     def predict(self, texts: Iterable[str], targets: Targets = None) -> np.ndarray:
         return np.array(STANCES)[self.predict_proba(texts, targets).argmax(1)]
@@ -93,7 +92,8 @@ class _Estimator(ClassifierMixin, BaseEstimator, Generic[Chosen], ABC):
         """Writes one safetensors file. It names the backbone, and holds only what was trained."""
         model = self._fitted()
         target = astuple(self.target) if isinstance(self.target, Question) else self.target
-        model.save(Path(path), {"target": target, "settings": self.settings_.model_dump()})
+        notes = {"target": target, "trained_on": [astuple(question) for question in self._questions]}
+        model.save(Path(path), notes | {"settings": self.settings_.model_dump()})
 
     @classmethod
     def load(cls, path: str | Path, *, backbone: str | None = None, cache: str | Path | None = None) -> Self:
@@ -107,13 +107,15 @@ class _Estimator(ClassifierMixin, BaseEstimator, Generic[Chosen], ABC):
             name, revision = backbone or description["backbone"], description["revision"]
             target, settings = description.get("target"), cls._SETTINGS(**description.get("settings", {}))
             target = Question(*target) if isinstance(target, list) else target
+            questions = known_questions.learned(description)
         except (KeyError, TypeError, ValueError) as error:
             raise modelfile.damaged(Path(path)) from error
         model = StanceModel.load(Path(path), _reader(name, None if backbone else revision, cache))
-        return cls(target, settings=settings, backbone=name, cache=cache)._adopt(model, settings)
+        return cls(target, settings=settings, backbone=name, cache=cache)._adopt(model, settings, questions)
 
-    def _adopt(self, model: StanceModel, settings: Chosen) -> Self:
-        self._model, self.settings_, self.classes_ = model, settings, np.array(STANCES)
+    def _adopt(self, model: StanceModel, settings: Chosen, questions: list[Question]) -> Self:
+        self._model, self._questions = model, questions
+        self.settings_, self.classes_ = settings, np.array(STANCES)
         return self
 
     def _fitted(self) -> StanceModel:
@@ -122,7 +124,7 @@ class _Estimator(ClassifierMixin, BaseEstimator, Generic[Chosen], ABC):
         return self._model
 
     def _examples(
-        self, texts: Iterable[str], targets: Targets, known: Collection[Question] = ()
+        self, texts: Iterable[str], targets: Targets, trained: Collection[Question] = ()
     ) -> list[Example]:
         bodies = [] if isinstance(texts, str) else list(texts)
         if isinstance(texts, str) or hasattr(texts, "columns"):
@@ -135,9 +137,11 @@ class _Estimator(ClassifierMixin, BaseEstimator, Generic[Chosen], ABC):
         each = [targets] * len(bodies) if isinstance(targets, str | Question) else list(targets)
         if len(each) != len(bodies):
             raise EngineError(f"There are {len(bodies)} texts but {len(each)} targets.")
-        return [
-            Example(_question(target, known), str(body)) for target, body in zip(each, bodies, strict=True)
-        ]
+        if odd := [target for target in each if not isinstance(target, str | Question)]:
+            raise EngineError(f"The target {odd[0]!r} is neither a name nor a Question.")
+        given = {target for target in (self.target, *each) if isinstance(target, Question)}
+        meant = {target: _question(target, trained, given) for target in dict.fromkeys(each)}
+        return [Example(meant[target], str(body)) for target, body in zip(each, bodies, strict=True)]
 
 
 class STCC(_Estimator[StccSettings]):
@@ -165,13 +169,12 @@ class FECL(_Estimator[FeclSettings]):
         return fecl.train(reader, settings, fecl.find_topics(settings, labelled + pool), labelled, pool)
 
 
-def _question(target: Target, known: Collection[Question]) -> Question:
-    if not isinstance(target, str | Question):
-        raise EngineError(f"The target {target!r} is neither a name nor a Question.")
+def _question(target: Target, trained: Collection[Question], given: Collection[Question]) -> Question:
+    """Only a name that nobody has given sentences gets the usual ones."""
     if isinstance(target, Question):
         return target
-    # A model that was trained on a claim with a thing's sentences keeps them.
-    return Question(str(target)) if Question(str(target)) in known else question_for(str(target))
+    name = str(target)
+    return known_questions.named(name, trained) or known_questions.named(name, given) or question_for(name)
 
 
 def _index(stance: str | None) -> int | None:

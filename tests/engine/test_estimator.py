@@ -9,8 +9,9 @@ import pytest
 from sklearn.model_selection import cross_val_score
 
 import stance_engine
-from stance_engine import STCC, EngineError, FeclSettings, Question, StccSettings, stcc
+from stance_engine import FECL, STCC, EngineError, FeclSettings, Question, StccSettings, modelfile, stcc
 from stance_engine.stances import STANCES
+from stance_engine.wordings import WORDINGS
 
 DOCS = Path(__file__).parents[2] / "docs" / "library.md"
 QUICK = StccSettings(rounds=1, teacher_epochs=2, epochs=1)
@@ -100,3 +101,49 @@ def test_a_name_keeps_the_plain_sentences_that_it_was_trained_with(estimator):
     texts, plain = ["I love bike lanes", "I hate bike lanes"], Question("bike lanes are great")
     estimator.fit(texts, ["favor", "against"], plain)
     assert (estimator.predict_proba(texts, plain.target) == estimator.predict_proba(texts, plain)).all()
+
+
+@pytest.mark.parametrize("correction", [True, False])
+@pytest.mark.parametrize(("method", "settings"), [(STCC, QUICK), (FECL, FeclSettings(topic_masking=False))])
+def test_a_name_means_the_sentences_that_it_was_trained_with(
+    method, settings, correction, tiny_backbone, labelled, tmp_path
+):
+    own = {
+        "bike lanes": Question("bike lanes", *WORDINGS["policy"]),
+        "wind farms": Question("wind farms", "I love {target}", "I hate {target}"),
+    }
+    texts, asked = [e.text for e in labelled], [own[e.question.target] for e in labelled]
+    settings = settings.model_copy(update={"correction": correction})
+    model = method(settings=settings, backbone=str(tiny_backbone().path))
+    model.fit(texts, [STANCES[e.stance] for e in labelled], asked).save(tmp_path / "model.safetensors")
+    for one in (model, method.load(tmp_path / "model.safetensors")):
+        for name, question in own.items():
+            expected = one.predict_proba(texts[:2], question)
+            assert (one.predict_proba(texts[:2], name) == expected).all()
+            assert (one.predict_proba(texts[:2], f" {name.title()}") == expected).all()
+            assert (one.predict_proba(texts[:2], Question(name)) != expected).any()
+
+
+def test_a_name_in_fit_means_the_question_of_that_name_unless_there_are_two(estimator):
+    texts, stances = ["I love bike lanes", "I hate bike lanes"], ["favor", "against"]
+    policy, event = (Question("bike lanes", *WORDINGS[kind]) for kind in ("policy", "event"))
+    expected = estimator.fit(texts, stances, policy).predict_proba(texts, policy)
+    for own, targets in ((policy, "bike lanes"), (None, [policy, "bike lanes"])):
+        estimator.set_params(target=own).fit(texts, stances, targets)
+        assert estimator.predict_proba(texts, policy) == pytest.approx(expected, abs=1e-3)
+    with pytest.raises(EngineError, match="2 pairs of sentences"):
+        estimator.fit(texts, stances, [policy, event]).predict(texts, "bike lanes")
+
+
+@pytest.mark.parametrize("correction", [True, False])
+def test_a_file_that_lists_no_questions_keeps_the_sentences_that_it_has(estimator, correction, tmp_path):
+    texts, path = ["I love bike lanes", "I hate bike lanes"], tmp_path / "model.safetensors"
+    policy = Question("bike lanes", *WORDINGS["policy"])
+    settings = QUICK.model_copy(update={"correction": correction})
+    estimator.set_params(target=None if correction else policy, settings=settings)
+    estimator.fit(texts, ["favor", "against"], policy).save(path)
+    description, arrays = modelfile.read(path)
+    description.pop("trained_on", None)
+    modelfile.write(path, description, arrays)
+    loaded = STCC.load(path)
+    assert (loaded.predict_proba(texts, "bike lanes") == loaded.predict_proba(texts, policy)).all()
