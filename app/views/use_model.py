@@ -40,11 +40,13 @@ def form(workspace: Workspace, chosen: Visit | None) -> None:
         return
     with explaining(), _on_disk(weights) as path:
         model = model_files.check(workspace.config, path, weights.name)
-        plain.aside(f"This model gives each text's stance on {listed(model.targets)}.")
+        about = listed(model.targets) if model.targets else "the target that you give it"
+        plain.aside(f"This model gives each text's stance on {about}.")
         names = [] if texts or not chosen else [chosen.target]
-        if texts and len(model.targets) == 1:
+        if texts and len(model.targets) <= 1:
             advice = "A new name keeps them apart from the texts that you have."
-            names = [st.text_input("The target that gets the new texts", model.targets[0], help=advice)]
+            own = next(iter(model.targets), "")
+            names = [st.text_input("The target that gets the new texts", own, help=advice)]
         if not st.button("Score the texts", type="primary"):
             return
         with st.spinner("Starting"):
