@@ -8,6 +8,8 @@ from sqlalchemy.orm import Session
 
 from db import labels, predictions, runs, sources, targets, texts
 from db.models import Definition, Run, Target
+from stance_engine import hub
+from stance_engine.languages import NONE_BIAS, none_bias_of
 from stance_engine.question import Question
 
 # The instant model's fit grows with the cube of its labels, and gains little from more than these.
@@ -24,6 +26,21 @@ def untrained_key(method: str, definition: Definition, backbone: str) -> str:
     """Zero-shot and instant have one run each for a target's sentences, which new guidelines leave alone."""
     asked = json.dumps([backbone, *question_of(definition).sentences]).encode()
     return f"{method}:{definition.target_id}:{hashlib.sha256(asked).hexdigest()[:20]}"
+
+
+def is_outdated(backbone: str, revision: str | None) -> bool:
+    """Whether a backbone in a folder on this machine no longer answers as it did at that revision."""
+    found = hub.locate(backbone) if hub.folder_of(backbone) else None
+    if found is None or revision in (None, found.revision):
+        return False
+    # The same weights have an older form of revision too, under which every folder had the usual bias.
+    return not hub.locate(backbone, revision) or none_bias_of(backbone) != NONE_BIAS
+
+
+def untrained(session: Session, method: str, definition: Definition, backbone: str) -> Run | None:
+    """The zero-shot or instant run, unless other weights made it. The next job retires such a run."""
+    run = runs.keyed(session, untrained_key(method, definition, backbone))
+    return None if run and is_outdated(backbone, run.revision) else run
 
 
 @dataclass(frozen=True)
@@ -56,8 +73,8 @@ def instant_name(labelled: bool) -> str:
 
 def lineup(session: Session, target_id: int, backbone: str) -> Lineup:
     definition = targets.definition(session, target_id)
-    zero_shot = runs.keyed(session, untrained_key("zero-shot", definition, backbone))
-    instant = runs.keyed(session, untrained_key("instant", definition, backbone))
+    zero_shot = untrained(session, "zero-shot", definition, backbone)
+    instant = untrained(session, "instant", definition, backbone)
     chosen_id = session.get_one(Target, target_id).active_run_id
     chosen = session.get_one(Run, chosen_id) if chosen_id else None
     labelled = bool(texts.sample(session, target_id, 1, state="labelled"))
@@ -77,7 +94,8 @@ def fecl_beneath(session: Session, target_id: int, backbone: str) -> Run | None:
     for run in runs.history(session, target_id):
         # Nobody knows which labels a model from a file has seen.
         finished_here = run.job and (run.job.kind, run.job.status) == ("train", "done")
-        if finished_here and run.method == "fecl" and run.backbone == backbone:
+        same_backbone = run.backbone == backbone and not is_outdated(backbone, run.revision)
+        if finished_here and run.method == "fecl" and same_backbone:
             asked, current = (
                 runs.definition(session, run.id, target_id),
                 targets.definition(session, target_id),

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from app.lineup import is_outdated
 from app.workspace import Workspace
-from db import facts
+from db import facts, revisions
 from stance_engine import hub
 
 
@@ -11,7 +12,7 @@ def current(workspace: Workspace) -> str | None:
     """What the cache's readings are kept under. None: nothing can have been read yet."""
     backbone = workspace.backbone
     # The web server of a team need not have the backbone, as other machines may do all the reading.
-    if noted := _noted(workspace, backbone):
+    if noted := agreed(workspace, backbone):
         return noted
     found = hub.locate(backbone)
     return found.revision if found else None
@@ -23,6 +24,12 @@ def agreed(workspace: Workspace, backbone: str) -> str | None:
 
 
 def note(workspace: Workspace, found: hub.Backbone) -> None:
+    """Before a job reads with the backbone as it is now, whatever earlier weights answered is retired."""
+    with workspace.db.read() as session:
+        outdated = [one for one in revisions.in_use(session, found.name) if is_outdated(found.name, one)]
+    if outdated:
+        with workspace.db.write() as session:
+            revisions.retire(session, found.name, outdated)
     if workspace.db.shared and _noted(workspace, found.name) != found.revision:
         with workspace.db.write() as session:
             facts.put(session, f"revision of {found.name}", found.revision)

@@ -19,12 +19,10 @@ from stance_engine import products
 from stance_engine.encoder import Distances, Embeddings, Encoder, Entailment
 from stance_engine.errors import EngineError
 from stance_engine.hub import CONFIG, WEIGHTS, Backbone
-from stance_engine.languages import MULTILINGUAL_BACKBONE
+from stance_engine.languages import none_bias_of
 from stance_engine.layers import Dense, Layer, Norm
 
 LONGEST_WINDOW = 512
-# The multilingual model is slower to see entailment, and would call most texts none.
-NONE_BIAS, NONE_BIASES = -1.0, {MULTILINGUAL_BACKBONE: -3.0}
 
 
 @dataclass(frozen=True)
@@ -94,7 +92,7 @@ REQUIRED_OPTIONS = {
 
 def load_encoder(backbone: Backbone, device: torch.device) -> Encoder:
     try:
-        return _Checkpoint(Path(backbone.path)).encoder(device, NONE_BIASES.get(backbone.name, NONE_BIAS))
+        return _Checkpoint(Path(backbone.path)).encoder(device, none_bias_of(backbone.name))
     except KeyError as error:
         raise EngineError(f"The model {backbone.name} cannot be used: it lacks {error}.") from error
     except (OSError, ValueError, TypeError, AttributeError, SafetensorError) as error:

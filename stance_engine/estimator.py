@@ -110,7 +110,9 @@ class _Estimator(ClassifierMixin, BaseEstimator, Generic[Chosen], ABC):
             questions = known_questions.learned(description)
         except (KeyError, TypeError, ValueError) as error:
             raise modelfile.damaged(Path(path)) from error
-        model = StanceModel.load(Path(path), _reader(name, None if backbone else revision, cache))
+        # A backbone that does not fit is then refused in the model's own words.
+        wanted = None if backbone and not hub.locate(str(name), revision) else revision
+        model = StanceModel.load(Path(path), _reader(name, wanted, cache))
         return cls(target, settings=settings, backbone=name, cache=cache)._adopt(model, settings, questions)
 
     def _adopt(self, model: StanceModel, settings: Chosen, questions: list[Question]) -> Self:

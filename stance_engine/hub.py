@@ -1,15 +1,14 @@
 """Finds a backbone on this machine, or downloads it. Only `download` touches the network."""
 
-import hashlib
 import io
-import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from stance_engine import fingerprints
 from stance_engine.errors import EngineError
 from stance_engine.settings import DEFAULT_BACKBONE
 
@@ -36,11 +35,14 @@ class Backbone:
 
 def locate(name: str, revision: str | None = None) -> Backbone | None:
     """The model in a local folder or in the hub's cache, if all of it is there."""
-    folder = _local_folder(name)
-    if folder is not None:
-        found = Backbone(name, folder, _fingerprint(folder)) if _is_complete(folder) else None
-        return found if found and revision in (None, found.revision) else None
-    if not HUB_NAME.fullmatch(name):
+    if folder := folder_of(name):
+        files = CONFIG, WEIGHTS, *_tokenizer_among({file.name for file in folder.iterdir() if file.is_file()})
+        current = fingerprints.of_contents([folder / file for file in files])
+        if revision in (None, current):
+            return Backbone(name, folder, current)
+        older = fingerprints.of_starts(folder / CONFIG, folder / WEIGHTS)
+        return Backbone(name, folder, older) if revision == older else None
+    if _local_folder(name) or not HUB_NAME.fullmatch(name):
         return None
     repository = _hub_cache() / f"models--{name.replace('/', '--')}"
     reference = repository / "refs" / (revision or "main")
@@ -54,6 +56,12 @@ def locate(name: str, revision: str | None = None) -> Backbone | None:
     return None
 
 
+def folder_of(name: str) -> Path | None:
+    """The local folder of this name, if it holds a model."""
+    folder = _local_folder(name)
+    return folder if folder and _is_complete(folder) else None
+
+
 def download_size(name: str) -> int | None:
     """The download's size in bytes, where that is known without asking the hub."""
     return DEFAULT_BACKBONE_BYTES if name == DEFAULT_BACKBONE else None
@@ -63,9 +71,9 @@ def download(name: str, progress: Callable[[int, int | None], None], revision: s
     """The model, fetched first if it is not here. `progress` gets the bytes done and the total."""
     if found := locate(name, revision):
         return found
-    if folder := _local_folder(name):
-        if _is_complete(folder):
-            raise EngineError(f"The model in {name} has changed since it was used. Train again.")
+    if folder_of(name):
+        raise EngineError(f"The model in {name} has changed since it was used. Train again.")
+    if _local_folder(name):
         raise EngineError(f"The folder {name} is not a model: it needs {CONFIG}, {WEIGHTS} and a tokenizer.")
     if not HUB_NAME.fullmatch(name):
         raise EngineError(f"The model {name!r} is neither a folder nor the name of a Hugging Face model.")
@@ -103,7 +111,7 @@ def _fetch(name: str, revision: str | None, progress: Callable[[int, int | None]
     info = HfApi().model_info(name, revision=revision, timeout=CONNECT_SECONDS)
     commit = str(info.sha)
     offered = {file.rfilename for file in info.siblings or []}
-    tokenizer = [file for file in ((TOKENIZER,) if TOKENIZER in offered else VOCABULARIES) if file in offered]
+    tokenizer = _tokenizer_among(offered)
     if not tokenizer or not {CONFIG, WEIGHTS} <= offered:
         raise EngineError(f"The model {name} cannot be used: it needs {CONFIG}, {WEIGHTS} and a tokenizer.")
     # The weights come last, so that a model that has them is complete.
@@ -151,17 +159,5 @@ def _is_complete(folder: Path) -> bool:
     return has_tokenizer and (folder / CONFIG).is_file() and (folder / WEIGHTS).is_file()
 
 
-def _fingerprint(folder: Path) -> str:
-    """A hash of the options and the start of every tensor: quick, and the same for a copy of the folder."""
-    digest = hashlib.sha1((folder / CONFIG).read_bytes(), usedforsecurity=False)
-    with (folder / WEIGHTS).open("rb") as weights:
-        header = weights.read(min(int.from_bytes(weights.read(8), "little"), 2**24))
-        digest.update(header)
-        try:
-            starts = [entry["data_offsets"][0] for entry in json.loads(header).values() if "shape" in entry]
-        except (ValueError, KeyError, TypeError, AttributeError):
-            starts = []  # Loading the weights will say what is wrong with them.
-        for start in starts:
-            weights.seek(8 + len(header) + start)
-            digest.update(weights.read(4096))
-    return digest.hexdigest()
+def _tokenizer_among(files: Container[str]) -> list[str]:
+    return [file for file in ((TOKENIZER,) if TOKENIZER in files else VOCABULARIES) if file in files]

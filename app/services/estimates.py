@@ -8,9 +8,9 @@ from sqlalchemy.orm import Session
 
 from app import pace, revisions
 from app.jobs.sizes import HEAD
-from app.lineup import untrained_key
+from app.lineup import untrained
 from app.workspace import Workspace
-from db import predictions, runs, sources, targets, texts
+from db import predictions, sources, targets, texts
 from stance_engine import hub
 from stance_engine.costs import ACTIVATION_BYTES_PER_TOKEN, READING_BYTES
 from stance_engine.transfer import MOST_LABELS
@@ -91,7 +91,7 @@ def for_target(workspace: Workspace, target_id: int) -> Estimate:
 def unread(session: Session, target_id: int, backbone: str) -> tuple[int, float]:
     """How many of the target's texts the backbone has yet to read, and their mean length."""
     count, characters = texts.size(session, target_id)
-    run = runs.keyed(session, untrained_key("zero-shot", targets.definition(session, target_id), backbone))
+    run = untrained(session, "zero-shot", targets.definition(session, target_id), backbone)
     return count - (predictions.count(session, run.id, target_id) if run else 0), characters / max(count, 1)
 
 

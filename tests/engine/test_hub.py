@@ -6,10 +6,12 @@ import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
 from huggingface_hub import constants
+from safetensors.numpy import save_file
 
-from stance_engine import hub
+from stance_engine import fingerprints, hub
 from stance_engine.errors import EngineError
 
 COMMIT = "c" * 40
@@ -110,6 +112,16 @@ def test_a_path_that_is_no_model_is_refused_without_asking_the_hub(server, tmp_p
     assert not server.requests
 
 
+@pytest.mark.parametrize("file", ["model.safetensors", "tokenizer.json"])
+def test_a_change_anywhere_in_a_folders_model_is_a_new_revision(file, tiny_backbone, tmp_path):
+    folder = shutil.copytree(tiny_backbone().path, tmp_path / "copy")
+    save_file({"weight": np.zeros(5000)}, folder / "model.safetensors")
+    before = hub.locate(str(folder)).revision
+    (folder / "draft").write_bytes((folder / file).read_bytes()[:-1] + b"1")
+    (folder / "draft").replace(folder / file)
+    assert hub.locate(str(folder)).revision != before
+
+
 def test_a_folders_revision_follows_its_contents(tiny_backbone, tmp_path):
     original = tiny_backbone()
     folder = shutil.copytree(original.path, tmp_path / "copy")
@@ -118,3 +130,20 @@ def test_a_folders_revision_follows_its_contents(tiny_backbone, tmp_path):
     weights.write_bytes(weights.read_bytes()[:-4] + b"1234")
     with pytest.raises(EngineError, match="has changed"):
         download(str(folder), original.revision)
+
+
+def test_the_older_form_of_a_folders_revision_is_still_found(tmp_path):
+    for name in ("config.json", "tokenizer.json"):
+        (tmp_path / name).write_bytes(FILES[name])
+    header = json.dumps({"weight": {"dtype": "U8", "shape": [5000], "data_offsets": [0, 5000]}}).encode()
+    (tmp_path / "model.safetensors").write_bytes(len(header).to_bytes(8, "little") + header + bytes(5000))
+    older = hashlib.sha1(FILES["config.json"] + header + bytes(4096)).hexdigest()
+    assert download(str(tmp_path), older).revision == older != download(str(tmp_path)).revision
+
+
+def test_a_model_is_recognised_in_any_precision_until_it_is_trained_further(tmp_path):
+    weights, found = np.random.default_rng(0).normal(size=(96, 96)), []
+    for saved in (weights.astype("f4"), weights.astype("f2"), weights.astype("f4") + 0.01):
+        save_file({"bert.pooler.dense.weight": saved}, tmp_path / "model.safetensors")
+        found.append(fingerprints.of_signs(tmp_path / "model.safetensors"))
+    assert found[0] == found[1] != found[2]

@@ -23,3 +23,5 @@ def test_the_multilingual_model_reads_other_languages_with_english_sentences(cac
         pytest.skip(str(error))
     chances = Reader(backbone, cache).read(Question("wind farms"), TEXTS).probabilities
     assert chances.argmax(1).tolist() == [0, 1, 0, 1, 0, 1]
+    in_folder = Reader(hub.locate(str(backbone.path)), cache).read(Question("wind farms"), TEXTS[:1])
+    assert in_folder.probabilities == pytest.approx(chances[:1], abs=0.01)
