@@ -40,9 +40,13 @@ class Request:
 @dataclass(frozen=True)
 class Summary:
     run: Run
-    targets: list[str]
+    targets: dict[int, str]
     labels: int
     sources: list[str]
+
+    @property
+    def live(self) -> bool:
+        return bool(self.run.job and self.run.job.status in (*jobs.ACTIVE, "paused"))
 
 
 def settings_for(
@@ -176,18 +180,33 @@ def start(workspace: Workspace, request: Request, for_student: Sequence[int] = (
         return runs.add(session, run, [targets.definition(session, t) for t in request.target_ids])
 
 
-def history(workspace: Workspace, target_id: int) -> list[Summary]:
-    """The target's runs, newest first."""
+def history(workspace: Workspace, target_id: int | None = None) -> list[Summary]:
+    """The runs of a target, or of all, newest first."""
     with workspace.db.read() as session:
         return [
             Summary(
                 run,
-                [definition.name for definition in runs.definitions(session, run.id).values()],
+                {t: definition.name for t, definition in runs.definitions(session, run.id).items()},
                 runs.label_count(session, run.id),
                 [targets.definition(session, source).name for source, _ in sources_of(run)],
             )
             for run in runs.history(session, target_id)
         ]
+
+
+def outstanding(every: Sequence[Summary], target_id: int) -> list[Summary]:
+    """The runs that are live, or that stopped short with none begun since. The target's own come first, and
+    give way only to another of its own."""
+    own = [one for one in every if target_id in one.targets]
+
+    def is_outstanding(one: Summary) -> bool:
+        job, rivals = one.run.job, own if target_id in one.targets else every
+        stopped = (
+            job and job.status != "done" and (rivals[0] is one or rivals[0].run.created_at < job.updated_at)
+        )
+        return one.live or bool(stopped)
+
+    return sorted(filter(is_outstanding, reversed(every)), key=lambda one: target_id not in one.targets)
 
 
 def sources_of(run: Run) -> list[tuple[int, int]]:

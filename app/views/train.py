@@ -4,6 +4,7 @@ import streamlit as st
 
 from app import students
 from app.components import charts, plain
+from app.files.cells import listed
 from app.services import activity, distilling, estimates, scope, scoring, targets, training
 from app.views import backbone, student, train_settings, transfer_check, visit, waiting, workers
 from app.views.label import ENOUGH_LABELS
@@ -24,12 +25,14 @@ def show() -> None:
     if excluded := scope.nothing_left(chosen.workspace, chosen.target_id):
         plain.notice("warning", excluded)
         return
-    history = training.history(chosen.workspace, chosen.target_id)
-    live = [one.run for one in history if one.run.job and one.run.job.status in (*activity.ACTIVE, "paused")]
-    for run in reversed(live):
-        with st.container(border=True):
-            _live(chosen.workspace, run)
-    if not live:
+    every = training.history(chosen.workspace)
+    history = [one for one in every if chosen.target_id in one.targets]
+    # Always there, so that a run that comes and goes does not reset what is below it.
+    with st.container():
+        for one in training.outstanding(every, chosen.target_id):
+            with st.container(border=True):
+                _outstanding(chosen, one)
+    if not any(one.live for one in history):
         if history and history[0].run.name == scoring.chosen(chosen.workspace, chosen.target_id):
             plain.notice("success", f"{history[0].run.name} has finished, and is the active model.")
             if history[0].run.method == students.METHOD:
@@ -42,7 +45,7 @@ def show() -> None:
         _start(chosen)
         if distilling.is_worthwhile(chosen.workspace, [chosen.target_id]):
             student.show(chosen)
-    if ended := [one for one in history if one.run not in live]:
+    if ended := [one for one in every if not one.live]:
         _history(chosen, ended)
     workers.show(chosen.workspace)
     with st.expander("The pretrained model"):
@@ -123,19 +126,30 @@ def _sources(chosen: Visit, offered: dict[int, str]) -> list[int]:
     return [target_id for target_id in offered if target_id not in refused]
 
 
-def _live(workspace: Workspace, run: Run) -> None:
-    assert run.job
-    plain.heading(run.name)
-    if run.job.status == "paused":
+def _outstanding(chosen: Visit, one: training.Summary) -> None:
+    """Another target's run shows only how it stands."""
+    workspace, run, job, own = chosen.workspace, one.run, one.run.job, chosen.target_id in one.targets
+    assert job
+    with st.container(horizontal=True, vertical_alignment="center"):
+        plain.heading(f"{run.name}, on {listed(list(one.targets.values()), 3)}")
+        if not own and (theirs := one.targets.keys() & targets.names(workspace)):
+            st.button("Go to its target", key=f"go-{run.id}", on_click=visit.choose, args=(min(theirs),))
+    if job.status == "paused":
         after = f"round {run.round}" if run.round else "the teacher"
         plain.notice("info", f"Paused after {after}. The next round will use your verdicts.")
-        visit.next_step("review", "Review its pseudo-labels")
+        if own:
+            visit.next_step("review", "Review its pseudo-labels")
         with st.container(horizontal=True):
-            st.button("Continue", type="primary", on_click=activity.resume, args=(workspace, run.job.id))
-            st.button("Cancel", on_click=activity.cancel, args=(workspace, run.job.id))
-        _losses(workspace, run)
-    else:
-        waiting.is_done(workspace, run.job)
+            its = workspace, job.id
+            st.button(
+                "Continue", key=f"continue-{job.id}", type="primary", on_click=activity.resume, args=its
+            )
+            st.button("Cancel", key=f"cancel-{job.id}", on_click=activity.cancel, args=its)
+        if own:
+            _losses(workspace, run)
+        return
+    waiting.is_done(workspace, job)
+    if own and one.live:
         plain.aside("You can close this tab, or go on labelling: the run goes on.")
         st.fragment(_verdicts, run_every=3)(workspace, run)
         st.fragment(_losses, run_every=3)(workspace, run)
@@ -165,7 +179,7 @@ def _history(chosen: Visit, ended: list[training.Summary]) -> None:
             "Run": one.run.name,
             "Started (UTC)": f"{one.run.created_at:%Y-%m-%d %H:%M}",
             "Outcome": jobs[one.run.name].status,
-            "Targets": plain.shorten("; ".join(one.targets)),
+            "Targets": plain.shorten("; ".join(one.targets.values())),
             "Labels": one.labels,
             "Took": estimates.duration(jobs[one.run.name].state.get("seconds", 0)),
             "Device": one.run.device or "",
@@ -174,9 +188,10 @@ def _history(chosen: Visit, ended: list[training.Summary]) -> None:
         for one in ended
     ]
     st.dataframe(rows, hide_index=True, alt="Earlier runs")
-    name = st.selectbox("Details of", list(jobs), key=f"details-{ended[0].run.id}")
+    own = next((n for n, one in enumerate(ended) if chosen.target_id in one.targets), 0)
+    name = st.selectbox("Details of", list(jobs), own, key=f"details-{ended[own].run.id}")
     run = next(one.run for one in ended if one.run.name == name)
-    waiting.is_done(chosen.workspace, jobs[name])
+    waiting.is_done(chosen.workspace, jobs[name], "details")
     _losses(chosen.workspace, run)
     with st.expander("Settings"):
         record = {"backbone": run.backbone, "revision": run.revision} | run.settings

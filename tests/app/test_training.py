@@ -198,3 +198,17 @@ def test_wrong_settings_start_nothing(changes, cause, workspace, cars):
     with pytest.raises(UserError, match=cause):
         training.start(workspace, training.Request([cars], changes=changes))
     assert training.history(workspace, cars) == []
+
+
+def test_a_stopped_run_is_outstanding_until_another_begins(workspace, cars, stancelab, csv_file):
+    stancelab("import", csv_file("text,stance", ("More buses", "favor")), "--target", "buses")
+
+    def outstanding(target_id):
+        return [one.run.name for one in training.outstanding(training.history(workspace), target_id)]
+
+    activity.cancel(workspace, training.start(workspace, training.Request([cars])).job_id)
+    assert outstanding(cars) == outstanding(2) == ["stcc-1"]
+    training.start(workspace, training.Request([2]))
+    assert (outstanding(cars), outstanding(2)) == (["stcc-1", "stcc-2"], ["stcc-2"])
+    training.start(workspace, training.Request([cars]))
+    assert (outstanding(cars), outstanding(2)) == (["stcc-3", "stcc-2"], ["stcc-2", "stcc-3"])
