@@ -19,7 +19,7 @@ from app.services import estimates
 from app.workspace import Workspace
 from db import jobs, model_questions, runs, targets, texts
 from db.models import Definition, Run
-from stance_engine import hub, modelfile
+from stance_engine import hub, known_questions, modelfile, wordings
 from stance_engine.errors import EngineError
 from stance_engine.languages import MULTILINGUAL_BACKBONE
 from stance_engine.presets import METHODS, PAPER_BACKBONE
@@ -36,6 +36,7 @@ class ModelFile:
     backbone: str
     revision: str
     questions: list[Question]
+    trained_on: list[Question]  # with its sources
     settings: dict[str, Any]
     learned_from: frozenset[str]
     """A fingerprint of each text whose label it saw."""
@@ -44,11 +45,15 @@ class ModelFile:
     def targets(self) -> list[str]:
         return [question.target for question in self.questions]
 
-    def question_for(self, target: str) -> Question:
-        """A model that knows one question asks it of a target of any name."""
-        for question in self.questions:
-            if len(self.questions) == 1 or targets.fold(question.target) == targets.fold(target):
-                return question
+    def question_for(self, target: str, its_own: Question | None = None) -> Question:
+        """The model's question of that name, or else its only one. Failing that, FECL, which is made for new
+        targets, and a file that names no target take the target's own."""
+        if known := known_questions.named(target, [*self.questions, *self.trained_on]):
+            return known
+        if len(self.questions) == 1:
+            return self.questions[0]
+        if self.method == "fecl" or not self.questions:
+            return its_own or wordings.question_for(target)
         raise UserError(f"{self.name} is about {listed(self.targets)}, not about {quoted(target)}.")
 
 
@@ -100,8 +105,7 @@ def check(config: Config, path: Path, name: str | None = None) -> ModelFile:
         raise UserError(f"There is no file {path}.")
     try:
         description, arrays = modelfile.read(path)
-        asked = description.get("questions") or description["corrected"] or [description["target"]]
-        questions = [Question(one) if isinstance(one, str) else Question(*one) for one in asked]
+        questions, trained_on = known_questions.intended(description), known_questions.learned(description)
         method, revision = description.get("method", "stcc"), str(description["revision"])
         settings, seen = dict(description.get("settings", {})), frozenset(description.get("learned_from", ()))
         backbone = _backbone(config.backbone, name, str(description["backbone"]), revision)
@@ -109,7 +113,7 @@ def check(config: Config, path: Path, name: str | None = None) -> ModelFile:
         raise _unusable(path, name) from None
     if method not in METHODS or not arrays:
         raise UserError(f"{name} is a kind of model that this version of Stancelab cannot use. Upgrade.")
-    return ModelFile(path, name, method, backbone, revision, questions, settings, seen)
+    return ModelFile(path, name, method, backbone, revision, questions, trained_on, settings, seen)
 
 
 def _unusable(path: Path, name: str) -> UserError:
@@ -170,7 +174,7 @@ def start(workspace: Workspace, model: ModelFile, target_ids: Sequence[int]) -> 
 
 def _definition(session: Session, model: ModelFile, target_id: int) -> Definition:
     current = targets.definition(session, target_id)
-    question = model.question_for(current.name)
+    question = model.question_for(current.name, question_of(current))
     if question == question_of(current):
         return current
     return model_questions.add(session, target_id, *astuple(question))

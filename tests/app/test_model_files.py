@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from app.services import model_files, targets
+from app.lineup import question_of
+from app.services import applying, model_files, targets
 from db import predictions, runs, texts
-from stance_engine import modelfile
+from stance_engine import FECL, FeclSettings, Question, modelfile
+from stance_engine.wordings import WORDINGS
 
 TARGET = "a car-free city centre"
 
@@ -102,3 +104,34 @@ def test_texts_that_will_not_do_make_no_workspace(model_file, stancelab, csv_fil
         "apply", model_file(), csv_file("text,label", ("Hi", "7")), fails=True
     )
     assert not home.exists()
+
+
+def test_a_librarys_fecl_file_that_has_only_sources_takes_any_target(
+    with_model, small_backbone, workspace, stancelab, csv_file, demo_rows, finish, tmp_path
+):
+    path, trams = tmp_path / "fecl.safetensors", Question("trams", *WORDINGS["policy"])
+    _, bodies, stances = zip(*demo_rows[:4], strict=True)
+    model = FECL(settings=FeclSettings(topic_masking=False), backbone=small_backbone.name)
+    model.fit(bodies, stances, [TARGET, trams] * 2).save(path)
+    stancelab("import", csv_file("text", ["More buses, please"]), "--target", "buses")
+    targets.define(workspace, 1, "They want {target}.", "They do not want {target}.", "")
+    buses = question_of(targets.definition(workspace, 1))
+    checked = model_files.check(workspace.config, path)
+    assert (checked.targets, checked.question_for("Trams")) == ([TARGET, "trams"], trams)
+
+    description, arrays = modelfile.read(path)
+    del description["trained_on"]  # as an older file has it
+    modelfile.write(older := tmp_path / "older.safetensors", description, arrays)
+    for file in (path, older):
+        started = applying.to_targets(workspace, model_files.check(workspace.config, file), ["buses"])
+        finish(started.run.job_id)
+        with workspace.db.read() as session:
+            [found] = predictions.get(session, started.run.id, 1, [1]).values()
+        assert found == pytest.approx(model.predict_proba(["More buses, please"], buses)[0], abs=0.02)
+    assert "Name one with --target" in stancelab("apply", older, csv_file("text", ["Hi"]), fails=True)
+
+
+def test_a_file_with_no_correction_is_asked_the_sentences_that_the_library_asks(model_file, workspace):
+    claim = "the tax is fair"
+    path = model_file(questions=[], corrected=[], target=claim)
+    assert model_files.check(workspace.config, path).questions == [Question(claim, *WORDINGS["claim"])]
