@@ -20,7 +20,7 @@ def _name(table: Any) -> str:
 
 
 def unused(session: Session, table: Any) -> Iterator[int]:
-    """For the one writer of the table."""
+    """For the one writer of the table. Every insert into it must use this, as no sequence is advanced."""
     return count(_last(session, table) + 1)
 
 

@@ -3,15 +3,12 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from db import targets
 from db.models import Definition
 
 
 def add(session: Session, target_id: int, name: str, favor: str, against: str) -> Definition:
     """A run needs a definition. This one is numbered below 1, so that it never is the current version."""
     lowest = session.scalar(select(func.min(Definition.version)).where(Definition.target_id == target_id))
-    definition = Definition(
-        target_id=target_id, version=(lowest or 0) - 1, name=name, favor=favor, against=against, guidelines=""
-    )
-    session.add(definition)
-    session.flush()
-    return definition
+    fields = {"name": name, "favor": favor, "against": against, "guidelines": ""}
+    return targets.add_definition(session, target_id, (lowest or 0) - 1, **fields)

@@ -33,13 +33,17 @@ def add(session: Session, name: str, favor: str, against: str) -> Target:
     target = Target(id=next(ids.unused(session, Target)), name=name, folded_name=fold(name))
     session.add(target)
     session.flush()
-    _define(session, target.id, 1, name=name, favor=favor, against=against, guidelines="")
+    add_definition(session, target.id, 1, name=name, favor=favor, against=against, guidelines="")
     return target
 
 
-def _define(session: Session, target_id: int, version: int, **fields: str) -> None:
-    number = next(ids.unused(session, Definition))
-    session.add(Definition(id=number, target_id=target_id, version=version, **fields))
+def add_definition(session: Session, target_id: int, version: int, **fields: str) -> Definition:
+    made = Definition(
+        id=next(ids.unused(session, Definition)), target_id=target_id, version=version, **fields
+    )
+    session.add(made)
+    session.flush()
+    return made
 
 
 def definition(session: Session, target_id: int) -> Definition:
@@ -54,7 +58,7 @@ def redefine(session: Session, target_id: int, **changes: str) -> None:
     after = before | changes
     if after == before:
         return
-    _define(session, target_id, current.version + 1, **after)
+    add_definition(session, target_id, current.version + 1, **after)
     target = session.get_one(Target, target_id)
     target.name, target.folded_name = after["name"], fold(after["name"])
 

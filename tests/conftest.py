@@ -25,7 +25,7 @@ settings.load_profile("quick")
 
 SMALL_BACKBONE = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 # The files of tests/app that are about queries. Their tests that need no model run on both databases.
-QUERIES = "accounts audit_import audits dealing importing labelling shares taking_away teams"
+QUERIES = "accounts audit_import audits dealing deleting importing labelling shares taking_away teams"
 
 
 def pytest_addoption(parser):
