@@ -35,7 +35,8 @@ class Card {
     ["pointerdown", "wheel"].forEach((name) => window.addEventListener(name, () => this.wake(), options));
     this.timer = setInterval(() => this.tick(), 250);
     // A search or a filter makes a new card, which must not take the letters that are still being typed.
-    if (!isTyping()) this.focus();
+    // A select box that has closed is done with.
+    if (!isTyping() || document.activeElement.matches('.stSelectbox [aria-expanded="false"]')) this.focus();
   }
 
   part(name) {

@@ -91,7 +91,7 @@ def click(page):
 @pytest.fixture
 def pick(page):
     def option(label, name):
-        page.get_by_role("combobox", name=label).click()
+        page.get_by_role("combobox", name=label, exact=True).click()
         page.get_by_role("option", name=name, exact=True).click()
 
     return option
@@ -111,6 +111,26 @@ def card(page):
 @pytest.fixture
 def saved(page):
     return lambda: expect(page.locator(".card .saved")).to_have_text("All saved")
+
+
+@pytest.fixture
+def lasso(page):
+    """Draws round so much of the map, from the left."""
+
+    def draw(part=1):
+        area = page.locator(".js-plotly-plot .nsewdrag")
+        area.scroll_into_view_if_needed()
+        page.wait_for_function("document.querySelector('.js-plotly-plot')?._fullLayout?._plots?.xy?._scene")
+        box = area.bounding_box()
+        left, top = box["x"] + 2, box["y"] + 2
+        right, bottom = box["x"] + part * box["width"] - 2, box["y"] + box["height"] - 2
+        page.mouse.move(left, bottom)
+        page.mouse.down()
+        for corner in ((left, top), (right, top), (right, bottom), (left + 5, bottom)):
+            page.mouse.move(*corner, steps=4)
+        page.mouse.up()
+
+    return draw
 
 
 @pytest.fixture

@@ -104,7 +104,7 @@ def test_an_earlier_label_can_be_found_and_changed(cars, workspace, server, page
     expect(page.get_by_test_id("stDataFrame").locator("tbody tr")).to_have_count(1)
     page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 52})
     click("Against")
-    expect(page.get_by_text("Saved, for 1 of the texts: against")).to_be_visible()
+    expect(page.get_by_text("Saved, for 1 text: against")).to_be_visible()
     assert {body: item.stance for body, item in labels(workspace).items()} == {demo_rows[0][1]: "against"}
 
 

@@ -40,8 +40,8 @@ def test_form_letters_take_one_label_and_rows_leave_and_come_back(
     click("Label 20 as favor")
     see("Left out, and still without a label: 1.")
     assert exported("stance", options=["--target", "a car ban"])[:22] == [("favor",)] * 20 + [("",)] * 2
-    click("Undo the group's label")
-    see("Undone, for 20 texts.")
+    click("Undo the last group's label")
+    see("on 20 texts.")
 
     click("Scope", "tab")
     page.get_by_label("Words in the text", exact=True).fill("e")

@@ -56,7 +56,7 @@ def test_paste_rename_and_archive(workspace, server, page, click):
     click("Import")
     expect(page.get_by_text("Added 2 rows and 0 labels.")).to_be_visible()
 
-    click("Rename or archive", "tab")
+    click("Rename or delete", "tab")
     page.get_by_role("textbox", name="Name", exact=True).fill("light rail")
     click("Rename")
     expect(page.get_by_role("heading", name="light rail")).to_be_visible()

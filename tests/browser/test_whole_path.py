@@ -18,7 +18,7 @@ TARGET = f"=cars {TRICKS}"
 
 
 def test_from_a_file_to_an_export(
-    with_model, server, page, go, click, pick, card, saved, csv_file, demo_rows
+    with_model, server, page, go, click, pick, card, saved, csv_file, demo_rows, lasso
 ):
     codes = {"favor": "1", "against": "0", "none": "2"}
     rows = [(n, f"={text} {TRICKS}" if int(n) % 9 == 0 else text, s) for n, text, s in demo_rows[:80]]
@@ -74,9 +74,9 @@ def test_from_a_file_to_an_export(
     saved()
     click("In bulk", "tab")
     click("Accept")
-    expect(page.get_by_text("Saved, for 32 of the pseudo-labels")).to_be_visible()
+    expect(page.get_by_text("Saved, for 32 texts")).to_be_visible()
     click("Undo the last change")
-    expect(page.get_by_text("Undone, for 32")).to_be_visible()
+    expect(page.get_by_text(re.compile("Undone: .* on 32 texts"))).to_be_visible()
     click("Continue training")
     expect(page.get_by_text("The next round has started")).to_be_visible()
     go("Train")
@@ -86,12 +86,14 @@ def test_from_a_file_to_an_export(
     pick("Layout", "t-SNE")
     expect(page.get_by_text("This takes under a minute")).to_be_visible()
     click("Draw the map")
-    lasso_everything(page)
+    lasso()
     expect(page.get_by_role("heading", name="80 selected")).to_be_visible()
+    page.get_by_text("Replace 48 labels").click()
+    expect(page.get_by_text("Label 80 texts")).to_be_visible()
     click("None")
-    expect(page.get_by_text("Saved, for 80 of the texts: none")).to_be_visible()
+    expect(page.get_by_text("Saved, for 80 texts: none")).to_be_visible()
     click("Undo the last change")
-    expect(page.get_by_text("Undone, for 80")).to_be_visible()
+    expect(page.get_by_text("Undone: the label none on 80 texts")).to_be_visible()
     click("Attention", "tab")
     page.get_by_role("textbox", name="Search the texts").fill("onerror")
     page.keyboard.press("Enter")
@@ -114,21 +116,3 @@ def test_from_a_file_to_an_export(
     assert by_source["analyst"] == given | pressed
     assert by_source["reviewed"] == reviewed
     assert len(by_source["model"]) == 32
-
-
-def lasso_everything(page):
-    area = page.locator(".js-plotly-plot .nsewdrag")
-    area.scroll_into_view_if_needed()
-    page.wait_for_function("document.querySelector('.js-plotly-plot')?._fullLayout?._plots?.xy?._scene")
-    box = area.bounding_box()
-    left, top, right, bottom = (
-        box["x"] + 2,
-        box["y"] + 2,
-        box["x"] + box["width"] - 2,
-        box["y"] + box["height"] - 2,
-    )
-    page.mouse.move(left, bottom)
-    page.mouse.down()
-    for corner in ((left, top), (right, top), (right, bottom), (left + 5, bottom)):
-        page.mouse.move(*corner, steps=4)
-    page.mouse.up()
