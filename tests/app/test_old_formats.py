@@ -13,6 +13,7 @@ from sqlalchemy import text
 from app import location
 from app.backups.archive import Archive
 from app.config import load_config
+from app.services import bulk, groups, labelling
 from app.workspace import Workspace
 from db import contents, formats, sqlite
 from db.connection import FORMAT, Database
@@ -23,10 +24,10 @@ FORMATS = sorted(path.parent.name for path in KEPT.glob("*/stancelab.sql"))
 SAME = ("id", "target", "text", "stance", "source", "model", "district")
 
 
-def unpack(name, path):
+def unpack(name, path, more=""):
     path.parent.mkdir(exist_ok=True)
     with closing(sqlite3.connect(path)) as file:
-        file.executescript((KEPT / name / "stancelab.sql").read_text("utf-8"))
+        file.executescript((KEPT / name / "stancelab.sql").read_text("utf-8") + more)
         file.execute("PRAGMA journal_mode=WAL")
 
 
@@ -34,10 +35,10 @@ def unpack(name, path):
 def old(home, database, tmp_path):
     """Makes the test's workspace one of that format."""
 
-    def make(name):
+    def make(name, more=""):
         if database == "sqlite":
-            return unpack(name, home / location.FILE)
-        unpack(name, tmp_path / "old.sqlite")
+            return unpack(name, home / location.FILE, more)
+        unpack(name, tmp_path / "old.sqlite", more)
         server = Database(location.of(load_config()))
         with closing(server), server.write() as session, sqlite.looking(tmp_path / "old.sqlite") as source:
             connection = session.connection()
@@ -93,6 +94,31 @@ def test_a_workspace_is_upgraded_after_a_backup_that_restores(name, old, exports
         assert {table: sum(archive.batches(table), []) for table in before} == before  # noqa: RUF017
     stancelab("restore", backup, "--replace")
     exports_as(name)
+
+
+@pytest.mark.both_databases
+def test_what_format_0003_stored_means_the_same_and_can_be_taken_back(old, stancelab, exported):
+    noon = "'2026-12-26 12:00:00'"
+
+    def rule(number, kind, value):
+        fields = json.dumps({"kind": kind, "values": [value], "column": "", "others": False})
+        return f"INSERT INTO exclusions VALUES({number}, 1, '{fields}', 'words', 0, 'model', {noon});"
+
+    def event(number, text, stance, analyst, picked):
+        said = f"NULL, 'label', '{stance}', 'analyst', 0, '', '{analyst}', '{picked}', NULL, NULL, NULL, NULL"
+        when = f"{noon}, {int(picked != 'settle')}"
+        return f"INSERT INTO labels VALUES({number}, 'card:pressed-{number}', 1, 1, {text}, {said}, {when});"
+
+    reopened = "UPDATE target_texts SET state = 'disputed', audit = 1 WHERE target_id = 1 AND text_id = 14;"
+    events = event(30, 14, "favor", "cy", "settle") + event(31, 14, "none", "ana", "audit")
+    old("0003", rule(1, "search", "lumbe") + rule(2, "group", "1") + events + reopened)
+    with closing((workspace := Workspace(load_config())).db):
+        groups.group_by(workspace, 1, "none")  # which applies the rules afresh
+        assert labelling.look_up(workspace, 1, [14])[14].stance == "favor"
+        assert [batch.id for batch in bulk.undoable(workspace, 1, "ana", "audit")] == ["pressed-31"]
+    assert [row["text"][:5] for row in exported() if row["stancelab_excluded"]] == ["Three", "I'm a", "Three"]
+    assert "Deleted 25 rows" in stancelab("imports", "--undo", "last", "--yes")
+    assert not stored()[1]["texts"] and "stcc-1" not in str(stored())
 
 
 @pytest.mark.both_databases

@@ -10,8 +10,8 @@ from db import targets as stored_targets
 from db.models import Job, Run
 
 LETTERS = {
-    13: "Closing the centre to cars will ruin the shops that have served this town for generations, and more.",
-    8: "Our children breathe exhaust on the way to school every morning, so please close the centre this year.",
+    13: "Closing the centre to cars will ruin the shops that have served this town for generations.",
+    8: "Our children breathe exhaust on the way to school every morning, so close the centre this year.",
 }
 
 
