@@ -20,17 +20,20 @@ _TROUBLES = {
     "away": "The connection to the database server is lost. What was saved before is safe. "
     "Try again when the server is back.",
     "crowded": "The database server has no connection to spare. Try again, or raise its max_connections.",
-    "damaged": "The database is damaged. Bring back a backup with `stancelab restore FILE --replace`.",
+    "damaged": "The database {name} is damaged. Bring back a backup with `stancelab restore FILE --replace`. "
+    "An old backup lacks the labels given since, so first see whether `stancelab backup` can make a new one.",
+    "rebuilt": "A file of the workspace that holds no labels was damaged, and is made again by itself. "
+    "What was saved before is safe. Try again.",
 }
 
 
 def describe(error: BaseException) -> str:
     if isinstance(error, EXPECTED):
         return " ".join(str(error).splitlines())
-    from db.errors import trouble
+    from db.errors import DamagedError, trouble
 
     if kind := trouble(error):
-        return _TROUBLES[kind]
+        return _TROUBLES[kind].format(name=error if isinstance(error, DamagedError) else "on the server")
     # SQLAlchemy's own message lists the statement's values, which are the user's texts.
     cause = getattr(error, "orig", None) or error
     detail = getattr(cause, "strerror", None) or str(cause).partition("\n")[0][:300]

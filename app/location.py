@@ -14,7 +14,7 @@ from app.errors import NoWorkspaceError, UserError, describe
 from app.terminal import say
 from db import formats, sqlite
 from db.connection import Database
-from db.errors import NewerFormatError, UnfitError, trouble
+from db.errors import DamagedError, NewerFormatError, UnfitError, trouble
 
 FILE = "stancelab.sqlite"
 NOTE = "postgresql.txt"
@@ -127,14 +127,15 @@ def opening(config: Config, verb: str = "opened") -> Iterator[None]:
         raise UserError(f"{name} is from a newer Stancelab, and was left as it is. Upgrade.") from error
     except UnfitError as error:
         raise UserError(f"{name} cannot be {verb}: {error}.") from error
-    except (OSError, DBAPIError) as error:
+    except (OSError, DBAPIError, DamagedError) as error:
         raise UserError(f"{name} cannot be {verb}{_reason(error, config)}") from None
 
 
-def _reason(error: OSError | DBAPIError, config: Config) -> str:
+def _reason(error: Exception, config: Config) -> str:
     if isinstance(error, DBAPIError) and config.database_url and not getattr(error.orig, "sqlstate", None):
         known = (reason for words, reason in _REFUSALS.items() if re.search(words, str(error.orig)))
         return f": {next(known, 'the server does not answer. Check that it runs, and the URL')}."
     if trouble(error):
         return f". {describe(error)}"
-    return f": {error.strerror if isinstance(error, OSError) else str(error.orig).splitlines()[0]}."
+    cause = getattr(error, "orig", error)
+    return f": {cause.strerror if isinstance(cause, OSError) else str(cause).splitlines()[0]}."

@@ -41,7 +41,8 @@ class Workspace:
             if staging.left(self.home):
                 with self.db.write() as session:  # which a restore on another machine would hold
                     staging.settle(self.home, facts.get(session, "identity"))
-            formats.make_live_tables(self.db)
+            if self.db.shared:  # on SQLite they come with their file
+                formats.make_live_tables(self.db)
             location.note(self.config)
             # This read also leaves a connection open, by which a restore knows that the workspace is in use.
             with self.db.read() as session:
@@ -59,7 +60,7 @@ class Workspace:
             with progress() as show:
                 backup = found and writing.keep(session.connection(), self.home, f"upgrade-{found}", show)
             try:
-                formats.drop_live_tables(self.db)
+                formats.renew_live_tables(self.db)
                 formats.upgrade(session.connection())
                 facts.put(session, "identity", facts.get(session, "identity", uuid4().hex))
                 session.flush()

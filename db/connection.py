@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from sqlalchemy import URL, Engine, Select
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
 from db import sqlite
-from db.errors import BusyError, trouble
+from db.disposable import Disposable
+from db.errors import BusyError, RebuiltError, trouble
+from db.models.base import Live
 
 # The newest migration. Knowing it spares each command the import of Alembic.
 FORMAT = "0003"
@@ -70,6 +72,37 @@ class LiveDatabase(_Transactions):
         return self._write(self._turn, ("live",), wait)
 
 
+class _LiveFile(LiveDatabase):
+    """On SQLite. A transaction that meets damage fails, and the next one finds a new file."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = Disposable(path, Live.metadata)
+        super().__init__(self._file.engine())
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        with self._mending(), super().read() as session:
+            yield session
+
+    @contextmanager
+    def write(self, wait: float = _LIVE_WAIT_SECONDS) -> Iterator[Session]:
+        with self._mending(), super().write(wait) as session:
+            yield session
+
+    @contextmanager
+    def _mending(self) -> Iterator[None]:
+        before = self._file.inode()
+        try:
+            yield
+        except (DBAPIError, TypeError, ValueError) as error:
+            if trouble(error) in ("busy", "full"):
+                raise
+            self.engine.dispose()  # a connection may keep a garbled page of a file that is sound
+            if self._file.mend() != before and before:
+                raise RebuiltError from error
+            raise
+
+
 class Database(_Transactions):
     """A SQLite file, or a PostgreSQL database, which other machines can share."""
 
@@ -84,7 +117,7 @@ class Database(_Transactions):
         else:
             super().__init__(sqlite.engine(place))
             self.url = self.engine.url
-            self.live = LiveDatabase(sqlite.engine(place.with_name(LIVE_FILE), durable=False))
+            self.live = _LiveFile(place.with_name(LIVE_FILE))
             self._labels_turn = self._turn
 
     def write(self, wait: float = _WAIT_SECONDS) -> AbstractContextManager[Session]:

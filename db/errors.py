@@ -6,16 +6,17 @@ from typing import Literal
 
 from sqlalchemy import exc
 
-Trouble = Literal["busy", "full", "away", "crowded", "damaged"]
+Trouble = Literal["busy", "full", "away", "crowded", "damaged", "rebuilt"]
 
+SQLITE_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SQLITE: dict[int, Trouble] = {
     sqlite3.SQLITE_BUSY: "busy",
     sqlite3.SQLITE_FULL: "full",
     # What a full disk gives when it is the write-ahead log or its index that cannot grow.
     sqlite3.SQLITE_IOERR_SHMSIZE: "full",
     sqlite3.SQLITE_IOERR_WRITE: "full",
-    sqlite3.SQLITE_CORRUPT: "damaged",
-    sqlite3.SQLITE_NOTADB: "damaged",
+    # In the file that holds the labels, these become a `DamagedError`. Any other file is disposable.
+    **dict.fromkeys(SQLITE_DAMAGE, "rebuilt"),
 }
 # By the start of the SQLSTATE: appendix A of PostgreSQL's manual.
 _POSTGRESQL: dict[str, Trouble] = {
@@ -35,6 +36,14 @@ class BusyError(Exception):
     """Another writer did not finish in time. Nothing was stored."""
 
 
+class DamagedError(Exception):
+    """The SQLite file that holds the labels cannot be read. Its argument is the path."""
+
+
+class RebuiltError(Exception):
+    """A disposable file was damaged, and has been made again. Nothing was stored."""
+
+
 class NewerFormatError(Exception):
     """The database was written by a later release."""
 
@@ -43,12 +52,18 @@ class UnfitError(Exception):
     """The database cannot hold a workspace. The message says why."""
 
 
+_CLASSES: dict[type, Trouble] = {
+    BusyError: "busy",
+    DamagedError: "damaged",
+    RebuiltError: "rebuilt",
+    exc.TimeoutError: "crowded",
+}
+
+
 def trouble(error: BaseException) -> Trouble | None:
     cause = getattr(error, "orig", None) or error
-    if isinstance(cause, BusyError):
-        return "busy"
-    if isinstance(cause, exc.TimeoutError):
-        return "crowded"
+    if type(cause) in _CLASSES:
+        return _CLASSES[type(cause)]
     if isinstance(cause, OSError):
         return "full" if cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else None
     if code := getattr(cause, "sqlite_errorcode", None):

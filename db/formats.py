@@ -56,7 +56,8 @@ def make_live_tables(database: Database) -> None:
             Live.metadata.create_all(session.connection())
 
 
-def drop_live_tables(database: Database) -> None:
+def renew_live_tables(database: Database) -> None:
     """At an upgrade, as their classes may have changed."""
     with database.live.write() as session:
         Live.metadata.drop_all(session.connection())
+        Live.metadata.create_all(session.connection())

@@ -6,8 +6,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
+from sqlalchemy.engine import ExceptionContext
 
-from db.errors import trouble
+from db.errors import SQLITE_DAMAGE, DamagedError, trouble
 
 _READ_WAIT_SECONDS = 60  # a reader waits only while another process recovers the log after a crash
 _CACHE = "cache_size=-65536"
@@ -19,19 +20,51 @@ _PRAGMAS = (
 )
 
 
-def engine(path: Path, *, durable: bool = True) -> Engine:
+def engine(path: Path) -> Engine:
+    """For the file that holds the labels."""
+    made = _naming_damage(pool(path), path)
+    event.listen(made, "do_connect", lambda *_: connect(path))
+    return made
+
+
+def pool(path: Path) -> Engine:
+    """The caller says how it connects."""
     made = create_engine(URL.create("sqlite", database=str(path)), max_overflow=-1)
-
-    @event.listens_for(made, "connect")
-    def configure(connection: sqlite3.Connection, _record: object) -> None:
-        connection.isolation_level = None  # `_begin` opens transactions, not the driver
-        connection.execute(f"PRAGMA busy_timeout={_READ_WAIT_SECONDS * 1000}")
-        for pragma in (*_PRAGMAS, f"synchronous={'FULL' if durable else 'NORMAL'}"):
-            connection.execute(f"PRAGMA {pragma}")
-        # SQLite's own lower() knows ASCII only, and a search for "é" should find "É".
-        connection.create_function("lower", 1, lambda value: value and value.lower(), deterministic=True)
-
     event.listen(made, "begin", _begin)
+    return made
+
+
+def connect(path: Path, *, durable: bool = True) -> sqlite3.Connection:
+    return _open(path, "mode=rwc", *_PRAGMAS, f"synchronous={'FULL' if durable else 'NORMAL'}")
+
+
+def _open(path: Path, options: str, *pragmas: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        f"{path.absolute().as_uri()}?{options}",
+        uri=True,
+        timeout=_READ_WAIT_SECONDS,
+        isolation_level=None,  # `_begin` opens transactions, not the driver
+        check_same_thread=False,
+    )
+    try:
+        for pragma in pragmas:
+            connection.execute(f"PRAGMA {pragma}")
+    except BaseException:
+        connection.close()
+        raise
+    # SQLite's own lower() knows ASCII only, and a search for "é" should find "É".
+    connection.create_function("lower", 1, lambda value: value and value.lower(), deterministic=True)
+    return connection
+
+
+def _naming_damage(made: Engine, path: Path) -> Engine:
+    """SQLite's own error does not say which file it means, and only this one calls for a backup."""
+
+    @event.listens_for(made, "handle_error")
+    def name(context: ExceptionContext) -> None:
+        if getattr(context.original_exception, "sqlite_errorcode", 0) & 0xFF in SQLITE_DAMAGE:
+            raise DamagedError(path)
+
     return made
 
 
@@ -40,11 +73,8 @@ def looking(path: Path) -> Iterator[Connection]:
     """A connection that leaves the file as it is, to the byte."""
     # The last writable connection to close would empty a log into the file. A read-only one would make a log.
     mode = "ro" if path.with_name(f"{path.name}-wal").exists() else "rw"
-
-    def connect() -> sqlite3.Connection:
-        return sqlite3.connect(f"{path.as_uri()}?mode={mode}", uri=True, timeout=_READ_WAIT_SECONDS)
-
-    with create_engine("sqlite://", creator=connect, poolclass=NullPool).connect() as connection:
+    made = create_engine("sqlite://", creator=lambda: _open(path, f"mode={mode}"), poolclass=NullPool)
+    with _naming_damage(made, path).connect() as connection:
         connection.exec_driver_sql("BEGIN")
         yield connection
 

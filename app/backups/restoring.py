@@ -18,7 +18,7 @@ from app.config import Config
 from app.errors import UserError
 from db import contents, facts, formats, jobs, sqlite
 from db.connection import Database
-from db.errors import BusyError, trouble
+from db.errors import BusyError, DamagedError, trouble
 
 _WAIT_SECONDS = 5
 
@@ -170,7 +170,7 @@ class Restore:
 def _even_if_damaged() -> Iterator[None]:
     try:
         yield
-    except DatabaseError as error:
+    except (DamagedError, DatabaseError) as error:
         if trouble(error) != "damaged":
             raise
 

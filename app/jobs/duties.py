@@ -19,6 +19,7 @@ from db import jobs
 from db.models import Job
 
 _RETRY_SECONDS = 3
+_CHECK_SECONDS = 3
 _TIDY_SECONDS = 60
 # How long DBOS may take from dealing this worker a job to starting it.
 _START_SECONDS = 30
@@ -34,7 +35,7 @@ def begin(workspace: Workspace, me: Presence) -> None:
                 _duties.minding(do.__name__, do)
             time.sleep(seconds)
 
-    queues.launch(workspace, me.id, list(_duties.runners))
+    _duties.queues.launch()
     for part in ((_duties.dispatch, POLL_SECONDS), (_duties.help, 1), (_duties.tidy, _TIDY_SECONDS)):
         threading.Thread(target=repeat, args=part, daemon=True).start()
 
@@ -59,6 +60,8 @@ class _Duties:
         self._workspace, self._me = workspace, me
         listened = [*QUEUES, GPU_QUEUE] if me.device.gpu else QUEUES
         self.runners = {name: Runner(workspace, partial(self._watch, name)) for name in listened}
+        self.queues = queues.Queues(workspace, me.id, listened)
+        self._checked = time.monotonic()  # when the queues' file last was
         self.holding: dict[str, str] = {}  # the queue of each ticket that is being worked on here
         self._unstarted: dict[str, float] = {}
         self._shunned: set[str] = set()  # sweeps that this worker has failed at, or found nothing left of
@@ -109,6 +112,10 @@ class _Duties:
         """Every worker does this for every job, so that none of them is needed."""
         for runner in self.runners.values():
             runner.rest()
+        # Not only on an error, since DBOS keeps those of its own threads to itself.
+        if time.monotonic() - self._checked > _CHECK_SECONDS:
+            self._checked = time.monotonic()
+            self.queues.mend()
         with self._workspace.db.read() as session:
             active = [job for job in jobs.active(session) if job.owner is None or job.kind == "help"]
         if not active:
@@ -124,6 +131,8 @@ class _Duties:
             if job.kind == "help":
                 if job.owner not in ids:
                     self._drop(job)
+            elif workflow is None and job.worker:  # it was in a file that has been made again
+                self._change(job, jobs.queue)
             elif workflow is None:
                 with SetWorkflowID(job.ticket):  # so that a ticket is never queued twice
                     DBOS.enqueue_workflow(name, _run_job, name, job.id, job.ticket)

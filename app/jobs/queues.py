@@ -1,17 +1,15 @@
 """DBOS's queues: in the workspace's PostgreSQL database, or in a SQLite file of their own."""
 
-import sqlite3
 from collections.abc import Sequence
-from contextlib import closing
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from dbos import DBOS, DBOSPortableJSONSerializer
-from sqlalchemy import URL
+from sqlalchemy import URL, MetaData
 
 from app.jobs.kinds import GPU_QUEUE, QUEUES
 from app.workspace import Workspace
 from db import jobs
+from db.disposable import Disposable
 
 # DBOS runs only the workflows of its own version. Change this only with the arguments of `worker._run_job`.
 _WORKFLOW_VERSION = "1"
@@ -19,26 +17,43 @@ _WORKFLOW_VERSION = "1"
 _POLL_SECONDS = 5
 
 
-def launch(workspace: Workspace, worker_id: str, listened: Sequence[str]) -> None:
-    url = workspace.db.url if workspace.db.shared else _own_file(workspace)
-    DBOS(
-        config={
-            "name": "stancelab",
-            "system_database_url": url.render_as_string(hide_password=False),
-            "sys_db_pool_size": 5,
-            "use_listen_notify": False,
-            "application_version": _WORKFLOW_VERSION,
-            "executor_id": worker_id,
-            "serializer": DBOSPortableJSONSerializer(),
-            "enable_otlp": False,
-            # It would log every poll of a database that is away. The worker says so once.
-            "log_level": "CRITICAL",
-        }
-    )
-    DBOS.listen_queues(listened)
-    DBOS.launch()
-    for name in (*QUEUES, GPU_QUEUE):
-        DBOS.register_queue(name, worker_concurrency=1, polling_interval_sec=_POLL_SECONDS)
+class Queues:
+    """This worker's connection to them."""
+
+    def __init__(self, workspace: Workspace, worker_id: str, listened: Sequence[str]) -> None:
+        self._workspace, self._worker_id, self._listened = workspace, worker_id, listened
+        self._file = None if workspace.db.shared else Disposable(workspace.home / "queues.sqlite", MetaData())
+        self._inode: int | None = None
+
+    def launch(self) -> None:
+        inode = self._file.mend() if self._file else None
+        url = URL.create("sqlite", database=str(self._file.path)) if self._file else self._workspace.db.url
+        DBOS(
+            config={
+                "name": "stancelab",
+                "system_database_url": url.render_as_string(hide_password=False),
+                "sys_db_pool_size": 5,
+                "use_listen_notify": False,
+                "application_version": _WORKFLOW_VERSION,
+                "executor_id": self._worker_id,
+                "serializer": DBOSPortableJSONSerializer(),
+                "enable_otlp": False,
+                # It would log every poll of a database that is away. The worker says so once.
+                "log_level": "CRITICAL",
+            }
+        )
+        DBOS.listen_queues(self._listened)
+        DBOS.launch()
+        for name in (*QUEUES, GPU_QUEUE):
+            DBOS.register_queue(name, worker_concurrency=1, polling_interval_sec=_POLL_SECONDS)
+        self._inode = inode
+
+    def mend(self) -> None:
+        """Start afresh on a damaged or deleted file, which the jobs table has all it takes to fill."""
+        if self._file and self._file.mend() != self._inode:
+            self._inode = None  # so that a launch that fails is tried again
+            DBOS.destroy()
+            self.launch()
 
 
 def forget_the_past(workspace: Workspace) -> None:
@@ -49,26 +64,3 @@ def forget_the_past(workspace: Workspace) -> None:
         tickets = {job.ticket for job in jobs.active(session)}
     if spent := [one.workflow_id for one in old if one.workflow_id not in tickets]:
         DBOS.delete_workflows(spent)
-
-
-def _own_file(workspace: Workspace) -> URL:
-    """A damaged one is started afresh: the jobs table has all that is needed to fill it again."""
-    path = workspace.home / "queues.sqlite"
-    # Switching a new file to write-ahead logging does not wait for SQLite's own lock.
-    with workspace.lock("open"):
-        if not _is_sound(path):
-            for suffix in ("", "-wal", "-shm"):
-                path.with_name(path.name + suffix).unlink(missing_ok=True)
-        with closing(sqlite3.connect(path)) as connection:
-            connection.execute("PRAGMA journal_mode=WAL")
-    return URL.create("sqlite", database=str(path))
-
-
-def _is_sound(path: Path) -> bool:
-    try:
-        with closing(sqlite3.connect(path)) as connection:
-            return connection.execute("PRAGMA quick_check").fetchone()[0] == "ok"
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise
-        return False
