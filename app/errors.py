@@ -15,8 +15,10 @@ EXPECTED = (UserError, EngineError)
 
 _TROUBLES = {
     "busy": "The workspace is busy with a long import or restore. Try again when it ends.",
-    "full": "The disk is full, or takes no more writes. What was saved before is safe. "
-    "Free some space, then try again.",
+    "full": "The disk is full, or the workspace is read-only. What was saved before is safe. "
+    "Free some space or allow writing, then try again.",
+    "changed": "Another process wrote to the workspace while it was being read, so what was read cannot be "
+    "trusted. Try again.",
     "away": "The connection to the database server is lost. What was saved before is safe. "
     "Try again when the server is back.",
     "crowded": "The database server has no connection to spare. Try again, or raise its max_connections.",

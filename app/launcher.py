@@ -80,6 +80,7 @@ def serve(workspace: Workspace, site: Site, *, browser: bool) -> None:
 
     from app.components import trouble
 
+    workspace.check_writable()
     door = Door(workspace, site)
     options = configure(site, guarded=door.guarded)
     os.environ.update(workspace.config.environment())

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -69,7 +69,7 @@ def peek(config: Config, database: Database) -> str | None:
     if not (config.home / FILE).exists():
         return None
     # Where there are no locks, no process is making or replacing the file.
-    guard = lock(config.home, "open") if (config.home / "locks").is_dir() else nullcontext()
+    guard = holding_still(config.home) if (config.home / "locks").is_dir() else nullcontext()
     with guard, sqlite.looking(config.home / FILE) as connection:
         return formats.of(connection)
 
@@ -78,6 +78,15 @@ def lock(home: Path, name: str) -> FileLock:
     """A lock that the system releases when its holder dies, however it dies."""
     (home / "locks").mkdir(parents=True, exist_ok=True)
     return FileLock(home / "locks" / f"{name}.lock", thread_local=False)
+
+
+@contextmanager
+def holding_still(home: Path) -> Iterator[None]:
+    """Keeps other processes from making or replacing the database. On a disk that takes no lock, none can."""
+    with ExitStack() as held:
+        with suppress(OSError):
+            held.enter_context(lock(home, "open"))
+        yield
 
 
 def missing(config: Config) -> NoWorkspaceError:
@@ -106,7 +115,8 @@ def note(config: Config) -> None:
     """Leave word in the folder that its data is elsewhere, or pass that word on."""
     warn_if_moved(config)
     if config.database_url and not (config.home / NOTE).exists():
-        (config.home / NOTE).write_text(f"{shown(config)}\n", "utf-8")
+        with suppress(OSError):  # a command that only reads must not fail for this
+            (config.home / NOTE).write_text(f"{shown(config)}\n", "utf-8")
 
 
 def warn_if_moved(config: Config) -> None:

@@ -35,7 +35,7 @@ class Workspace:
             if not create:
                 raise location.missing(self.config)
         # Switching a new file to write-ahead logging does not wait for SQLite's own lock.
-        with self.lock("open"):
+        with location.holding_still(self.home) if found == FORMAT else self.lock("open"):
             if found != FORMAT:
                 self._upgrade()
             if staging.left(self.home):
@@ -71,6 +71,11 @@ class Workspace:
         if backup:
             say(f"Upgraded the workspace from format {found} to {FORMAT}. Its backup is {backup}.")
 
+    def check_writable(self) -> None:
+        """For the app and the workers. A workspace opens without this, so that it can still be read."""
+        with location.opening(self.config, "written to"), self.lock("open"), self.db.live.write():
+            pass
+
     @property
     def backbone(self) -> str:
         """The one that was chosen in the app, or else the one in the settings."""
@@ -79,7 +84,7 @@ class Workspace:
 
     @cached_property
     def cache(self) -> Cache:
-        return open_cache(self.db, self.folder("cache"), int(self.config.cache_gb * 1e9))
+        return open_cache(self.db, self.home / "cache", int(self.config.cache_gb * 1e9))
 
     def folder(self, name: str) -> Path:
         path = self.home / name

@@ -6,7 +6,7 @@ from typing import Literal
 
 from sqlalchemy import exc
 
-Trouble = Literal["busy", "full", "away", "crowded", "damaged", "rebuilt"]
+Trouble = Literal["busy", "full", "away", "crowded", "changed", "damaged", "rebuilt"]
 
 SQLITE_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SQLITE: dict[int, Trouble] = {
@@ -15,6 +15,7 @@ _SQLITE: dict[int, Trouble] = {
     # What a full disk gives when it is the write-ahead log or its index that cannot grow.
     sqlite3.SQLITE_IOERR_SHMSIZE: "full",
     sqlite3.SQLITE_IOERR_WRITE: "full",
+    sqlite3.SQLITE_READONLY: "full",
     # In the file that holds the labels, these become a `DamagedError`. Any other file is disposable.
     **dict.fromkeys(SQLITE_DAMAGE, "rebuilt"),
 }
@@ -36,6 +37,10 @@ class BusyError(Exception):
     """Another writer did not finish in time. Nothing was stored."""
 
 
+class ChangedError(Exception):
+    """The file changed while it was read without a lock, so what was read may not be one moment."""
+
+
 class DamagedError(Exception):
     """The SQLite file that holds the labels cannot be read. Its argument is the path."""
 
@@ -54,6 +59,7 @@ class UnfitError(Exception):
 
 _CLASSES: dict[type, Trouble] = {
     BusyError: "busy",
+    ChangedError: "changed",
     DamagedError: "damaged",
     RebuiltError: "rebuilt",
     exc.TimeoutError: "crowded",

@@ -1,14 +1,16 @@
 """SQLite: a file with a write-ahead log, which itself lets in one writer at a time."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
 from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.pool import ConnectionPoolEntry
 
-from db.errors import SQLITE_DAMAGE, DamagedError, trouble
+from db.errors import SQLITE_DAMAGE, ChangedError, DamagedError, trouble
 
 _READ_WAIT_SECONDS = 60  # a reader waits only while another process recovers the log after a crash
 _CACHE = "cache_size=-65536"
@@ -20,10 +22,22 @@ _PRAGMAS = (
 )
 
 
+class _ReadOnly(sqlite3.Connection):
+    """For a disk that takes no writes."""
+
+    modified: int | None = None  # the file's time, if no lock keeps a writer from changing it
+
+
 def engine(path: Path) -> Engine:
     """For the file that holds the labels."""
-    made = _naming_damage(pool(path), path)
-    event.listen(made, "do_connect", lambda *_: connect(path))
+    made = _guarded(pool(path), path)
+    event.listen(made, "do_connect", lambda *_: _or_read_only(path, lambda: connect(path)))
+
+    @event.listens_for(made, "checkin")
+    def forget(connection: object, entry: ConnectionPoolEntry) -> None:
+        if isinstance(connection, _ReadOnly):  # the next transaction may find room
+            entry.invalidate()
+
     return made
 
 
@@ -38,13 +52,16 @@ def connect(path: Path, *, durable: bool = True) -> sqlite3.Connection:
     return _open(path, "mode=rwc", *_PRAGMAS, f"synchronous={'FULL' if durable else 'NORMAL'}")
 
 
-def _open(path: Path, options: str, *pragmas: str) -> sqlite3.Connection:
+def _open(
+    path: Path, options: str, *pragmas: str, kind: type[sqlite3.Connection] = sqlite3.Connection
+) -> sqlite3.Connection:
     connection = sqlite3.connect(
         f"{path.absolute().as_uri()}?{options}",
         uri=True,
         timeout=_READ_WAIT_SECONDS,
         isolation_level=None,  # `_begin` opens transactions, not the driver
         check_same_thread=False,
+        factory=kind,
     )
     try:
         for pragma in pragmas:
@@ -57,15 +74,44 @@ def _open(path: Path, options: str, *pragmas: str) -> sqlite3.Connection:
     return connection
 
 
-def _naming_damage(made: Engine, path: Path) -> Engine:
-    """SQLite's own error does not say which file it means, and only this one calls for a backup."""
+def _or_read_only(path: Path, usual: Callable[[], sqlite3.Connection]) -> sqlite3.Connection:
+    """Even to read, SQLite makes a log and its index beside the file: see sqlite.org/wal.html."""
+    try:
+        return usual()
+    except sqlite3.OperationalError as error:
+        if not path.exists() or not (trouble(error) == "full" or _code(error) == sqlite3.SQLITE_CANTOPEN):
+            raise
+    modified, log = path.stat().st_mtime_ns, path.with_name(f"{path.name}-wal")
+    logged = log.exists() and log.stat().st_size > 0
+    # An immutable file needs neither, but is read without the labels that are still in its log.
+    options = "mode=ro&readonly_shm=1" if logged else "immutable=1"
+    connection = _open(path, options, _CACHE, "temp_store=MEMORY", kind=_ReadOnly)
+    assert isinstance(connection, _ReadOnly)
+    connection.modified = None if logged else modified
+    return connection
 
+
+def _guarded(made: Engine, path: Path) -> Engine:
     @event.listens_for(made, "handle_error")
-    def name(context: ExceptionContext) -> None:
-        if getattr(context.original_exception, "sqlite_errorcode", 0) & 0xFF in SQLITE_DAMAGE:
+    def explain(context: ExceptionContext) -> None:
+        # SQLite's own error does not say which file it means, and only this one calls for a backup.
+        if _code(context.original_exception) in SQLITE_DAMAGE:
             raise DamagedError(path)
+        if _code(context.original_exception) == sqlite3.SQLITE_READONLY:
+            context.is_disconnect = True  # the connection would stay so after the disk has recovered
+
+    @event.listens_for(made, "rollback")
+    def check_unchanged(connection: Connection) -> None:
+        own = None if connection.invalidated else connection.connection.dbapi_connection
+        if isinstance(own, _ReadOnly) and own.modified not in (None, path.stat().st_mtime_ns):
+            connection.invalidate()
+            raise ChangedError
 
     return made
+
+
+def _code(error: BaseException) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 @contextmanager
@@ -73,8 +119,10 @@ def looking(path: Path) -> Iterator[Connection]:
     """A connection that leaves the file as it is, to the byte."""
     # The last writable connection to close would empty a log into the file. A read-only one would make a log.
     mode = "ro" if path.with_name(f"{path.name}-wal").exists() else "rw"
-    made = create_engine("sqlite://", creator=lambda: _open(path, f"mode={mode}"), poolclass=NullPool)
-    with _naming_damage(made, path).connect() as connection:
+    creator = partial(_or_read_only, path, lambda: _open(path, f"mode={mode}", "schema_version"))
+    with _guarded(
+        create_engine("sqlite://", creator=creator, poolclass=NullPool), path
+    ).connect() as connection:
         connection.exec_driver_sql("BEGIN")
         yield connection
 

@@ -91,8 +91,8 @@ class Store:
                         "UPDATE entries SET used = ? WHERE key = ?", ((now, k) for k in found)
                     )
 
-        if keys and self._path.exists():
-            self._attempt(fetch)
+        if keys and self._path.exists() and not self._attempt(fetch) and not found:
+            self._attempt_read_only(fetch)
         return found
 
     def present(self, keys: Sequence[bytes]) -> set[bytes]:
@@ -104,8 +104,8 @@ class Store:
                 query = f"SELECT key FROM entries WHERE key IN ({','.join('?' * len(some))})"
                 found.update(key for (key,) in database.execute(query, some))
 
-        if keys and self._path.exists():
-            self._attempt(look)
+        if keys and self._path.exists() and not self._attempt(look):
+            self._attempt_read_only(look)
         return found
 
     def put(self, values: Mapping[bytes, bytes], worth: int) -> None:
@@ -170,6 +170,15 @@ class Store:
         except OSError:
             return False
         return True
+
+    def _attempt_read_only(self, work: Callable[[sqlite3.Connection], None]) -> None:
+        """On a disk that takes no log. With no lock a read may be torn, which the checksums catch."""
+        address = f"{self._path.absolute().as_uri()}?immutable=1"
+        with (
+            suppress(sqlite3.Error, UnicodeDecodeError, OSError),
+            closing(sqlite3.connect(address, uri=True)) as database,
+        ):
+            work(database)
 
     def _discard(self) -> None:
         for suffix in ("", "-wal", "-shm"):

@@ -25,6 +25,7 @@ _FROZEN_SECONDS = 10
 
 def work(workspace: Workspace, device: Device | None = None, *, role: str = "worker") -> NoReturn:
     """Run until stopped. With no `device`, this machine's is looked up."""
+    workspace.check_writable()
     workers.limit_silence(workspace.db.engine, _FROZEN_SECONDS)
     me = Presence(workspace, role, device or _probe())
     me.share_models()

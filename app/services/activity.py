@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -15,7 +15,7 @@ from app.services.estimates import duration
 from app.terminal import say
 from app.workspace import Workspace
 from db import chunks, jobs
-from db.errors import BusyError
+from db.errors import BusyError, trouble
 from db.models import Job
 
 ACTIVE = jobs.ACTIVE
@@ -105,18 +105,28 @@ def resume(workspace: Workspace, job_id: int) -> None:
 @contextmanager
 def attending(workspace: Workspace, watch: Callable[[Job], object]) -> Iterator[Callable[[int], None]]:
     """Gives a function that sees a job through: by watching the workers or, without any, by doing it."""
-    me, runner = Presence(workspace, "command", Device()), Runner(workspace, watch)
+    runner = Runner(workspace, watch)
 
     @cache
     def say_once(line: str) -> None:
         say(line)
 
-    def waiting(_: Exception) -> None:
-        say_once("The database cannot be reached. Waiting up to a minute for it.")
+    def waiting(error: Exception) -> None:
+        if trouble(error) != "rebuilt":
+            say_once("The database cannot be reached. Waiting up to a minute for it.")
+
+    @cache
+    def me() -> Presence:
+        """Only once there is a job, so that a command that has none writes nothing."""
+        joined = Presence(workspace, "command", Device())
+        joined.join()
+        ending.callback(joined.leave)
+        ending.callback(runner.stop)
+        return joined
 
     def see_through(job_id: int) -> None:
         try:
-            while patiently(lambda: _attend(workspace, job_id, me, runner, watch), waiting):
+            while patiently(lambda: _attend(workspace, job_id, me(), runner, watch), waiting):
                 pass
         except KeyboardInterrupt:
             cancel(workspace, job_id)
@@ -125,12 +135,8 @@ def attending(workspace: Workspace, watch: Callable[[Job], object]) -> Iterator[
         if job and job.status != "done":
             raise UserError(job.message or f"The job was {job.status} from the app.")
 
-    me.join()
-    try:
+    with ExitStack() as ending:
         yield see_through
-    finally:
-        runner.stop()
-        me.leave()
 
 
 def _attend(
