@@ -44,7 +44,8 @@ def read(path: Path, *, weights: bool = True) -> tuple[dict[str, Any], dict[str,
     if not path.is_file():
         raise EngineError(f"The model file {path} is missing. Train again.")
     try:
-        with safe_open(path, "numpy") as file:
+        # Mapped into memory, a block that the disk cannot read would end the process, and raise nothing.
+        with safe_open(path, "numpy", backend="pread") as file:
             header = file.metadata() or {}
             if header.get("format") != FORMAT:
                 raise EngineError(f"The file {path} is not a model that this version of Stancelab can read.")

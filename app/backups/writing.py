@@ -17,15 +17,15 @@ from db import contents, formats
 from db.models import now
 
 
-def write(connection: Connection, home: Path, path: Path, show: Progress) -> Manifest:
-    """Write the file, and read it back."""
+def write(connection: Connection, models: Iterable[Path], path: Path, show: Progress) -> Manifest:
+    """Write the file, and read it back. List the `models` once the connection's view has begun, as a model
+    is saved before the row that names it."""
     path.chmod(0o600)  # it holds every text, and the hashes of passwords
     manifest = Manifest(
         format=str(formats.of(connection)), made=f"{now():%Y-%m-%d %H:%M} UTC", columns={}, rows={}, sha256={}
     )
     with ZipFile(path, "w", ZIP_STORED, compresslevel=1) as archive:
-        # After the view has begun: a model is saved before the row that names it.
-        for model in model_files(home):
+        for model in models:
             with suppress(FileNotFoundError), model.open("rb") as file:
                 _add(archive, manifest, f"models/{model.name}", iter(partial(file.read, BLOCK), b""))
         archive.compression = ZIP_DEFLATED
@@ -41,12 +41,12 @@ def write(connection: Connection, home: Path, path: Path, show: Progress) -> Man
 
 
 def keep(connection: Connection, home: Path, occasion: str, show: Progress) -> Path:
-    """An automatic backup, in the workspace's own folder. The caller keeps every other writer out."""
+    """An automatic backup of the workspace as it is, in its folder. The caller keeps other writers out."""
     path = kept_path(home, occasion).with_suffix(".zip")
     for abandoned in path.parent.glob(".*.part"):
         abandoned.unlink()
     with drafting(path) as draft:
-        write(connection, home, draft, show)
+        write(connection, model_files(home), draft, show)
     return path
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from app import location
 from app.backups import staging, writing
-from app.backups.archive import Archive, Manifest, Progress
+from app.backups.archive import Archive, Manifest, Progress, model_files
 from app.backups.restoring import Restore
 from app.config import Config
 from app.errors import UserError
@@ -13,6 +13,10 @@ from app.files.replacing import replacing
 from app.workspace import Workspace
 from db import contents
 from db.connection import Database
+from stance_engine import modelfile
+from stance_engine.errors import EngineError
+
+_REMEDY = "No label or prediction is affected. Train again to score new texts."
 
 
 def back_up(config: Config, path: Path, show: Progress) -> str:
@@ -27,10 +31,13 @@ def back_up(config: Config, path: Path, show: Progress) -> str:
         if staging.left(config.home):
             Workspace(config).db.close()
         with replacing(path) as draft, database.read() as session:
-            manifest = writing.write(session.connection(), config.home, draft, show)
             trained = contents.trained_runs(session.connection())
+            sound, damaged = _check_models(config.home, show)
+            manifest = writing.write(session.connection(), sound, draft, show)
     outcome = f"Wrote and checked {path}: {_counted(manifest)}."
-    if absent := [name for name in trained if f"{name}.safetensors" not in manifest.models]:
+    if damaged:
+        outcome += f" Left out, as damaged or unreadable: {', '.join(damaged)}. {_REMEDY}"
+    if absent := [n for n in trained if f"{n}.safetensors" not in manifest.models and n not in damaged]:
         outcome += f" Left out, as not in {config.home / 'models'}: {', '.join(absent)}. Check --home."
     return outcome
 
@@ -44,7 +51,24 @@ def restore(config: Config, path: Path, show: Progress, *, replace: bool = False
     Workspace(config).db.close()
     kept = f" What was there before is in {restoring.kept}." if restoring.kept else ""
     manifest = archive.manifest
-    return f"Restored {_counted(manifest)}, as of {manifest.made}, to {location.shown(config)}.{kept}"
+    outcome = f"Restored {_counted(manifest)}, as of {manifest.made}, to {location.shown(config)}.{kept}"
+    # An automatic backup holds the models as they were, and so does one by an earlier release.
+    if damaged := _check_models(config.home, show)[1]:
+        outcome += f" Damaged before the backup was made: {', '.join(damaged)}. {_REMEDY}"
+    return outcome
+
+
+def _check_models(home: Path, show: Progress) -> tuple[list[Path], list[str]]:
+    """The files that match their own checksums, and the names of the other models."""
+    found, sound, damaged = model_files(home), [], []
+    for number, path in enumerate(found):
+        show("Checking the models", number / len(found))
+        try:
+            modelfile.read(path)
+            sound.append(path)
+        except EngineError:
+            damaged.append(path.stem)
+    return sound, damaged
 
 
 def _counted(manifest: Manifest) -> str:

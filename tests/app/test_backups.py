@@ -8,6 +8,7 @@ from contextlib import closing
 from random import Random
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+import numpy as np
 import pytest
 from sqlalchemy import update
 
@@ -18,6 +19,7 @@ from app.services import keeping, labelling
 from app.workspace import Workspace
 from db import contents, facts, jobs, targets
 from db.models import Definition, Job
+from stance_engine import modelfile
 
 ODD = "nul \0, escape \ufdd0\ufdd1, \\u0000, 🚲 and\na line"
 
@@ -47,7 +49,7 @@ def filled(stancelab, csv_file, demo_rows, home):
     with workspace.db.write() as session:
         session.execute(update(Definition).values(guidelines=ODD))
         facts.put(session, "odd", {ODD: [float("nan"), float("-inf"), 0.1, "NaN", "\ud83d", None]})
-    workspace.model_path("stcc-1").write_bytes(Random(0).randbytes(3000))
+    modelfile.write(workspace.model_path("stcc-1"), {}, {"weights": np.random.default_rng(0).random(400)})
     workspace.db.close()
 
 
@@ -186,6 +188,23 @@ def test_a_damaged_database_can_be_replaced_and_is_kept(backup, stancelab, home)
     stancelab("restore", backup, "--replace")
     assert everything() == before
     assert next(home.glob("backups/*/stancelab.sqlite")).read_text() == "notes " * 1000
+
+
+@pytest.mark.parametrize("spoil", [lambda whole: whole[:-8] + bytes(8), lambda whole: whole[:50]])
+def test_a_damaged_model_is_named_and_the_rest_is_backed_up(spoil, filled, stancelab, home, tmp_path, move):
+    tables, models = everything()
+    (home / "models" / "stcc-2.safetensors").write_bytes(spoil(models["stcc-1.safetensors"]))
+    said = stancelab("backup", tmp_path / "backup.zip")
+    assert "1 model." in said and "Left out, as damaged or unreadable: stcc-2." in said
+    move("sqlite")
+    assert "Damaged" not in stancelab("restore", tmp_path / "backup.zip")
+    assert everything() == (tables, models)
+
+
+def test_a_restore_names_a_model_that_was_backed_up_damaged(backup, move, stancelab):
+    repack(backup, lambda members, _: members.update({"models/stcc-1.safetensors": b"spoiled"}))
+    move("sqlite")
+    assert "Damaged before the backup was made: stcc-1." in stancelab("restore", backup)
 
 
 def test_no_flipped_or_missing_byte_goes_unnoticed(backup):
