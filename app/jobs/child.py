@@ -85,9 +85,7 @@ def _give_way() -> None:
 
 def main() -> None:
     requests: queue.Queue[bytes] = queue.Queue()
-    lifeline.hold(requests.put)
-    answers = os.dup(1)
-    os.dup2(2, 1)  # what a library prints goes to the log, and is never taken for an answer
+    send = lifeline.hold(requests.put)
     _give_way()
     # Threads that spin while they wait slow torch several times over whenever anything else needs a core.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -100,7 +98,7 @@ def main() -> None:
             if not (is_passing(error) or isinstance(error, UserError)):
                 raise
             answer = f"{json.dumps([describe(error), is_brief(error)])}\n".encode()
-        os.write(answers, answer)
+        send(answer)
 
 
 @cache

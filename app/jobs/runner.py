@@ -2,8 +2,6 @@
 
 import json
 import os
-import queue
-import subprocess
 import threading
 import time
 from collections.abc import Callable
@@ -20,8 +18,8 @@ POLL_SECONDS = 0.25
 ATTEMPTS = 3
 LOG_BYTES = 2_000_000
 STOPPED = (
-    f"The model's process stopped {ATTEMPTS} times, perhaps for lack of memory. Close other programs, or "
-    "choose a smaller backbone, and try again. Its log is logs/model.log in the workspace."
+    f"The model's process stopped or froze {ATTEMPTS} times, perhaps for lack of memory. Close other "
+    "programs, or choose a smaller backbone, and try again. Its log is logs/model.log in the workspace."
 )
 # The process's answers: the step is over; it is over, and the process should go. Any other names a setback.
 DONE, SPENT = b"\n", b"spent\n"
@@ -34,8 +32,7 @@ class Runner:
     def __init__(self, workspace: Workspace, watch: Callable[[Job], object] = id) -> None:
         self._workspace = workspace
         self._watch = watch
-        self._process: subprocess.Popen[bytes] | None = None
-        self._answers: queue.Queue[bytes] = queue.Queue()
+        self._process: lifeline.Process | None = None
         self._busy = threading.Lock()
         self._used = time.monotonic()
 
@@ -69,7 +66,7 @@ class Runner:
                 process.stdin.close()
 
     def _attempt(self, job_id: int, ticket: str) -> bool:
-        """False if the process died."""
+        """False if the process died or froze."""
         if self._process and self._process.poll() is not None:
             self.stop()
         process = self._process or self._start()
@@ -78,7 +75,7 @@ class Runner:
             process.stdin.write(f"{job_id} {ticket}\n".encode())
             process.stdin.flush()
         try:
-            answer = self._await(job_id, ticket)
+            answer = self._await(process, job_id, ticket)
         except BaseException:
             self.stop()  # or its answer would be taken for the next step's
             raise
@@ -90,10 +87,8 @@ class Runner:
         message, brief = json.loads(answer)
         raise SetbackError(message, brief=brief)
 
-    def _await(self, job_id: int, ticket: str) -> bytes:
-        while True:
-            with suppress(queue.Empty):
-                return self._answers.get(timeout=POLL_SECONDS)
+    def _await(self, process: lifeline.Process, job_id: int, ticket: str) -> bytes:
+        while (answer := process.receive(POLL_SECONDS)) is None:
             try:
                 with self._workspace.db.read() as session:
                     job = session.get(Job, job_id)
@@ -104,21 +99,14 @@ class Runner:
             if job is None or job.ticket != ticket or job.status == "cancelled":
                 return SPENT  # nothing gentler than the end of its process interrupts a step
             self._watch(job)
+        if process.froze:
+            tell(f"The model's process gave no sign of life for {lifeline.FROZEN_SECONDS} s, and was ended.")
+        return answer
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self) -> lifeline.Process:
         with (self._workspace.folder("logs") / "model.log").open("ab") as log:
-            process = self._process = lifeline.start("app.jobs.child", self._workspace.config, log=log)
-        answers = self._answers = queue.Queue()
-
-        def listen() -> None:
-            assert process.stdout
-            with process.stdout:
-                for line in process.stdout:
-                    answers.put(line)
-            answers.put(b"")
-
-        threading.Thread(target=listen, daemon=True).start()
-        return process
+            self._process = lifeline.start("app.jobs.child", self._workspace.config, log)
+        return self._process
 
     def _tidy(self) -> None:
         if self._workspace.cache.take_damage():
