@@ -101,14 +101,15 @@ def note_device(session: Session) -> str:
 
 
 def read_ahead(work: Work) -> None:
-    """A step of the job that prepares the Label page: the labelled texts, and the next unlabelled ones."""
+    """A step of the job that reads the labelled texts, any other `texts`, and unlabelled ones `ahead`."""
     reader = work.reader(work.params["backbone"])
     with work.workspace.db.read() as session:
         definition = session.get_one(Definition, work.params["definition"])
-        ahead = texts.sample(session, definition.target_id, HEAD, state="open")
+        ahead = texts.sample(session, definition.target_id, work.params.get("ahead", HEAD), state="open")
+        named = list(texts.by_id(session, definition.target_id, work.params.get("texts", ())).values())
         labelled = texts.labelled(session, definition.target_id, INSTANT_LABELS)
         zero_shot = runs.keyed(session, untrained_key("zero-shot", definition, reader.backbone.name))
-        items = ahead[:FIRST_CHUNK] + labelled + ahead[FIRST_CHUNK:]
+        items = list({i.text_id: i for i in ahead[:FIRST_CHUNK] + named + labelled + ahead}.values())
         ids = [item.text_id for item in items]
         scored = predictions.get(session, zero_shot.id, definition.target_id, ids) if zero_shot else {}
     bodies = [item.body for item in items]
@@ -129,8 +130,9 @@ def read_ahead(work: Work) -> None:
         left -= len(chunk)
         if time.monotonic() - work.started > STEP_SECONDS:
             break
+    kept = work.workspace.cache.holds(reader.backbone.revision, examples([Texts(definition, named)]))
     with work.checkpoint("running" if left else "done"):
-        work.state["read"] = sorted(done) if left else []
+        work.state |= {"read": sorted(done) if left else [], "left": kept.count(False)}
 
 
 def borrow(work: Work) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
-from app.services import activity, checks, distilling, scope, scoring, targets, training
+from app.services import activity, checks, distilling, rereading, scope, scoring, targets, training
 from app.services.exploring import Order
 from app.terminal import Show
 from app.workspace import Workspace
@@ -64,6 +64,13 @@ def _teach(workspace: Workspace, student: Run, see_through: Callable[[int], None
     assert student.job_id
     see_through(student.job_id)
     return [f"Trained {student.name}.", *distilling.verdicts(workspace, student.id)]
+
+
+def read_labelled(workspace: Workspace, target_id: int, show: Show) -> None:
+    """Those that the instant model needs, and the cache lacks."""
+    with _attending(workspace, show) as see_through:
+        for refill in rereading.needed(workspace, target_id):
+            see_through(refill.request(workspace, again=True).id)
 
 
 def rank_sentences(workspace: Workspace, target_id: int, show: Show) -> Sequence[checks.Ranked]:

@@ -5,17 +5,29 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from app.errors import UserError
+from app.errors import UserError, describe
 from app.files import report
 from app.files.replacing import replacing
-from app.services import agreement, campaigns, columns, findings, methods, quality, score_tables, shares
+from app.services import (
+    agreement,
+    campaigns,
+    columns,
+    commands,
+    findings,
+    methods,
+    quality,
+    rereading,
+    score_tables,
+    shares,
+)
 from app.services.breakdowns import Breakdown, Table
 from app.services.columns import Column
 from app.services.quality import Quality
 from app.services.shares import Shares
-from app.terminal import Show
+from app.terminal import Show, say
 from app.workspace import Workspace
 from db import predictions, texts
+from db.errors import is_passing
 from db.models import Definition
 from stance_engine.learning_curve import Curve
 from stance_engine.stances import STANCES
@@ -41,6 +53,7 @@ class Part:
     omissions: list[str]  # why a breakdown is missing
     models: list[Quality]  # the active one first
     curve: Curve | None
+    unread: str  # why the instant model's scores are missing or incomplete, if they are
     agreement: agreement.Summary
     examples: dict[str, list[Example]]
     methods: str
@@ -49,12 +62,19 @@ class Part:
 def write(
     workspace: Workspace, path: Path, target_ids: Sequence[int], show: Show, *, now: bool = False
 ) -> None:
-    """Score what the shares need, unless `now`, and write. A failure leaves any old file as it was."""
+    """Read and score what is needed, unless `now`, and write. A failure leaves any old file as it was."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"A report is an HTML file. Give a name that ends in .html, not {path.name or path}.")
     with replacing(path) as draft:
         for target_id in () if now else target_ids:
             shares.up_to_date(workspace, target_id, show)
+            try:
+                commands.read_labelled(workspace, target_id, show)
+            except Exception as error:
+                # The shares stand without them, and the report says what it lacks.
+                if not (isinstance(error, UserError) or is_passing(error)):
+                    raise
+                say(f"The report lacks some of the instant model's scores. {describe(error)}")
         draft.write_text(html(workspace, target_ids), encoding="utf-8")
 
 
@@ -100,6 +120,7 @@ def _part(workspace: Workspace, target_id: int, by: Sequence[str] | None, exampl
         *_breakdowns(workspace, found, by),
         sorted(scored, key=lambda one: one.model != active),
         quality.curve(workspace, target_id),
+        rereading.caution(rereading.needed(workspace, target_id)),
         agreement.summary(workspace, target_id),
         _examples(workspace, found) if examples else {},
         paragraph,

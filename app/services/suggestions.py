@@ -10,10 +10,11 @@ from app import borrowing, revisions
 from app.jobs.sizes import HEAD
 from app.lineup import INSTANT_LABELS, Lineup, fecl_beneath, lineup, untrained_key
 from app.services import activity, estimates
+from app.services.rereading import Refill
 from app.workspace import Workspace
-from db import labels, sources, targets, texts
+from db import labels, targets, texts
 from db.errors import is_passing
-from db.models import Definition, Job, Target
+from db.models import Job, Target
 from db.standing import in_share
 from db.texts import Item
 from stance_engine.cache import Readings
@@ -168,25 +169,19 @@ def _read_ahead(workspace: Workspace, target_id: int) -> Job | None:
     seconds = estimates.for_reading(workspace, ahead, ahead * mean).seconds
     params = {"backbone": backbone, "definition": definition.id, "seconds": seconds}
     job = activity.request(workspace, "read", key, params, target_id, wait=_WAIT_SECONDS)
-    if models.borrows and job.status == "done":
-        _read_sources(workspace, definition)
+    if job.status != "done":
+        return job
+    revision = revisions.current(workspace)
+    if models.borrows and revision and not any(one.kind == "borrow" for one in activity.active(workspace)):
+        lent = Refill.of_sources(workspace, definition, revision)
+        if lent.missing:
+            lent.request(workspace, wait=_WAIT_SECONDS)
     # A job that is done has read these, unless they came later or the cache has been deleted since.
     probes = [item for item in newest if item.stance] + first
-    if job.status == "done" and len(read_so_far(workspace, models, probes).items) < len(probes):
-        again = f"{key}:{'-'.join(str(item.text_id) for item in probes)}"
-        return activity.request(workspace, "read", again, params, target_id, wait=_WAIT_SECONDS)
+    if missing := len(probes) - len(read_so_far(workspace, models, probes).items):
+        ids = [item.text_id for item in probes]
+        refill = Refill(
+            "read", f"{key}:{'-'.join(map(str, ids))}", params | {"texts": ids}, target_id, missing
+        )
+        return refill.request(workspace, wait=_WAIT_SECONDS)
     return job
-
-
-def _read_sources(workspace: Workspace, definition: Definition) -> None:
-    """Again only if the cache has lost some since, or one that is too small would be filled for ever."""
-    revision, target_id = revisions.current(workspace), definition.target_id
-    if not revision or any(job.kind == "borrow" for job in activity.active(workspace)):
-        return
-    if left := borrowing.unread(workspace, revision, target_id):
-        with workspace.db.read() as session:
-            key = f"borrow:{definition.id}:{sources.version(session, besides=target_id)}"
-        before = activity.find(workspace, key)
-        again = bool(before and before.status == "done" and left > before.state["left"])
-        params = {"backbone": workspace.backbone, "target": target_id}
-        activity.request(workspace, "borrow", key, params, target_id, again=again, wait=_WAIT_SECONDS)

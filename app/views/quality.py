@@ -3,7 +3,7 @@
 import streamlit as st
 
 from app.components import charts, estimate_charts, plain
-from app.services import quality, score_tables, scoring
+from app.services import quality, rereading, score_tables, scoring
 from app.services.quality import Quality
 from app.views import audit
 from app.views.visit import Visit
@@ -13,7 +13,9 @@ def show(chosen: Visit) -> None:
     found = {one.model: one for one in quality.of_models(chosen.workspace, chosen.target_id)}
     active = scoring.chosen(chosen.workspace, chosen.target_id)
     scored = {name: one for name, one in found.items() if one.scores.count}
-    if active not in scored:
+    # Results has said so above, and more labels would be no remedy.
+    unread = rereading.needed(chosen.workspace, chosen.target_id)
+    if active not in scored and not (unread and active == "instant"):
         plain.notice("info", f"There is no label yet that {active} has scored without seeing it.")
     if scored:
         plain.aside(score_tables.judged_on(found[active]))
@@ -29,8 +31,10 @@ def show(chosen: Visit) -> None:
         ]
     )
 
-    plain.heading("Should I label more?")
     curve = quality.curve(chosen.workspace, chosen.target_id)
+    if unread and not curve:
+        return
+    plain.heading("Should I label more?")
     plain.notice("info", quality.advice(curve))
     if curve:
         charts.show(estimate_charts.learning(curve.points), "Accuracy by the number of labels", 280)

@@ -1,9 +1,11 @@
 """Results: the active model, and a tab for each thing that an analyst asks at the end."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from app.components import plain
-from app.services import activity, predictor, scope, scoring
+from app.services import activity, predictor, rereading, scope, scoring
 from app.views import (
     agreement,
     breakdowns,
@@ -17,10 +19,12 @@ from app.views import (
     waiting,
 )
 from app.views.visit import Visit
+from db.errors import is_passing
 
 _MODELS = {"instant": "instant: follows your labels", "zero-shot": "zero-shot: uses no labels"}
 # Scoring that is quicker than this starts by itself.
 _QUICK_SECONDS = 30
+_WAIT_SECONDS = 0.2
 
 
 def show() -> None:
@@ -44,10 +48,11 @@ def show() -> None:
         "Campaigns": campaigns.show,
         "By group": breakdowns.by_group,
         "Over time": breakdowns.over_time,
-        "Model quality": quality.show,
-        "Second look": second_look.show,
+        "Model quality": _reading(quality.show),
+        # Its rows would move under the analyst's ticks when the reading ends.
+        "Second look": _reading(second_look.show, meanwhile=False),
         "Agreement": agreement.show,
-        "Report": report.show,
+        "Report": _reading(report.show),
         "Export": downloads.show,
     }
     # Only the open tab is worked out, as some read every row.
@@ -77,6 +82,44 @@ def _active_model(chosen: Visit) -> None:
         help="It gives a stance to every row that has no label, here and in exports.",
         width=400,
     )
+
+
+def _reading(draw: Callable[[Visit], None], *, meanwhile: bool = True) -> Callable[[Visit], None]:
+    """For a tab that fits the instant model, and so needs its texts in the cache."""
+
+    def tab(chosen: Visit) -> None:
+        busy = False
+        try:
+            with st.container():
+                busy = _refill(chosen)
+        except Exception as error:
+            if not is_passing(error):  # during an import, or on a full disk, the next visit asks again
+                raise
+        if meanwhile or not busy:
+            draw(chosen)
+
+    return tab
+
+
+def _refill(chosen: Visit) -> bool:
+    """Whether texts are being read."""
+    workspace = chosen.workspace
+    refills = rereading.needed(workspace, chosen.target_id)
+    if not refills:
+        return False
+    plain.notice("warning", rereading.caution(refills))
+    jobs = [refill.request(workspace, wait=_WAIT_SECONDS) for refill in refills]
+    if job := next((job for job in jobs if job.status != "done"), None):
+        waiting.is_done(workspace, job)
+        return job.status in activity.ACTIVE
+    plain.aside(
+        "They were read, and the cache did not keep them. Raise STANCELAB_CACHE_GB, or free some disk."
+    )
+    if st.button("Read them again"):
+        for refill in refills:
+            refill.request(workspace, again=True)
+        st.rerun()
+    return False
 
 
 def _catch_up(chosen: Visit, coverage: scoring.Coverage) -> None:
