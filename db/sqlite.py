@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
+from weakref import WeakSet
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
 from sqlalchemy.engine import ExceptionContext
@@ -25,7 +27,21 @@ _PRAGMAS = (
 class _ReadOnly(sqlite3.Connection):
     """For a disk that takes no writes."""
 
-    modified: int | None = None  # the file's time, if no lock keeps a writer from changing it
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.modified: int | None = None  # the file's time, if no lock keeps a writer from changing it
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+
+    def cursor(self, *arguments: Any, **options: Any) -> Any:
+        self._cursors.add(made := super().cursor(*arguments, **options))
+        return made
+
+    def close(self) -> None:
+        # A cursor would keep it open, and with it the log's index read-only for the whole process.
+        for cursor in self._cursors:
+            cursor.close()
+        self._cursors.clear()
+        super().close()
 
 
 def engine(path: Path) -> Engine:

@@ -1,5 +1,6 @@
 """A limit on the size of files makes writes fail part-way, as a full disk does, and needs no privilege."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -91,7 +92,9 @@ def taken_out(stancelab, tmp_path):
     return check
 
 
-def test_a_workspace_on_a_full_disk_can_be_read(left, stancelab, csv_file, taken_out, tmp_path):
+def test_a_workspace_on_a_full_disk_can_be_read(left, stancelab, csv_file, taken_out, tmp_path, request):
+    gc.disable()  # writing again must not wait until a failed statement is collected
+    request.addfinalizer(gc.enable)
     more = ("import", csv_file("text", ["More"]), "--target", "cars")
     with room(NO_LOG):
         stancelab("export", tmp_path / "out.csv")
@@ -112,8 +115,11 @@ def test_a_read_only_workspace_can_be_read(left, home, taken_out, tmp_path, lack
         lacking("There is no setpriv")
     for path in (home, *home.rglob("*")):
         path.chmod(0o555)
-    for command in (["export", tmp_path / "out.csv"], ["backup", tmp_path / "backup.zip"]):
-        subprocess.run([*user, sys.executable, "-m", "app", *command], check=True)
+    script = (
+        "from app.cli import _app\n"
+        "for line in ('export out.csv', 'backup backup.zip'): _app(line.split(), standalone_mode=False)"
+    )
+    subprocess.run([*user, sys.executable, "-c", script], cwd=tmp_path, check=True)
     taken_out()
 
 
