@@ -2,15 +2,19 @@
 
 from contextlib import closing
 
+import numpy as np
 import pytest
 
+from app import revisions
 from app.config import load_config
 from app.jobs.child import do_step
-from app.services import activity
+from app.services import activity, suggestions
 from app.workspace import Workspace
 from benchmarks import tiny
 from benchmarks.rig import Rig
 from benchmarks.trials import write_texts
+from stance_engine.cache import pack_reading
+from stance_engine.question import Question
 
 
 @pytest.fixture(scope="session")
@@ -35,6 +39,15 @@ def corpus(workspace, stancelab, tmp_path):
         stancelab("import", write_texts(tmp_path / f"{seed}.csv", count, labelled, seed), "--target", name)
 
     return add
+
+
+@pytest.fixture
+def quick_job(workspace, corpus):
+    """A job that finds its texts in the cache, and so spares the model's process the import of torch."""
+    corpus(20)
+    readings = dict.fromkeys(tiny.texts(20, 0), pack_reading(np.full(3, 1 / 3), np.ones(4)))
+    workspace.cache.put_readings(revisions.current(workspace), Question("cars"), readings)
+    return suggestions.read_ahead(workspace, 1)
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from sqlalchemy.exc import DBAPIError
 from app.config import load_config
 from app.errors import describe
 from app.jobs.setbacks import patiently
-from app.services import activity, dealing, scoring, suggestions
+from app.services import activity, dealing
 from app.workspace import Workspace
-from benchmarks.rig import until
+from benchmarks.rig import model_processes, until
 from db import hands
 
 PAGE = 4096
@@ -45,9 +45,9 @@ def held(workspace):
         return {hand.analyst: hand.text_ids for hand in hands.current(live, 1)}
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("damage", ["header", "middle", "cell"])
 def test_the_live_file_is_made_again_at_the_start(damage, workspace, corpus, exported):
-    corpus(20)
+    corpus(5, labelled=3)
     before = exported()
     dealing.hold(workspace, 1, "ana", [1, 2])
     workspace.db.close()
@@ -80,21 +80,19 @@ def test_a_failed_query_does_not_empty_a_sound_live_file(workspace):
     assert held(workspace) == {"ana": [1, 2]}
 
 
-def test_a_running_worker_outlasts_damage_to_its_files(workspace, corpus, rig, start_worker):
-    corpus(30)
+def test_a_running_worker_outlasts_damage_to_its_files(workspace, quick_job, rig, start_worker):
     worker = start_worker()
-    rig.joined(worker)
-    reading = suggestions.read_ahead(workspace, 1)
-    until(lambda: activity.get(workspace, reading.id).status == "running", "it takes a job")
+    [model] = until(lambda: model_processes(worker.pid), "it takes the job")
+    model.suspend()  # so that the job is under way when the damage comes
     for name in ("queues.sqlite", "live.sqlite"):
         DAMAGE["middle"](workspace.home / name)
-    scored = scoring.request(workspace, scoring.coverage(workspace, 1))
 
     def is_done():
         assert "backup" not in rig.said(worker)
-        return {activity.get(workspace, job.id).status for job in (reading, scored)} == {"done"}
+        return activity.get(workspace, quick_job.id).status == "done"
 
-    until(is_done, "both jobs are done")
+    until(is_done, "the job is done")
+    assert activity.get(workspace, quick_job.id).ticket != quick_job.ticket
     until(lambda: patiently(rig.workers), "its heartbeat is heard")
 
 

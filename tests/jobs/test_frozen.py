@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from app.jobs import lifeline
-from app.services import commands, scoring
+from app.services import activity
 from benchmarks.rig import is_running, model_processes, until
 
 # Far more looks at a job than it takes to notice. The limit only keeps a broken test from hanging.
@@ -18,11 +18,10 @@ def impatient(monkeypatch):
     monkeypatch.setattr(lifeline, "FROZEN_SECONDS", 1)
 
 
-def test_a_command_replaces_its_frozen_model_process(workspace, corpus, capsys):
-    corpus(20)
+def test_a_command_replaces_its_frozen_model_process(workspace, quick_job, capsys):
     frozen, looks = [], iter(range(LOOKS))
 
-    def freeze_the_first(_message, _fraction):
+    def freeze_the_first(_job):
         if not frozen:
             frozen.extend(model_processes(psutil.Process().pid))
             for model in frozen:
@@ -30,8 +29,9 @@ def test_a_command_replaces_its_frozen_model_process(workspace, corpus, capsys):
         elif is_running(frozen[0]):
             assert next(looks, None) is not None, "it is never noticed"
 
-    commands.predict(workspace, {1: "cars"}, freeze_the_first)
-    assert frozen and scoring.coverage(workspace, 1).complete
+    with activity.attending(workspace, freeze_the_first) as see_through:
+        see_through(quick_job.id)
+    assert frozen and activity.get(workspace, quick_job.id).status == "done"
     assert capsys.readouterr().err.count("no sign of life") == 1
 
 

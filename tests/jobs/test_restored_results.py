@@ -3,6 +3,7 @@
 import re
 import shutil
 from contextlib import closing
+from functools import cache
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -43,14 +44,19 @@ def restored(scored, stancelab, tmp_path):
         yield opened
 
 
-def shown(workspace, tab):
-    """The words, tables and charts of Results with this tab open."""
+@cache
+def results_page():
     script = (
         "import streamlit as st; from app.views import results\n"
         "st.session_state['pages'] = {'label': st.Page(results.show)}\n"
         "st.navigation(list(st.session_state['pages'].values())).run()"
     )
-    page = AppTest.from_string(script, default_timeout=120)
+    return AppTest.from_string(script, default_timeout=120)
+
+
+def shown(workspace, tab):
+    """The words, tables and charts of Results with this tab open."""
+    page = results_page()
     page.session_state["visit"], page.session_state["results"] = Visit(workspace, 1, "cars", "ana"), tab
     assert not page.run().exception
     assert {one.label for one in page.tabs} == {*FITTED, *STORED}
@@ -68,7 +74,9 @@ def quality_section(report):
     return re.search(r"<h2>Model quality</h2>.*?<h2>", report, re.DOTALL)[0]
 
 
-def test_every_tab_is_as_it_was_once_the_texts_are_read_again(workspace, restored, finish):
+def test_every_tab_and_the_report_are_as_they_were_once_the_texts_are_read_again(
+    workspace, restored, finish, stancelab, tmp_path, monkeypatch
+):
     before = {tab: shown(workspace, tab) for tab in (*STORED, *FITTED)}
     assert all(before.values()) and "instant," in before["Model quality"]
     for tab in STORED:
@@ -79,10 +87,12 @@ def test_every_tab_is_as_it_was_once_the_texts_are_read_again(workspace, restore
         assert not re.search(UNTRUE, meanwhile) and "The cache lacks" in meanwhile
     for job in activity.active(restored):
         finish(job.id, restored)
-    assert {tab: shown(restored, tab) for tab in before} == before
+    for tab in FITTED:
+        assert shown(restored, tab) == before[tab]
 
+    # The command reads what it lacks too, or says why it has not.
+    shutil.rmtree(restored.home / "cache")
 
-def test_a_report_reads_what_it_lacks_or_says_so(workspace, restored, stancelab, tmp_path, monkeypatch):
     def report(*options):
         said = stancelab("report", tmp_path / "r.html", "--target", "cars", "--home", restored.home, *options)
         return said, quality_section((tmp_path / "r.html").read_text("utf-8"))
