@@ -15,22 +15,27 @@ EXPECTED = (UserError, EngineError)
 
 _TROUBLES = {
     "busy": "The workspace is busy with a long import or restore. Try again when it ends.",
-    "full": "The disk is full, or takes no more writes. What was saved before is safe. "
-    "Free some space, then try again.",
+    "full": "The disk is full, or the workspace is read-only. What was saved before is safe. "
+    "Free some space or allow writing, then try again.",
+    "changed": "Another process wrote to the workspace while it was being read, so what was read cannot be "
+    "trusted. Try again.",
     "away": "The connection to the database server is lost. What was saved before is safe. "
     "Try again when the server is back.",
     "crowded": "The database server has no connection to spare. Try again, or raise its max_connections.",
-    "damaged": "The database is damaged. Bring back a backup with `stancelab restore FILE --replace`.",
+    "damaged": "The database {name} is damaged. Bring back a backup with `stancelab restore FILE --replace`. "
+    "An old backup lacks the labels given since, so first see whether `stancelab backup` can make a new one.",
+    "rebuilt": "A file of the workspace that holds no labels was damaged, and is made again by itself. "
+    "What was saved before is safe. Try again.",
 }
 
 
 def describe(error: BaseException) -> str:
     if isinstance(error, EXPECTED):
         return " ".join(str(error).splitlines())
-    from db.errors import trouble
+    from db.errors import DamagedError, trouble
 
     if kind := trouble(error):
-        return _TROUBLES[kind]
+        return _TROUBLES[kind].format(name=error if isinstance(error, DamagedError) else "on the server")
     # SQLAlchemy's own message lists the statement's values, which are the user's texts.
     cause = getattr(error, "orig", None) or error
     detail = getattr(cause, "strerror", None) or str(cause).partition("\n")[0][:300]

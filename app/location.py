@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,7 +14,7 @@ from app.errors import NoWorkspaceError, UserError, describe
 from app.terminal import say
 from db import formats, sqlite
 from db.connection import Database
-from db.errors import NewerFormatError, UnfitError, trouble
+from db.errors import DamagedError, NewerFormatError, UnfitError, trouble
 
 FILE = "stancelab.sqlite"
 NOTE = "postgresql.txt"
@@ -69,7 +69,7 @@ def peek(config: Config, database: Database) -> str | None:
     if not (config.home / FILE).exists():
         return None
     # Where there are no locks, no process is making or replacing the file.
-    guard = lock(config.home, "open") if (config.home / "locks").is_dir() else nullcontext()
+    guard = holding_still(config.home) if (config.home / "locks").is_dir() else nullcontext()
     with guard, sqlite.looking(config.home / FILE) as connection:
         return formats.of(connection)
 
@@ -78,6 +78,15 @@ def lock(home: Path, name: str) -> FileLock:
     """A lock that the system releases when its holder dies, however it dies."""
     (home / "locks").mkdir(parents=True, exist_ok=True)
     return FileLock(home / "locks" / f"{name}.lock", thread_local=False)
+
+
+@contextmanager
+def holding_still(home: Path) -> Iterator[None]:
+    """Keeps other processes from making or replacing the database. On a disk that takes no lock, none can."""
+    with ExitStack() as held:
+        with suppress(OSError):
+            held.enter_context(lock(home, "open"))
+        yield
 
 
 def missing(config: Config) -> NoWorkspaceError:
@@ -106,7 +115,8 @@ def note(config: Config) -> None:
     """Leave word in the folder that its data is elsewhere, or pass that word on."""
     warn_if_moved(config)
     if config.database_url and not (config.home / NOTE).exists():
-        (config.home / NOTE).write_text(f"{shown(config)}\n", "utf-8")
+        with suppress(OSError):  # a command that only reads must not fail for this
+            (config.home / NOTE).write_text(f"{shown(config)}\n", "utf-8")
 
 
 def warn_if_moved(config: Config) -> None:
@@ -127,14 +137,15 @@ def opening(config: Config, verb: str = "opened") -> Iterator[None]:
         raise UserError(f"{name} is from a newer Stancelab, and was left as it is. Upgrade.") from error
     except UnfitError as error:
         raise UserError(f"{name} cannot be {verb}: {error}.") from error
-    except (OSError, DBAPIError) as error:
+    except (OSError, DBAPIError, DamagedError) as error:
         raise UserError(f"{name} cannot be {verb}{_reason(error, config)}") from None
 
 
-def _reason(error: OSError | DBAPIError, config: Config) -> str:
+def _reason(error: Exception, config: Config) -> str:
     if isinstance(error, DBAPIError) and config.database_url and not getattr(error.orig, "sqlstate", None):
         known = (reason for words, reason in _REFUSALS.items() if re.search(words, str(error.orig)))
         return f": {next(known, 'the server does not answer. Check that it runs, and the URL')}."
     if trouble(error):
         return f". {describe(error)}"
-    return f": {error.strerror if isinstance(error, OSError) else str(error.orig).splitlines()[0]}."
+    cause = getattr(error, "orig", error)
+    return f": {cause.strerror if isinstance(cause, OSError) else str(cause).splitlines()[0]}."

@@ -35,13 +35,14 @@ class Workspace:
             if not create:
                 raise location.missing(self.config)
         # Switching a new file to write-ahead logging does not wait for SQLite's own lock.
-        with self.lock("open"):
+        with location.holding_still(self.home) if found == FORMAT else self.lock("open"):
             if found != FORMAT:
                 self._upgrade()
             if staging.left(self.home):
                 with self.db.write() as session:  # which a restore on another machine would hold
                     staging.settle(self.home, facts.get(session, "identity"))
-            formats.make_live_tables(self.db)
+            if self.db.shared:  # on SQLite they come with their file
+                formats.make_live_tables(self.db)
             location.note(self.config)
             # This read also leaves a connection open, by which a restore knows that the workspace is in use.
             with self.db.read() as session:
@@ -59,7 +60,7 @@ class Workspace:
             with progress() as show:
                 backup = found and writing.keep(session.connection(), self.home, f"upgrade-{found}", show)
             try:
-                formats.drop_live_tables(self.db)
+                formats.renew_live_tables(self.db)
                 formats.upgrade(session.connection())
                 facts.put(session, "identity", facts.get(session, "identity", uuid4().hex))
                 session.flush()
@@ -70,6 +71,11 @@ class Workspace:
         if backup:
             say(f"Upgraded the workspace from format {found} to {FORMAT}. Its backup is {backup}.")
 
+    def check_writable(self) -> None:
+        """For the app and the workers. A workspace opens without this, so that it can still be read."""
+        with location.opening(self.config, "written to"), self.lock("open"), self.db.live.write():
+            pass
+
     @property
     def backbone(self) -> str:
         """The one that was chosen in the app, or else the one in the settings."""
@@ -78,7 +84,7 @@ class Workspace:
 
     @cached_property
     def cache(self) -> Cache:
-        return open_cache(self.db, self.folder("cache"), int(self.config.cache_gb * 1e9))
+        return open_cache(self.db, self.home / "cache", int(self.config.cache_gb * 1e9))
 
     def folder(self, name: str) -> Path:
         path = self.home / name
