@@ -57,7 +57,10 @@ def _write_workbook(path: Path, columns: list[str], rows: Rows) -> int:
     if len(columns) > SHEET_COLUMNS:
         raise _past_excel(f"A sheet holds {SHEET_COLUMNS:,} columns, and this export has {len(columns):,}")
     count = 0
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    # Beside the file, as the system's own temporary folder may be on the disk that is full.
+    with tempfile.TemporaryDirectory(
+        prefix=".stancelab-", dir=path.parent, ignore_cleanup_errors=True
+    ) as scratch:
         book = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         book.set_custom_property(VERBATIM_PROPERTY, "yes")
         sheet = book.add_worksheet("Stances")

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
@@ -17,7 +16,7 @@ from app.terminal import Show
 from app.workspace import Workspace
 from db import audits, labels, portions, scope, targets, totals
 from db.audits import Drawn
-from db.errors import BusyError
+from db.errors import is_passing
 from db.models import Audit
 from db.models.groups import Exclusion
 from db.portions import Size
@@ -167,9 +166,13 @@ def _keep_totals(workspace: Workspace, run_id: int, target_id: int) -> None:
     with workspace.db.read() as session:
         if totals.stored(session, run_id, target_id):
             return
-    # Storing them only saves time, and is not worth a wait for an import.
-    with suppress(BusyError), workspace.db.write(wait=0.2) as session:
-        totals.store(session, run_id, target_id)
+    try:
+        with workspace.db.write(wait=0.2) as session:
+            totals.store(session, run_id, target_id)
+    except Exception as error:
+        # Storing them only saves time, and is not worth a wait for an import, or a failure on a full disk.
+        if not is_passing(error):
+            raise
 
 
 def labels_needed(workspace: Workspace, found: Shares, width: float) -> int:

@@ -19,6 +19,7 @@ from app.workspace import Workspace
 from db import errors, facts
 from db.errors import is_passing
 from stance_engine.store import Store
+from tests.app.known_corpus import Corpus, up_to
 
 resource = pytest.importorskip("resource")
 
@@ -135,6 +136,15 @@ def test_a_read_without_a_lock_is_not_trusted_if_a_writer_came_meanwhile(stancel
     with workspace.db.write() as session:  # and there is no need to open it again
         facts.put(session, "room", True)
     workspace.db.close()
+
+
+def test_totals_that_cannot_be_stored_are_summed_all_the_same(workspace, stancelab, csv_file):
+    corpus = Corpus(workspace, stancelab, csv_file).add(up_to(10))
+    corpus.score()
+    stancelab("import", csv_file("text", ["A later text outdates the totals"]), "--target", "cars")
+    workspace.db.close()
+    with room(NO_LOG):
+        stancelab("estimate", "--now")
 
 
 def test_the_cache_can_be_read_on_a_full_disk(tmp_path):

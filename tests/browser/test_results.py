@@ -46,7 +46,7 @@ def test_from_a_raw_count_to_a_report(stancelab, csv_file, workspace, server, pa
     expect(page.get_by_text("more than one order")).to_be_visible()
     pick("Order of the dates", "day first: 01/05/2024 is 1 May 2024")
     expect(page.locator(".js-plotly-plot").get_by_text("2024-05-02")).to_be_visible()
-    for tab, words in (("Model quality", "There is no label yet"), ("Second look", "A second look takes")):
+    for tab, words in (("Model quality", "The cache lacks"), ("Second look", "A second look takes")):
         click(tab, "tab")
         expect(page.get_by_text(words)).to_be_visible()
 
