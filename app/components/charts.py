@@ -6,6 +6,9 @@ from html import escape
 from typing import Any
 
 import numpy as np
+
+# Plotly uses pandas if it is loaded at all, even while another page's thread is half way through loading it.
+import pandas  # noqa: F401
 import plotly.graph_objects as go
 import streamlit as st
 from plotly.colors import qualitative

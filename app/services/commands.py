@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
-from app.services import activity, checks, distilling, rereading, scope, scoring, targets, training
+from app.services import activity, checks, distilling, refilling, scope, scoring, targets, training
 from app.services.exploring import Order
 from app.terminal import Show
 from app.workspace import Workspace
@@ -69,7 +69,7 @@ def _teach(workspace: Workspace, student: Run, see_through: Callable[[int], None
 def read_labelled(workspace: Workspace, target_id: int, show: Show) -> None:
     """Those that the instant model needs, and the cache lacks."""
     with _attending(workspace, show) as see_through:
-        for refill in rereading.needed(workspace, target_id):
+        for refill in refilling.needed(workspace, target_id):
             see_through(refill.request(workspace, again=True).id)
 
 

@@ -10,7 +10,7 @@ from app import borrowing, revisions
 from app.jobs.sizes import HEAD
 from app.lineup import INSTANT_LABELS, Lineup, fecl_beneath, lineup, untrained_key
 from app.services import activity, estimates
-from app.services.rereading import Refill
+from app.services.refilling import Refill
 from app.workspace import Workspace
 from db import labels, targets, texts
 from db.errors import is_passing

@@ -53,8 +53,9 @@ def campaigns(chosen: Visit) -> None:
         key=f"group-{target_id}",
         disabled=not options,
     )
-    if text_id:
-        members.show(chosen, text_id, "targets")
+    with st.container():
+        if text_id:
+            members.show(chosen, text_id, "targets")
     members.undo(chosen)
 
 

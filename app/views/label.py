@@ -123,7 +123,8 @@ def _earlier(chosen: Visit) -> None:
     items = labelling.search(
         chosen.workspace, chosen.target_id, words, states, wanted if "labelled" in states else None
     )
-    if len(items) == labelling.SEARCH_LIMIT:
-        plain.aside(f"The newest {len(items)} are shown. Search to find others.")
-    bulk.table(chosen, items, SEARCH)
+    with st.container():
+        if len(items) == labelling.SEARCH_LIMIT:
+            plain.aside(f"The newest {len(items)} are shown. Search to find others.")
+        bulk.table(chosen, items, SEARCH)
     bulk.undo(chosen, SEARCH)

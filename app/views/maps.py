@@ -85,13 +85,15 @@ def _maps(
         lassoed = [points[int(np.ravel(point["customdata"])[0])] for point in event.selection.points]
         selected |= {(p.target_id, p.item.text_id): p for p in lassoed}
         found |= {(p.target_id, p.item.text_id): p for p, match in zip(points, matches, strict=True) if match}
-    labelling = _labelling(chosen, names)
-    if labelling and (selected or words):
-        _selection(labelling, [point for key, point in (selected or found).items() if key in found])
-    elif labelling:
-        plain.aside("Hover to read a text. Draw a lasso round some, or search, to list and label them.")
-    if labelling:
-        bulk.undo(labelling, "map")
+    if (labelling := _labelling(chosen, names)) is None:
+        return
+    # One element whatever it holds, or the page would show a second Undo while it is drawn again.
+    with st.container():
+        if selected or words:
+            _selection(labelling, [point for key, point in (selected or found).items() if key in found])
+        else:
+            plain.aside("Hover to read a text. Draw a lasso round some, or search, to list and label them.")
+    bulk.undo(labelling, "map")
 
 
 def _labelling(chosen: Visit, names: dict[int, str]) -> Visit | None:

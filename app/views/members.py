@@ -56,12 +56,12 @@ def waiting(chosen: Visit) -> None:
         item.text_id: f"{count:,} without a label: {plain.shorten(item.group_name or item.body, 120)}"
         for item, count in groups.waiting(chosen.workspace, chosen.target_id, _MOST_GROUPS)
     }
-    if options:
-        show(
-            chosen, st.selectbox("Group to label", list(options), format_func=options.__getitem__), "waiting"
-        )
-    else:
-        plain.notice("info", "No group of form letters or reposts has a text without a label.")
+    with st.container():
+        if options:
+            text_id = st.selectbox("Group to label", list(options), format_func=options.__getitem__)
+            show(chosen, text_id, "waiting")
+        else:
+            plain.notice("info", "No group of form letters or reposts has a text without a label.")
     undo(chosen)
 
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from app.components import charts, estimate_charts, plain
-from app.services import quality, rereading, score_tables, scoring
+from app.services import quality, refilling, score_tables, scoring
 from app.services.quality import Quality
 from app.views import audit
 from app.views.visit import Visit
@@ -14,7 +14,7 @@ def show(chosen: Visit) -> None:
     active = scoring.chosen(chosen.workspace, chosen.target_id)
     scored = {name: one for name, one in found.items() if one.scores.count}
     # Results has said so above, and more labels would be no remedy.
-    unread = rereading.needed(chosen.workspace, chosen.target_id)
+    unread = refilling.needed(chosen.workspace, chosen.target_id)
     if active not in scored and not (unread and active == "instant"):
         plain.notice("info", f"There is no label yet that {active} has scored without seeing it.")
     if scored:

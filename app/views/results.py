@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from app.components import plain
-from app.services import activity, predictor, rereading, scope, scoring
+from app.services import activity, predictor, refilling, scope, scoring
 from app.views import (
     agreement,
     breakdowns,
@@ -104,10 +104,10 @@ def _reading(draw: Callable[[Visit], None], *, meanwhile: bool = True) -> Callab
 def _refill(chosen: Visit) -> bool:
     """Whether texts are being read."""
     workspace = chosen.workspace
-    refills = rereading.needed(workspace, chosen.target_id)
+    refills = refilling.needed(workspace, chosen.target_id)
     if not refills:
         return False
-    plain.notice("warning", rereading.caution(refills))
+    plain.notice("warning", refilling.caution(refills))
     jobs = [refill.request(workspace, wait=_WAIT_SECONDS) for refill in refills]
     if job := next((job for job in jobs if job.status != "done"), None):
         waiting.is_done(workspace, job)

@@ -44,7 +44,7 @@ def test_form_letters_take_one_label_and_rows_leave_and_come_back(
     see("on 20 texts.")
 
     click("Scope", "tab")
-    page.get_by_label("Words in the text", exact=True).fill("e")
+    page.get_by_label("Words in the text", exact=True).fill("*e*")
     page.keyboard.press("Enter")
     click("Exclude 33 rows")
     see("Every text of “a car ban” is excluded")

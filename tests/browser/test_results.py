@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from app.services import audit_draw, bulk, scope
+from app.services import audit_draw, bulk, labelling, scope
 from db import audits, texts
 from tests.app.known_corpus import Corpus, up_to
 
@@ -34,7 +34,7 @@ def test_from_a_raw_count_to_a_report(stancelab, csv_file, workspace, server, pa
         {"text_id": n, "action": "label", "stance": stance, "off_topic": stance == "none"}
         for n, stance in zip(order, stances, strict=False)
     ]
-    bulk.record(workspace, 1, "ana", "audit", entries)
+    bulk.record(workspace, 1, "ana", "audit", entries, labelling.search(workspace, 1))
     page.reload()
     expect(page.get_by_text("95% interval: 59.8% to 85.8%")).to_be_visible()
     page.get_by_text("Leave out off-topic rows").click()

@@ -11,7 +11,7 @@ from streamlit.testing.v1 import AppTest
 from app.config import load_config
 from app.jobs.child import do_step
 from app.jobs.runner import Runner
-from app.services import activity, audit_draw, labelling, reporting, rereading, suggestions
+from app.services import activity, audit_draw, labelling, refilling, reporting, suggestions
 from app.views.visit import Visit
 from app.workspace import Workspace
 from db import audits
@@ -119,7 +119,7 @@ def test_a_cache_that_keeps_nothing_is_not_filled_for_ever(workspace, corpus, fi
     monkeypatch.setenv("STANCELAB_CACHE_GB", "0")
     small = Workspace(load_config())
     with closing(small.db):
-        [refill] = rereading.needed(small, 1)
+        [refill] = refilling.needed(small, 1)
         finish(refill.request(small).id, small)
         assert "the cache did not keep them" in shown(small, "Second look")
         assert not [job for job in activity.active(small) if job.kind == "read"]
