@@ -13,7 +13,7 @@ STYLE = """<style>
 .sl-warning { background: #e0a00030; }
 .sl-error { background: #d0302026; }
 .sl-news { position: fixed; top: .4rem; right: 4rem; z-index: 999995; pointer-events: none; }
-.sl-news .sl-notice { max-width: min(46rem, 60vw); background: #1a6b44; color: white; }
+.sl-news .sl-notice { max-width: min(42rem, 50vw); background: #1a6b44; color: white; }
 .stElementContainer:has(.sl-news) { position: absolute; }
 .sl-heading { margin: 0; padding: .25rem 0 0; font-size: 1.4rem; font-weight: 600; overflow-wrap: anywhere; }
 .sl-aside { margin: 0; font-size: .875rem; opacity: .75; overflow-wrap: anywhere; }

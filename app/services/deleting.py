@@ -66,7 +66,9 @@ class Deletion:
             for (analyst, from_file), count in sorted(self.labels.items(), key=lambda one: one[0][1])
         ]
         if self.staying:
-            lines.append(f"Kept, as another import holds them too: {many(self.staying, 'row')}.")
+            lines.append(
+                f"Kept, as another import holds them too: {many(self.staying, 'row')}. They go with that."
+            )
         for what, names in (
             ("The models that were trained on them", self.models),
             ("The audit that the file began, of", self.audits),

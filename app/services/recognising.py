@@ -22,6 +22,9 @@ class Twin(NamedTuple):
     name: str
     analyst: str
 
+    def __str__(self) -> str:
+        return f"These labels came before, as those of {self.analyst} in import {self.number}, {self.name}."
+
 
 @dataclass
 class Recognised:
@@ -48,10 +51,9 @@ class Recognised:
     def about_labels(self) -> str:
         if (twin := self.twin) is None:
             return ""
-        came = f"These labels came before, as those of {twin.analyst} in import {twin.number}, {twin.name}."
         if twin.analyst == self.analyst:
-            return f"{came} They stay that analyst's."
-        return f"{came} If this is the same file, it now passes for a second analyst, and inflates agreement."
+            return f"{twin} They stay that analyst's."
+        return f"{twin} If this is the same file, it now passes for a second analyst, and inflates agreement."
 
 
 def preview(workspace: Workspace, plan: Plan, analyst: str | None) -> Recognised:

@@ -117,16 +117,11 @@ def _recognised(workspace: Workspace, draft: Draft, plan: Plan, choices: tuple[o
         plain.notice("warning", f"{found.about_rows} Already there: {many(found.rows, 'row')}.")
         all_rows = st.checkbox("Add them all: they are other people's rows", key=f"{key}-all")
     if found.twin:
-        plain.notice("warning", found.about_labels)
+        plain.notice("warning", str(found.twin))
         second = st.checkbox("A second analyst gave the same labels", key=f"{key}-second")
     if plan.total(plan.survey.labels):
-        whose = f"stored as those of {analyst if second else found.analyst}"
-        plain.notice(
-            "info",
-            f"Labels for which the file names nobody will be {whose}."
-            if plan.mapping.analyst
-            else f"The labels will be {whose}. For others, change the name or choose an analyst column.",
-        )
+        which = "Labels for which the file names nobody" if plan.mapping.analyst else "The labels"
+        plain.notice("info", f"{which} will be stored as those of {analyst if second else found.analyst}.")
     return replace(plan, all_rows=all_rows, second_analyst=second)
 
 

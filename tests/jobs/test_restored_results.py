@@ -11,7 +11,7 @@ from streamlit.testing.v1 import AppTest
 from app.config import load_config
 from app.jobs.child import do_step
 from app.jobs.runner import Runner
-from app.services import activity, audit_draw, labelling, refilling, reporting, suggestions
+from app.services import activity, audit_draw, bulk, labelling, refilling, reporting, suggestions
 from app.views.visit import Visit
 from app.workspace import Workspace
 from db import audits
@@ -31,7 +31,7 @@ def scored(workspace, corpus, stancelab, monkeypatch):
     with workspace.db.write() as session:
         order = audits.order(session, audit_draw.begin(session, 1, "ana", seed=1))[:30]
     entries = [{"text_id": n, "action": "label", "stance": STANCES[n % 3]} for n in order]
-    labelling.record_batch(workspace, 1, "ana", "audit", entries)
+    bulk.record(workspace, 1, "ana", "audit", entries, labelling.search(workspace, 1))
     stancelab("predict", "--target", "cars")
 
 
