@@ -100,6 +100,7 @@ def test_review_notices_a_pause_and_takes_no_typing_for_verdicts(
 
     def tick(left):
         expect(page.get_by_text(f"The buttons act on the {left} shown")).to_be_visible()
+        expect(table.locator("tbody tr").first).to_be_attached()
         before = table.bounding_box()
         page.mouse.click(before["x"] + 16, before["y"] + 52, delay=50)
         expect(page.get_by_text("The buttons act on the 1 ticked")).to_be_visible()
