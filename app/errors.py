@@ -26,6 +26,7 @@ _TROUBLES = {
     "An old backup lacks the labels given since, so first see whether `stancelab backup` can make a new one.",
     "rebuilt": "A file of the workspace that holds no labels was damaged, and is made again by itself. "
     "What was saved before is safe. Try again.",
+    "gone": "A target, a text or a model that this needs has been deleted meanwhile, so it was not done.",
 }
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from sqlalchemy import exc
 
-Trouble = Literal["busy", "full", "away", "crowded", "changed", "damaged", "rebuilt"]
+Trouble = Literal["busy", "full", "away", "crowded", "changed", "damaged", "rebuilt", "gone"]
 
 SQLITE_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SQLITE: dict[int, Trouble] = {
@@ -63,6 +63,7 @@ _CLASSES: dict[type, Trouble] = {
     DamagedError: "damaged",
     RebuiltError: "rebuilt",
     exc.TimeoutError: "crowded",
+    exc.NoResultFound: "gone",
 }
 
 
@@ -84,4 +85,4 @@ def trouble(error: BaseException) -> Trouble | None:
 
 def is_passing(error: BaseException) -> bool:
     """Whether the same work may succeed later."""
-    return trouble(error) not in (None, "damaged")
+    return trouble(error) not in (None, "damaged", "gone")

@@ -69,6 +69,11 @@ def _refuse_taken(session: Session, name: str, own_id: int | None = None) -> Non
         raise UserError(f"There is already a target called “{other.name}”{where}.")
 
 
+def exists(workspace: Workspace, target_id: int) -> bool:
+    with workspace.db.read() as session:
+        return session.get(Target, target_id) is not None
+
+
 def names(workspace: Workspace, *, archived: bool = False) -> dict[int, str]:
     with workspace.db.read() as session:
         return {target.id: target.name for target in targets.every(session, archived=archived)}

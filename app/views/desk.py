@@ -11,7 +11,7 @@ from app.components.card import DECK, STANCE_ACTIONS, UNDO, Action, Card, Face
 from app.services import dealing, labelling, suggestions, targets
 from app.services.dealing import Seen
 from app.views import members
-from app.views.visit import Visit
+from app.views.visit import Visit, announce
 from db.standing import person
 
 _WITHHELD = "Colleagues hold the texts that are left. Any that they give back will appear here."
@@ -22,6 +22,9 @@ class Desk:
     """Make one before looking up any text, and give its `seen` to whatever deals them."""
 
     def __init__(self, chosen: Visit, mode: str, filters: object = None) -> None:
+        # A card is drawn again without the rest of its page, so the sidebar has not seen the deletion.
+        if not targets.exists(chosen.workspace, chosen.target_id):
+            announce(f"“{chosen.target}” has been deleted.")
         self._chosen, self._scope = chosen, f"{mode}:{chosen.target_id}:{chosen.analyst}"
         # A new card for another analyst, who must not find the last one's text and label on it.
         whose = chosen.workspace.identity, self._scope, filters

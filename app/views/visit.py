@@ -34,6 +34,7 @@ def begin(title: str, purpose: str) -> Visit | None:
     st.title(title, anchor=False)
     visit = current()
     if visit is None:
+        show_news()
         plain.notice("info", "Choose a target in the sidebar, or add one.")
         next_step("targets", "Go to Targets")
         return None

@@ -5,9 +5,10 @@ import sys
 from dataclasses import replace
 
 import pytest
+from sqlalchemy.exc import NoResultFound
 
 from app import cli
-from app.errors import UserError
+from app.errors import UserError, describe
 from app.files.mapping import Mapping, guess
 from app.files.table import open_table
 from app.services import (
@@ -254,3 +255,11 @@ def test_a_model_goes_with_the_labels_that_it_learned_and_others_go_on(
     deleting.carry_out(workspace, deleting.of_import(workspace, None), "ana")
     bring([(n, text, stance) for n, text, stance in demo_rows[60:66]], header="id,text,stance", target="U")
     assert training.start(workspace, request).name == "stcc-3"
+
+
+def test_a_click_on_a_page_of_a_deleted_target_says_so(bring, workspace):
+    bring(SIX)
+    deleting.carry_out(workspace, deleting.of_target(workspace, 1), "ana")
+    with pytest.raises(NoResultFound) as raised:
+        targets.definition(workspace, 1)
+    assert "has been deleted meanwhile" in describe(raised.value)

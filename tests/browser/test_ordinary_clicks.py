@@ -177,7 +177,7 @@ def test_a_lasso_labels_the_chosen_target_and_leaves_labels_alone_unless_asked(
 def test_a_file_is_recognised_taken_back_and_its_target_deleted(
     workspace, stancelab, csv_file, server, page, click, pick, news
 ):
-    rows = [("a", "favor"), ("b", "against"), ("c", "none")]
+    rows = [("a", "favor"), ("b", "against"), ("c", "none"), ("e", "")]
     stancelab("import", csv_file("text,stance", *rows), "--target", "T", "--analyst", "Ana")
     server.start()
     page.goto(f"{server.url}/?analyst=Ben")
@@ -198,9 +198,15 @@ def test_a_file_is_recognised_taken_back_and_its_target_deleted(
     news("Deleted 1 row and 3 labels")
     assert targets.counts(workspace, 1).labelled == 3
 
+    other_tab = page.context.new_page()
+    other_tab.goto(f"{server.url}/label?analyst=Ben&target=1")
+    expect(other_tab.locator(".card .text")).to_have_text("e")
     click("Rename or delete", "tab")
     page.get_by_text("Delete this target for good").click()
     page.get_by_text("Yes, delete 3 labels").click()
     click("Delete the target")
-    news("Deleted 3 rows and 3 labels")
+    news("Deleted 4 rows and 3 labels")
     expect(page.get_by_role("button", name="Load the demo")).to_be_visible()
+    if other_tab.locator(".card").is_visible():  # a card that waits for suggestions notices by itself
+        other_tab.keyboard.press("f")
+    expect(other_tab.locator(".sl-news")).to_contain_text("“T” has been deleted.")
