@@ -15,7 +15,7 @@ def current(workspace: Workspace) -> str | None:
     if noted := agreed(workspace, backbone):
         return noted
     found = hub.locate(backbone)
-    return found.revision if found else None
+    return found.revision if found else _noted(workspace, backbone)
 
 
 def agreed(workspace: Workspace, backbone: str) -> str | None:

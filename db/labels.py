@@ -78,7 +78,7 @@ def undo(session: Session, analyst: str, events: Iterable[Label]) -> None:
 
 
 def notes(session: Session, target_id: int, text_ids: Iterable[int]) -> dict[int, dict[str, str]]:
-    """Each text's notes, by person. A note is what the card's field held at that person's last press.
+    """Each text's notes, by person. Each press on a card stores the note as it then stands.
 
     So it outlasts an undo, and whatever becomes of the label.
     """

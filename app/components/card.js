@@ -148,15 +148,18 @@ class Card {
     const card = this.current;
     let key = null;
     if (action.does === "pass") this.deck.passed.add(card.id);
+    // A note is sent only if it was edited here, as another tab may have written one since this card was dealt.
+    const edited = card.note !== card.stored;
+    card.stored = card.note;
     // Passing stores nothing, unless there is a note to keep.
-    if (action.does !== "pass" || card.note !== card.stored) {
+    if (action.does !== "pass" || edited) {
       key = this.outbox.add({
         ...this.about(card),
         action: action.does === "pass" ? "skip" : action.does,
         stance: action.stance === "suggested" ? card.suggestion : action.stance,
         off_topic: action.off_topic,
         suggestion: card.seen ?? null,
-        note: card.note,
+        note: edited ? card.note : null,
       }).key;
     }
     this.moveOn(key, action.label);

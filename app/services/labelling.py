@@ -38,7 +38,7 @@ class Press(BaseModel):
     suggestion: Stance | None = None
     run: int | None = Field(default=None, ge=1, lt=2**31)
     off_topic: bool = False
-    note: str = Field(default="", max_length=NOTE_CHARACTERS)
+    note: str | None = Field(default=None, max_length=NOTE_CHARACTERS)  # None: it was not edited
     undoes: str = Field(default="", max_length=64)
 
     @model_validator(mode="after")
@@ -109,6 +109,9 @@ def _save(session: Session, press: Press, remarks: dict[str, str]) -> bool:
         if undone.changed_since or not undone.texts:
             remarks[press.key] = bulk.said_of(undone, "that decision")
         return True
+    if (note := press.note) is None:
+        earlier = labels.notes(session, definition.target_id, [press.text]).get(press.text, {})
+        note = earlier.get(person(press.analyst), "")
     event = labels.Event(
         key=labels.CARD + press.key,
         batch=press.key,
@@ -123,7 +126,7 @@ def _save(session: Session, press: Press, remarks: dict[str, str]) -> bool:
         suggestion=press.suggestion,
         run_id=press.run,
         off_topic=press.off_topic and press.stance == "none",
-        note=press.note,
+        note=note,
         independent=press.action == "label" and press.picked not in ("review", "settle"),
     )
     labels.record(session, [event])

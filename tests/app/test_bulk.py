@@ -98,6 +98,8 @@ def test_a_note_outlasts_a_new_label_an_undo_and_a_skip(workspace, cars, label, 
         B: {"ana": "ask Ben"},
         C: {"ana": "in Welsh", "ben": "spam"},
     }
+    label(B, "none")  # on a card that was dealt before the note was written
+    assert labelling.notes(workspace, cars, [B]) == {B: {"ana": "ask Ben"}}
     label(B, "against", note="")  # the card showed the note, and Ana emptied it
     assert not labelling.notes(workspace, cars, [B])
 
