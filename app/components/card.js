@@ -65,7 +65,7 @@ class Card {
     this.data = component.data;
     const { batch, cards, lost, told } = this.data;
     if (this.wokenAt <= told.at) this.wokenAt = undefined;
-    if (batch && told.opened === this.deck.opened) this.moveOn(batch, "The whole group");
+    if (batch && told.opened === this.deck.opened) this.leaveWithGroup(batch);
     // A text that an undo brought back is the analyst's to put right, even if a second analyst has it.
     if (lost.includes(this.current?.id) && !this.current.undone) this.pause(LOST);
     // The group is drawn beneath the card, and so may be out of sight.
@@ -163,6 +163,16 @@ class Card {
       }).key;
     }
     this.moveOn(key, action.label);
+  }
+
+  // The group's label is no press, so an edited note travels with a skip, which is undone at once.
+  leaveWithGroup(batch) {
+    const card = this.current;
+    if (card.note !== card.stored) {
+      const { key } = this.outbox.add({ ...this.about(card), action: "skip", note: (card.stored = card.note) });
+      this.outbox.add({ ...this.about(card), action: "undo", undoes: key });
+    }
+    this.moveOn(batch, "The whole group");
   }
 
   moveOn(key, decision) {

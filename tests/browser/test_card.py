@@ -221,9 +221,12 @@ def test_a_group_is_one_card_and_takes_one_label_that_can_be_undone(
     relabel([another], "against", "ben", "search")
     expect(page.locator(".card .group")).to_contain_text("One of 4 in a group")
     page.keyboard.press("g")
+    page.locator(".card .note").fill("a campaign")
     click("Label 3 as favor")
     expect(page.locator(".card .text")).to_have_text("Every text has been labelled or skipped.")
+    saved()
     assert stances() == {"favor": 3, "against": 1}
+    assert list(labelling.notes(workspace, 1, range(1, 5)).values()) == [{"analyst": "a campaign"}]
     page.keyboard.press("u")
     assert card() == shown
     saved()
