@@ -9,7 +9,7 @@ from uuid import uuid4
 from app.services.import_plan import many
 from app.workspace import Workspace
 from db import labels, targets, texts, undoing
-from db.standing import EXCLUDED
+from db.standing import EXCLUDED, person, resolve
 from db.texts import Item
 from db.undoing import Batch, Undone
 
@@ -41,6 +41,16 @@ def listed(reasons: Counter[str]) -> str:
 
 def has_label(item: Item) -> bool:
     return item.state in ("labelled", "disputed")
+
+
+def by_others(workspace: Workspace, target_id: int, items: Iterable[Item], analyst: str) -> int:
+    """How many of the texts have a label by somebody else, alone or beside the analyst's own."""
+    with workspace.db.read() as session:
+        histories = labels.histories(session, target_id, [item.text_id for item in items])
+    return sum(
+        any(person(label.analyst) != person(analyst) for label in resolve(history).labels())
+        for history in histories.values()
+    )
 
 
 def protection(item: Item, picked: str, among: int) -> str:

@@ -12,7 +12,6 @@ from app.services import bulk, labelling
 from app.services.import_plan import many
 from app.views import visit
 from app.views.visit import Visit
-from db.standing import person
 from db.texts import Item
 from db.undoing import Batch
 from stance_engine.stances import STANCES
@@ -109,7 +108,7 @@ def _consent(chosen: Visit, wanted: Sequence[Item], picked: str, *, by_hand: boo
     reasons = {item: bulk.protection(item, picked, len(wanted)) for item in wanted}
     free = [item for item, reason in reasons.items() if not reason]
     labelled = [item for item in free if bulk.has_label(item)]
-    theirs = sum(person(item.analyst or "") != person(chosen.analyst) for item in labelled)
+    theirs = bulk.by_others(chosen.workspace, chosen.target_id, labelled, chosen.analyst)
     replace = bool(labelled) and st.checkbox(
         f"Replace {many(len(labelled), 'label')}" + f", {theirs:,} of them by others" * bool(theirs),
         # Ticking one text, or one's own labels, is asking for it.

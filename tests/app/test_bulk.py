@@ -70,6 +70,17 @@ def test_labels_are_replaced_only_if_asked_and_as_they_were_seen(workspace, cars
     assert stances(A, B, C) == ["against", "favor", "favor"]
 
 
+def test_a_colleagues_label_beside_ones_own_counts_as_theirs(workspace, cars, label):
+    for text, analyst, stance in (
+        (13, "ben", "favor"),
+        (13, "ana", "favor"),
+        (14, "ana", "none"),
+        (14, "Ana", "favor"),
+    ):
+        label(text, stance, analyst=analyst)
+    assert bulk.by_others(workspace, cars, labelling.look_up(workspace, cars, [13, 14]).values(), "ana") == 1
+
+
 def test_a_verdict_in_bulk_leaves_a_colleagues_verdict_alone(workspace, cars, stances):
     review.judge(workspace, None, cars, {A: "favor"}, "against", "ben")
     assert review.judge(workspace, None, cars, {A: "favor", B: "favor"}, "accept", "ana").texts == 1
