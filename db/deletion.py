@@ -43,6 +43,7 @@ class Part:
     texts: set[int] = field(default_factory=set)  # that it has in no other row
     deleted: list[Any] = field(default_factory=list)  # the events on those rows and texts
     withdrawn: list[Any] = field(default_factory=list)  # labels that are undone, on rows that stay
+    demoted: set[int] = field(default_factory=set)  # an audit's labels that stay as ordinary ones
     runs: list[Run] = field(default_factory=list)  # that learned from the deleted events
     first_audit_id: int | None = None  # it goes, with every later one
     whole: bool = False  # the target itself goes
@@ -55,8 +56,14 @@ class Part:
         return list({(e.text_id, e.row_id, e.analyst): e for e in given}.values())
 
 
-def part(session: Session, target_id: int, rows: set[int], label_ids: Collection[int] = ()) -> Part:
-    """What follows if the target loses these rows, and these labels. Nothing is changed."""
+def part(
+    session: Session,
+    target_id: int,
+    rows: set[int],
+    label_ids: Collection[int] = (),
+    audit_label_ids: Collection[int] = (),
+) -> Part:
+    """What follows if the target loses these rows and labels, and its audit those. Nothing is changed."""
     found, staying = Part(target_id, rows), set[int]()
     held = select(TargetRow.row_id, TargetRow.text_id).where(TargetRow.target_id == target_id)
     for row_id, text_id in session.execute(held.execution_options(yield_per=5000)):
@@ -72,6 +79,8 @@ def part(session: Session, target_id: int, rows: set[int], label_ids: Collection
             found.deleted.append(event)
         elif event.id in label_ids:
             withdrawn[event.id] = event
+        elif event.id in audit_label_ids:
+            found.demoted.add(event.id)
     found.withdrawn = list(withdrawn.values())
     # Such a run would pass for one that never saw those labels, if their texts came again.
     found.runs = [
@@ -80,6 +89,17 @@ def part(session: Session, target_id: int, rows: set[int], label_ids: Collection
         if not deleted.isdisjoint(session.scalars(select(RunLabel.label_id).where(RunLabel.run_id == run.id)))
     ]
     return found
+
+
+def kept_elsewhere(session: Session, parts: Collection[Part]) -> int:
+    """How many of the rows that go are held by a target that does not lose them."""
+    going = {lost.target_id: lost.rows for lost in parts}
+    rows, kept = set[int]().union(*going.values()), set[int]()
+    for target_id in session.scalars(select(Target.id)).all() if rows else ():
+        query = select(TargetRow.row_id).where(TargetRow.target_id == target_id)
+        held = session.scalars(query.where(TargetRow.row_id.between(min(rows), max(rows))))
+        kept |= rows.intersection(held).difference(going.get(target_id, ()))
+    return len(kept)
 
 
 def runs_of(session: Session, target_id: int) -> list[Run]:
@@ -117,8 +137,11 @@ def _delete(session: Session, column: Any, values: Iterable[int], *which: Column
 def remove(session: Session, lost: Part, analyst: str) -> list[str]:
     """Take the part from its target. Returns the names of the runs that are left with no target."""
     target_id, events = lost.target_id, [event.id for event in lost.deleted]
-    gone = [run.name for run in lost.runs if _part_with(session, run, target_id)]
+    gone = [name for run in lost.runs for name in _part_with(session, run, target_id)]
     relabelled = {event.text_id for event in lost.deleted} - lost.texts
+    for batch in batches(lost.demoted):
+        demote = update(Label).where(Label.id.in_(batch)).values(picked="import")
+        relabelled.update(session.scalars(demote.returning(Label.text_id)))
     for batch in batches(relabelled):
         its = TargetText.target_id == target_id, TargetText.text_id.in_(batch)
         session.connection().execute(update(TargetText).where(*its).values(label_id=None))
@@ -136,11 +159,24 @@ def remove(session: Session, lost: Part, analyst: str) -> list[str]:
     return gone
 
 
-def _part_with(session: Session, run: Run, target_id: int) -> bool:
-    """A finished run goes on serving its other targets. True if the whole run is deleted."""
-    served = set(session.scalars(select(RunTarget.target_id).where(RunTarget.run_id == run.id)))
-    whole = served <= {target_id} or bool(run.job and run.job.status != "done")
+def _served(session: Session, run: Run) -> set[int]:
+    return set(session.scalars(select(RunTarget.target_id).where(RunTarget.run_id == run.id)))
+
+
+def goes_on(session: Session, run: Run, without: Collection[int]) -> bool:
+    """A finished run goes on serving its other targets."""
+    return bool(_served(session, run).difference(without)) and not (run.job and run.job.status != "done")
+
+
+def _part_with(session: Session, run: Run, target_id: int) -> list[str]:
+    """Returns the names of the runs that are deleted: this one, and students that cannot do without it."""
+    if target_id not in (served := _served(session, run)):  # it has gone with its teacher
+        return []
+    whole, gone = not goes_on(session, run, [target_id]), []
     for leaving in served if whole else {target_id}:
+        for student in runs_of(session, leaving):
+            if student.settings.get("teacher_runs", {}).get(str(leaving)) == run.id:
+                gone += _part_with(session, student, leaving)
         for table in (Prediction, PseudoLabel, RunTarget):
             session.execute(delete(table).where(table.run_id == run.id, table.target_id == leaving))
         its = Target.id == leaving, Target.active_run_id == run.id
@@ -151,7 +187,7 @@ def _part_with(session: Session, run: Run, target_id: int) -> bool:
         for column in (RunLabel.run_id, Loss.run_id, Run.id):
             _delete(session, column, [run.id])
         _delete(session, Job.id, [run.job_id] if run.job_id else [])
-    return whole
+    return gone + [run.name] * whole
 
 
 def _shrink_audits(session: Session, lost: Part) -> None:
@@ -208,6 +244,9 @@ def _interrupt(session: Session, target_ids: set[int]) -> None:
     """Jobs hold the ids of texts, and their results hold texts. A run goes on from its checkpoint."""
     runs = select(Run.job_id).join(RunTarget).where(RunTarget.target_id.in_(target_ids))
     of_a_run, training = exists().where(Run.job_id == Job.id), set(session.scalars(runs))
+    training |= {
+        job.id for job in jobs.active(session, "train") if target_ids & {*job.params.get("sources", ())}
+    }
     its = ~of_a_run & (Job.target_id.is_(None) | Job.target_id.in_(target_ids))
     left = set(session.scalars(select(Target.id).where(Target.id.in_(target_ids))))
     for job in session.scalars(select(Job).where(its | Job.id.in_(training - {None}))).all():
@@ -216,9 +255,14 @@ def _interrupt(session: Session, target_ids: set[int]) -> None:
         if job.id in training:
             if active:
                 jobs.queue(job, job.owner)
-        elif active and job.kind != "help" and job.target_id in left:
+        elif active and job.kind != "help" and job.target_id in left and _has_its_run(session, job):
             # Reading and scoring start again, as a command may be waiting for them.
             job.state = {}
             jobs.queue(job, job.owner)
         else:
             session.delete(job)
+
+
+def _has_its_run(session: Session, job: Job) -> bool:
+    run_id = job.params.get("run")
+    return not run_id or session.get(RunTarget, (run_id, job.target_id)) is not None

@@ -1,11 +1,11 @@
 """Which rows and labels each import holds. One stays in the workspace for as long as any import holds it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, exists, func, insert, literal, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from db import ids
 from db.batches import batches
@@ -14,6 +14,8 @@ from db.models import Label, Row, Target, TargetRow, Text
 from db.models.imports import Import, ImportLabel, ImportRow
 from db.rows import GROUP, StoredRow
 from db.teams import IN_FORCE
+
+_Other = aliased(TargetRow)
 
 
 def add(session: Session, name: str, analyst: str) -> Import:
@@ -38,7 +40,10 @@ def hold_rows(session: Session, import_id: int, target_id: int, stored: Sequence
     held = set(session.scalars(query.where(ImportRow.row_id.in_([r.row_id for r in stored if not r.added]))))
     fresh = {row.row_id: row for row in reversed(stored) if row.row_id not in held}
     key = {"target_id": target_id, "import_id": import_id}
-    rows = [key | {"row_id": n, "replaced": fresh[n].replaced or None} for n in sorted(fresh)]
+    rows = [
+        key | {"row_id": n, "replaced": row.replaced or None, "differing": row.differing or None}
+        for n, row in sorted(fresh.items())
+    ]
     if rows:
         session.connection().execute(insert(ImportRow), rows)
 
@@ -50,12 +55,24 @@ def hold_shared(session: Session, import_id: int, target_id: int, *which: Column
 
 
 def hold_labels(session: Session, import_id: int, known: Iterable[int]) -> None:
-    """The import's own batch, and the labels of earlier files that it gives again."""
-    query = select(literal(import_id), Label.id).where(Label.action == "label")
+    """The import's own batch, and what earlier files gave that it gives again."""
+    query = select(literal(import_id), Label.id)
     own = [Label.batch == batch_of(import_id)]
     again = (Label.id.in_(batch) & Label.key.startswith(FILE) for batch in batches(set(known)))
     for which in (*own, *again):
         session.execute(insert(ImportLabel).from_select(["import_id", "label_id"], query.where(which)))
+
+
+def skips(session: Session, target_id: int) -> dict[int, int]:
+    """The id of the skip of each row that an audit's file has left blank."""
+    its = Label.target_id == target_id, Label.action == "skip", Label.row_id.is_not(None), IN_FORCE
+    return {row_id: n for row_id, n in session.execute(select(Label.row_id, Label.id).where(*its)) if row_id}
+
+
+def recognised_for(session: Session, digest: str) -> int | None:
+    """A target for which the file with this digest has come, and took the ids of earlier rows."""
+    number = session.scalar(select(func.max(Import.id)).where(Import.digest == digest))
+    return targets_of(session, number)[0] if number else None
 
 
 def every(session: Session) -> list[Import]:
@@ -76,7 +93,8 @@ def targets_of(session: Session, import_id: int) -> list[int]:
 
 
 def label_counts(session: Session) -> Counter[int]:
-    query = select(ImportLabel.import_id, func.count()).group_by(ImportLabel.import_id)
+    query = select(ImportLabel.import_id, func.count()).join(Label, Label.id == ImportLabel.label_id)
+    query = query.where(Label.action == "label").group_by(ImportLabel.import_id)
     return Counter(dict(session.execute(query).all()))
 
 
@@ -98,50 +116,81 @@ def only_labels_of(session: Session, import_id: int) -> set[int]:
     return own and own.difference(session.scalars(held.where(ImportLabel.import_id != import_id)))
 
 
+def only_audit_labels_of(session: Session, import_id: int) -> set[int]:
+    """Those that no other audit's file holds."""
+    held = select(ImportLabel.label_id).join(Import, Import.id == ImportLabel.import_id).where(Import.audit)
+    own = held.join(Label, Label.id == ImportLabel.label_id).where(Label.picked == "audit")
+    others = session.scalars(held.where(Import.id != import_id))
+    return set(session.scalars(own.where(Import.id == import_id))).difference(others)
+
+
 def labels_given(session: Session, target_id: int) -> Iterator[Any]:
     """Each import's labels for the target, with the digests of their texts."""
     query = (
-        select(ImportLabel.import_id, Label.analyst, Text.digest, Label.stance)
+        select(ImportLabel.import_id, Label.analyst, Text.id, Text.digest, Label.stance)
         .join(Label, Label.id == ImportLabel.label_id)
         .join(Text, Text.id == Label.text_id)
-        .where(Label.target_id == target_id, IN_FORCE)
+        .where(Label.target_id == target_id, Label.action == "label", IN_FORCE)
     )
     return iter(session.execute(query.execution_options(yield_per=5000)))
 
 
 def let_go(session: Session, import_id: int) -> set[int]:
-    """Forget what the import holds, and put back the cells that it changed. Returns the regrouped texts.
-
-    A later import that gives the row the same column takes the change over, and so keeps it.
-    """
-    later = {one.id: set(one.columns) for one in every(session) if one.id > import_id}
+    """Forget what the import holds, and take its cells from rows that stay. Returns the regrouped texts."""
+    columns = {one.id: set(one.columns) for one in every(session)}
     regrouped = set()
     for target_id in targets_of(session, import_id):
-        query = select(ImportRow.row_id, ImportRow.replaced).where(of(target_id, import_id))
-        for batch in batches(session.execute(query.where(ImportRow.replaced.is_not(None))).all()):
-            row_ids = [row_id for row_id, _ in batch]
-            holders = select(ImportRow).where(
-                ImportRow.target_id == target_id, ImportRow.import_id.in_(later)
-            )
-            heirs = {
-                (h.import_id, h.row_id): h
-                for h in session.scalars(holders.where(ImportRow.row_id.in_(row_ids)))
-            }
-            held = (
-                select(TargetRow, Row).join(Row).where(TargetRow.target_id == target_id, Row.id.in_(row_ids))
-            )
-            rows = {row.id: (cells, row) for cells, row in session.execute(held)}
-            for row_id, replaced in batch:
-                cells, row = rows[row_id]
-                for column, before in (replaced or {}).items():
-                    giving = (heirs.get((n, row_id)) for n, columns in later.items() if column in columns)
-                    if heir := next(filter(None, giving), None):
-                        heir.replaced = (heir.replaced or {}) | {column: before}
-                    elif column == GROUP:
-                        row.group_name = str(before)
-                        regrouped.add(row.text_id)
-                    else:
-                        cells.extra = {name: cell for name, cell in cells.extra.items() if name != column}
+        staying = rows_of(session, target_id, import_id) - only_rows_of(session, target_id, import_id)
+        others = list(session.scalars(select(Target.id).where(Target.id != target_id)))
+        # Naming every target and import lets the database look each row up by its key.
+        its = ImportRow.target_id == target_id, ImportRow.import_id.in_(sizes(session, target_id))
+        for batch in batches(sorted(staying)):
+            holders: dict[int, list[ImportRow]] = defaultdict(list)
+            query = select(ImportRow).where(*its, ImportRow.row_id.in_(batch)).order_by(ImportRow.import_id)
+            for holder in session.scalars(query):
+                holders[holder.row_id].append(holder)
+            shared = exists().where(_Other.row_id == Row.id, _Other.target_id.in_(others))
+            held = select(TargetRow, Row, shared).join(Row, Row.id == TargetRow.row_id)
+            for cells, row, elsewhere in session.execute(
+                held.where(TargetRow.target_id == target_id, Row.id.in_(batch))
+            ):
+                group = row.group_name
+                _hand_over(import_id, holders[row.id], columns, cells, row, grouped_elsewhere=elsewhere)
+                regrouped.update([row.text_id] * (row.group_name != group))
             session.flush()
         session.connection().execute(delete(ImportRow).where(of(target_id, import_id)))
     return regrouped
+
+
+def _hand_over(
+    going: int,
+    holders: list[ImportRow],
+    columns: dict[int, set[str]],
+    cells: TargetRow,
+    row: Row,
+    *,
+    grouped_elsewhere: bool,
+) -> None:
+    """Each cell that the import gave the row goes to the next import that has its column, or else goes."""
+    place = [holder.import_id for holder in holders].index(going)
+    given, later = dict(holders[place].replaced or {}), holders[place + 1 :]
+    if not place:  # the first import gave whatever no later one has
+        given |= dict.fromkeys(set(cells.extra).difference(*(holder.replaced or () for holder in later)))
+        if GROUP in columns[going] and not grouped_elsewhere:
+            given.setdefault(GROUP, "")
+    extra = dict(cells.extra)
+    for column, before in given.items():
+        heirs = [holder for holder in later if column in columns[holder.import_id]]
+        if not heirs and column == GROUP:
+            row.group_name = str(before)
+        elif not heirs:
+            extra.pop(column, None)
+        elif place or heirs[0] is not later[0] or column in (heirs[0].replaced or ()):
+            heirs[0].replaced = (heirs[0].replaced or {}) | {column: before}
+        if heirs and column in (heirs[0].differing or ()):
+            said = [(heir.differing or {}).get(column, extra[column]) for heir in heirs]
+            extra[column] = said[0]
+            for heir, cell in zip(heirs, said, strict=True):
+                rest = {name: other for name, other in (heir.differing or {}).items() if name != column}
+                heir.differing = rest | ({column: cell} if cell != said[0] else {}) or None
+    cells.extra = extra

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, aliased
 from db import ids
 from db.batches import batches
 from db.connection import Query, hold_labels
-from db.models import Collection, Row, TargetRow, TargetText, Text
+from db.models import Collection, Label, Row, TargetRow, TargetText, Text
 
 # Stands for a row's group among its columns. No imported column keeps this name.
 GROUP = "stancelab_group"
@@ -31,6 +31,7 @@ class StoredRow(NamedTuple):
     added: bool  # False: the target had this row already
     # What the row had in each column that the file changes. None: it had no such column.
     replaced: dict[str, str | None]
+    differing: dict[str, str]  # the file's cells where the row keeps others
 
 
 def first_number(session: Session, digest: str) -> int:
@@ -75,7 +76,8 @@ def store(
         elif news:
             widened.append(key | {"extra": extra | news})
         replaced = dict.fromkeys(news) | ({GROUP: regrouped[row_id]} if row_id in regrouped else {})
-        stored.append(StoredRow(row_id, text_id, extra is None, replaced))
+        differing = {n: cell for n, cell in row.extra.items() if extra.get(n, cell) != cell} if extra else {}
+        stored.append(StoredRow(row_id, text_id, extra is None, replaced, differing))
     if fresh:
         session.connection().execute(insert(TargetRow), fresh)
     if widened:
@@ -201,14 +203,19 @@ def share(session: Session, target_id: int, *which: ColumnElement[bool]) -> int:
 
 
 def _held(target_id: int) -> Query:
-    query = select(Row.id, Row.file_id, Text.body, Text.context, TargetRow.extra).select_from(TargetRow)
-    query = query.join(Row).join(Text, Text.id == Row.text_id).where(TargetRow.target_id == target_id)
-    return query.execution_options(yield_per=500)
+    query = (
+        select(Row.id, Row.file_id, Text.body, Text.context, TargetRow.extra, Label.stance, Label.analyst)
+        .select_from(TargetRow)
+        .join(Row)
+        .join(Text, Text.id == Row.text_id)
+        .outerjoin(Label, Label.id == TargetRow.label_id)
+    )
+    return query.where(TargetRow.target_id == target_id).execution_options(yield_per=500)
 
 
 def with_text(session: Session, target_id: int) -> Iterator[Any]:
     """Each of the target's rows that has a text, not in the file's order."""
-    return iter(session.execute(_held(target_id).where(Text.body != "").order_by(Row.stem)))
+    return iter(session.execute(_held(target_id).where(Text.body != "").order_by(Row.stem.desc())))
 
 
 def as_imported(session: Session, target_id: int) -> Iterator[Any]:

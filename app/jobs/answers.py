@@ -39,7 +39,9 @@ def _by_student(work: Work, run: Run, items: Sequence[Item]) -> None:
     """One pass answers for every target of the run that asks about these texts."""
     student, teachers = _class_of(work, run)
     ids, guesses = [item.text_id for item in items], student.predict([item.body for item in items])
-    for head, (target_id, teacher) in enumerate(teachers.items()):
+    heads = sorted(map(int, run.settings["exams"]))  # with those of targets that the run has lost since
+    for target_id, teacher in teachers.items():
+        head = heads.index(target_id)
         with work.workspace.db.read() as session:
             asked = {i.text_id for i in texts.by_id(session, target_id, ids).values() if i.state != EXCLUDED}
             asked -= predictions.get(session, run.id, target_id, ids).keys()

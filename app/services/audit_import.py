@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from math import inf
-from uuid import uuid4
 
 from sqlalchemy.orm import Session
 
@@ -30,6 +29,7 @@ class FileAudit:
         self._rows: dict[int, tuple[int, int]] = {}  # the text and line of each
         self._labelled: set[int] = set()
         self._whole = self._apart = False
+        self.skipped_before: list[int] = []  # the skips of earlier files that this one gives again
 
     def place(self, matcher: Matcher) -> dict[int, str]:
         """The ids that the file's rows take, by place. None of them, if the sample was set apart."""
@@ -83,7 +83,11 @@ class FileAudit:
         earlier = audits.current(session, target_id)
         counted = {row.row_id for row in audits.sample(session, earlier)} if earlier else set()
         given = audits.in_scope(session, target_id, self._rows)
-        self._skip(given - self._labelled - counted, analyst)
+        blank = given - self._labelled
+        self.skipped_before = [
+            n for row_id, n in imports.skips(session, target_id).items() if row_id in blank
+        ]
+        self._skip(blank - counted, analyst)
         # A sample that came before the rest of its source has so far been an audit of itself alone.
         came_first = earlier is not None and earlier.rows == len(self._rows) and counted <= self._rows.keys()
         audit = earlier
@@ -128,10 +132,11 @@ class FileAudit:
     def _skip(self, row_ids: set[int], analyst: str) -> None:
         """A drawn row that was left blank may have been the hard one, so it cannot just be dropped."""
         definition_id = targets.definition(self._session, self._target_id).id
+        batch = imports.batch_of(self._import_id)
         events = (
             labels.Event(
-                key=uuid4().hex,
-                batch=imports.batch_of(self._import_id),
+                key=f"{batch}:{self._target_id}:skip:{row_id}",
+                batch=batch,
                 text_id=self._rows[row_id][0],
                 row_id=row_id,
                 target_id=self._target_id,

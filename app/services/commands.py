@@ -28,7 +28,9 @@ def _score(workspace: Workspace, target_id: int, see_through: Callable[[int], No
         return excluded
     coverage = scoring.coverage(workspace, target_id)
     if coverage.texts and not coverage.complete:
-        see_through(scoring.request(workspace, coverage, again=True).id)
+        see_through(job_id := scoring.request(workspace, coverage, again=True).id)
+        if activity.get(workspace, job_id) is None:  # it went with the target, or with its model
+            return _score(workspace, target_id, see_through)
     models = coverage.models
     return f"“{models.definition.name}”: {coverage.texts:,} texts scored by {models.name}."
 

@@ -48,9 +48,12 @@ class Deletion:
     name: str
     rows: int
     staying: int  # rows that other imports hold too
+    elsewhere: int  # of the rows that go, those that other targets keep
+    old_format: bool  # the import is from before format 0004, which did not note what later files held
     labels: Counter[tuple[str, bool]]  # by analyst, and by whether a file brought them
     listed: list[Lost]  # some of them, those from the app first
     models: list[str]
+    shared_models: list[str]  # those of them that go on serving other targets
     audits: list[str]  # the targets that lose theirs
     targets: list[str]
     label_ids: frozenset[int]
@@ -69,8 +72,15 @@ class Deletion:
             lines.append(
                 f"Kept, as another import holds them too: {many(self.staying, 'row')}. They go with that."
             )
+        if self.elsewhere:
+            lines.append(f"Still in the workspace, for other targets: {many(self.elsewhere, 'row')}.")
+        if self.old_format:
+            lines.append(
+                "An older Stancelab made this import, so its rows go even if a later file held them too."
+            )
         for what, names in (
-            ("The models that were trained on them", self.models),
+            ("The models that were trained on them", [m for m in self.models if m not in self.shared_models]),
+            ("The models that go on serving other targets only", self.shared_models),
             ("The audit that the file began, of", self.audits),
             ("The targets that the file named, and that are left empty", self.targets),
         ):
@@ -118,7 +128,7 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
         if (one := session.get(Import, number)) is None:
             raise UserError(f"There is no import {number}, or it was taken back already.")
         name, parts = f"import {number}, {one.name}", _parts_of_import(session, one)
-        held = sum(imports.sizes(session, part.target_id)[number] for part in parts)
+        held, old = sum(imports.sizes(session, part.target_id)[number] for part in parts), not one.analyst
     else:
         if (target := session.get(Target, target_id)) is None:
             raise UserError("This target has been deleted already.")
@@ -126,7 +136,7 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
             f"“{target.name}”",
             [deletion.part(session, target.id, matching.every(session, target.id))],
         )
-        parts[0].whole, held = True, len(parts[0].rows)
+        parts[0].whole, held, old = True, len(parts[0].rows), False
     for part in parts:
         if part.whole:
             part.runs = deletion.runs_of(session, part.target_id)
@@ -135,18 +145,23 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
     first = sorted(labels, key=lambda one: one[2])[:_LISTED]
     starts = texts.beginnings(session, [label.text_id for _, label, _ in first])
     rows = sum(len(part.rows) for part in parts)
+    trained = {run.name: run for part in parts for run in part.runs if run.job_id}
+    losers = {name: [part.target_id for part in parts if run in part.runs] for name, run in trained.items()}
     found = Deletion(
         number,
         target_id,
         name,
         rows,
         held - rows,
+        deletion.kept_elsewhere(session, parts),
+        old,
         Counter((label.analyst, from_file) for _, label, from_file in labels),
         [
             Lost(names[n], starts[label.text_id], label.stance, label.analyst, filed)
             for n, label, filed in first
         ],
-        sorted({run.name for part in parts for run in part.runs if run.job_id}),
+        sorted(trained),
+        sorted(name for name, run in trained.items() if deletion.goes_on(session, run, losers[name])),
         [f"“{names[part.target_id]}”" for part in parts if part.first_audit_id and not part.whole],
         [f"“{names[part.target_id]}”" for part in parts if part.whole and number is not None],
         frozenset(label.id for _, label, _ in labels),
@@ -156,9 +171,11 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
 
 def _parts_of_import(session: Session, one: Import) -> list[Part]:
     label_ids, parts = imports.only_labels_of(session, one.id), []
+    audited = imports.only_audit_labels_of(session, one.id)
     for target_id in imports.targets_of(session, one.id):
-        part = deletion.part(session, target_id, imports.only_rows_of(session, target_id, one.id), label_ids)
-        if any(label.picked == "audit" and label.id in label_ids for label in part.labels):
+        rows = imports.only_rows_of(session, target_id, one.id)
+        part = deletion.part(session, target_id, rows, label_ids, audited)
+        if part.demoted or any(label.id in audited for label in part.labels):
             part.first_audit_id = audits.first_without_file(session, target_id, one.id)
         untouched = targets.definition(session, target_id).version == 1
         part.whole = (

@@ -91,8 +91,8 @@ def verdicts(workspace: Workspace, run_id: int) -> list[str]:
         settings = session.get_one(Run, run_id).settings
         names = {str(t): one.name for t, one in runs.definitions(session, run_id).items()}
     said = []
-    for key, exam in settings.get("exams", {}).items():
-        teacher = settings["teachers"][key]
+    for key in names if "exams" in settings else ():
+        exam, teacher = settings["exams"][key], settings["teachers"][key]
         if exam["agreement"] is None:
             said.append(f"“{names[key]}”: too few texts to examine the student on, so {teacher} labels all.")
             continue

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from app.errors import UserError
 from app.files.records import Record
 from app.services.import_plan import Plan
+from app.services.recognising import Twin
 from app.services.targets import clean_name
 from db import imports, labels, targets
 from db.connection import hold_labels
@@ -52,12 +53,16 @@ class FileLabels:
     that come back in an export, are corrections, and replace what their rows had.
     """
 
-    def __init__(self, session: Session, plan: Plan, import_id: int, analyst: str, named: bool) -> None:
-        self._session, self._plan, self._import_id = session, plan, import_id
+    def __init__(
+        self, session: Session, plan: Plan, import_id: int, analyst: str, named: bool, twin: Twin | None
+    ) -> None:
+        """The labels that came before with a `twin` stay its analyst's."""
+        self._session, self._plan, self._import_id, self._twin = session, plan, import_id, twin
         self._name = cache(lambda cell: clean_name(normalize("NFC", cell) or analyst, "An analyst"))
         self._independent = bool(plan.mapping.analyst) or plan.audit or (named and not plan.is_export)
         self._said: dict[int, dict[tuple[int, str], _Said]] = defaultdict(dict)
         self._grown: dict[int, set[int]] = defaultdict(set)
+        self.known: list[int] = []  # the labels of earlier files that this one gives again
 
     def add(self, target_id: int, placed: Sequence[tuple[Record, StoredRow]]) -> None:
         said = self._said[target_id]
@@ -67,6 +72,8 @@ class FileLabels:
             if record.stance is None:
                 continue
             analyst = self._name(record.analyst.strip())
+            if self._twin and (target_id, row.text_id) in self._twin.texts:
+                analyst = self._twin.analyst
             new = _Said(row.text_id, record.line, record.stance, record.reviewed, record.off_topic, analyst)
             first = said.setdefault((row.row_id, person(analyst)), new)
             if first.stance != record.stance:
@@ -80,7 +87,6 @@ class FileLabels:
         """How many labels were `added`, how many of those `replaced` another, how many were `kept` out,
         and how many more texts are `disputed`."""
         tally: Counter[str] = Counter()
-        again: list[int] = []
         hold_labels(self._session)
         for target_id, said in self._said.items():
             tally["disputed"] -= targets.state_counts(self._session, target_id).get("disputed", 0)
@@ -98,10 +104,10 @@ class FileLabels:
                     fresh.append((row_id, one))
                 else:
                     same = history.of_files.get((row_id, one.stance), [])
-                    again += [e.id for e in same if not self._independent or person(e.analyst) == who][-1:]
+                    own = [e.id for e in same if not self._independent or person(e.analyst) == who]
+                    self.known += own[-1:]
             tally["added"] += self._record(target_id, fresh)
             tally["disputed"] += targets.state_counts(self._session, target_id).get("disputed", 0)
-        imports.hold_labels(self._session, self._import_id, again)
         return tally
 
     def _fate(self, history: _History, row_id: int, said: _Said) -> str:

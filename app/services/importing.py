@@ -34,7 +34,7 @@ _Routed = tuple[Record, rows.NewRow]
 class Outcome:
     target_ids: list[int]
     number: int = 0
-    recognised: Recognised = field(default_factory=lambda: Recognised(None))
+    recognised: Recognised = field(default_factory=Recognised)
     rows: int = 0
     known_rows: int = 0
     labels: Counter[str] = field(default_factory=Counter)
@@ -50,7 +50,7 @@ class Outcome:
         parts = [f"{verb} {many(self.rows, 'row')} and {many(self.labels['added'], 'label')}"]
         parts[0] += f" to {len(self.target_ids):,} targets." if len(self.target_ids) > 1 else "."
         if self.known_rows:
-            same = "text" if self.recognised.ids else "id and text"
+            same = "text" if self.recognised.rows else "id and text"
             parts.append(f"Already there, with the same {same}: {many(self.known_rows, 'row')}.")
         parts += [self.recognised.about_rows, self.recognised.about_labels]
         if self.groups and self.rows:
@@ -99,21 +99,25 @@ def _run(
     session: Session, plan: Plan, analyst: str | None, unnamed: str, progress: Callable[[float], object]
 ) -> Outcome:
     survey = plan.survey
-    this = imports.add(session, plan.table.name, clean_name(analyst or unnamed, "An analyst"))
+    name = clean_name(analyst or unnamed, "An analyst")
+    this = imports.add(session, plan.table.name, name)
+    this.audit = plan.audit
     this.columns = sorted(survey.columns - set(DETAILS)) + [rows.GROUP] * bool(plan.mapping.group)
-    wanted = [name for names in plan.routes.values() for name in names]
-    made = {name for name in wanted if plan.names_targets and not targets.named(session, name)}
-    ids = {name: ensure(session, name).id for name in wanted}
-    this.made_targets = [ids[name] for name in made]
+    wanted = [target for names in plan.routes.values() for target in names]
+    made = {target for target in wanted if plan.names_targets and not targets.named(session, target)}
+    ids = {target: ensure(session, target).id for target in wanted}
+    this.made_targets = [ids[target] for target in made]
     digest = survey.rows_digest + f":{this.id}" * plan.all_rows
     collection = rows.collection(session, digest, plan.table.name, survey.rows.total())
     audits = {n: FileAudit(session, plan, n, this.id) for n in ids.values()} if plan.audit else {}
     known = recognise(session, plan, ids, collection.first_number, analyst, lambda n, m: audits[n].place(m))
-    name = clean_name(known.analyst or unnamed, "An analyst")
+    this.digest = digest if known.earlier else ""
     outcome = Outcome(list(ids.values()), this.id, known, remark=plan.remarks)
-    labels = FileLabels(session, plan, this.id, name, named=bool(analyst))
+    labels = FileLabels(
+        session, plan, this.id, name, bool(analyst), None if plan.second_analyst else known.twin
+    )
     arrivals = Arrivals(outcome.target_ids)
-    for batch in _batches(_routed(plan, ids, collection.first_number, known.ids)):
+    for batch in _batches(_routed(plan, ids, collection.first_number, known)):
         for target_id, placed in _store(session, collection.id, batch, outcome).items():
             imports.hold_rows(session, this.id, target_id, [row for _, row in placed])
             labels.add(target_id, placed)
@@ -131,19 +135,20 @@ def _run(
     outcome.labels = labels.finish()
     for target, target_id in ids.items() if audits else ():
         outcome.audits += [f"{f'“{target}”: ' if len(ids) > 1 else ''}{audits[target_id].finish(name)}"]
+    imports.hold_labels(
+        session, this.id, labels.known + [n for a in audits.values() for n in a.skipped_before]
+    )
     return outcome
 
 
-def _routed(
-    plan: Plan, ids: dict[str, int], first_number: int, known: dict[int, dict[int, str]]
-) -> Iterator[_Routed]:
+def _routed(plan: Plan, ids: dict[str, int], first_number: int, known: Recognised) -> Iterator[_Routed]:
     for place, record, names in routed_records(plan):
         group = "" if is_missing(record.group) or record.group.casefold() == "none" else record.group
         extra = record.extra
         if not extra.keys().isdisjoint(DETAILS):  # an export's, which are worked out afresh
             extra = {column: cell for column, cell in extra.items() if column not in DETAILS}
         for name in names:
-            file_id = known.get(ids[name], {}).get(place) or record.id or str(first_number + place)
+            file_id = known.ids.get(ids[name], {}).get(place) or record.id or str(first_number + place)
             yield (
                 record,
                 rows.NewRow(ids[name], file_id, record.text, record.context, group, extra),

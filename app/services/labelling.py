@@ -102,8 +102,6 @@ def _save(session: Session, press: Press, remarks: dict[str, str]) -> bool:
     definition = session.get(Definition, press.definition)
     if definition is None or not labels.asked_about(session, definition.target_id, [press.text]):
         return False
-    if press.run and session.get(Run, press.run) is None:
-        return False
     if press.action == "undo":
         undone = undoing.undo(session, definition.target_id, press.undoes, press.analyst)
         if undone.changed_since or not undone.texts:
@@ -124,7 +122,7 @@ def _save(session: Session, press: Press, remarks: dict[str, str]) -> bool:
         analyst=press.analyst,
         picked=press.picked,
         suggestion=press.suggestion,
-        run_id=press.run,
+        run_id=press.run if press.run and session.get(Run, press.run) else None,  # it may have been deleted
         off_topic=press.off_topic and press.stance == "none",
         note=note,
         independent=press.action == "label" and press.picked not in ("review", "settle"),

@@ -1,13 +1,13 @@
 """What a file has in common with earlier imports, where it has no ids or comes under another name."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
-from app.services.import_plan import Plan, routed_records
+from app.services.import_plan import Plan, many, routed_records
 from app.services.row_matching import Matcher
 from app.workspace import Workspace
 from db import imports, rows, targets
@@ -21,18 +21,22 @@ class Twin(NamedTuple):
     number: int
     name: str
     analyst: str
+    texts: frozenset[tuple[int, int]]  # that both label, each after its target's id
+    others: int  # how many more texts the file labels
 
     def __str__(self) -> str:
-        return f"These labels came before, as those of {self.analyst} in import {self.number}, {self.name}."
+        which = f"The labels of {many(len(self.texts), 'text')}" if self.others else "These labels"
+        return f"{which} came before, as those of {self.analyst} in import {self.number}, {self.name}."
 
 
 @dataclass
 class Recognised:
-    analyst: str | None  # whose the labels are, where the file does not say
-    # For each target, the id that it has for a row of the file, by the row's place there.
+    # For each target, the id that a row of the file takes, by the row's place there.
     ids: dict[int, dict[int, str]] = field(default_factory=dict)
+    rows: int = 0  # that the targets have already
     earlier: set[int] = field(default_factory=set)  # the imports of whose rows the file holds most
     twin: Twin | None = None
+    second_analyst: bool = False
 
     @property
     def about_rows(self) -> str:
@@ -44,14 +48,10 @@ class Recognised:
         )
 
     @property
-    def rows(self) -> int:
-        return sum(map(len, self.ids.values()))
-
-    @property
     def about_labels(self) -> str:
         if (twin := self.twin) is None:
             return ""
-        if twin.analyst == self.analyst:
+        if not self.second_analyst:
             return f"{twin} They stay that analyst's."
         return f"{twin} If this is the same file, it now passes for a second analyst, and inflates agreement."
 
@@ -72,22 +72,29 @@ def recognise(
     as_audit: Callable[[int, Matcher], dict[int, str]] | None = None,
 ) -> Recognised:
     """`ids` are the targets' by name. `as_audit` says which of a target's rows an audit's file is about."""
-    found, survey = Recognised(analyst), plan.survey
+    found, survey = Recognised(second_analyst=plan.second_analyst), plan.survey
     held = {name: n for name, n in ids.items() if imports.sizes(session, n)}
     if analyst and survey.labels.total() and not plan.mapping.analyst and not plan.is_export and held:
         found.twin = _twin(session, plan, held, analyst)
-        if found.twin and not plan.second_analyst:
-            found.analyst = found.twin.analyst
-    if not plan.audit and (plan.all_rows or not survey.without_id or not held):
+    if not plan.audit and (plan.all_rows or not survey.without_id):
         return found
-    matchers: dict[int, Matcher] = defaultdict(Matcher)
+    # A file's rows are the same rows for every target that asks about them all, now or later.
+    shared = not plan.audit and all(
+        names == next(iter(plan.routes.values())) for names in plan.routes.values()
+    )
+    before = imports.recognised_for(session, survey.rows_digest) if shared else None
+    elsewhere = [before] if before and before not in ids.values() else []
+    if not (plan.audit or held or elsewhere):
+        return found
+    matchers: dict[int, Matcher] = defaultdict(lambda: Matcher(analyst))
     # Each analyst's own copy of some rows, with no ids to say so.
     copy = not plan.mapping.id and bool(analyst or plan.mapping.analyst)
     for place, record, names in routed_records(plan):
         copy &= bool(record.stance or not record.text)
-        for name in ids.keys() & names:
-            matchers[ids[name]].note(record, record.id or str(first_number + place))
+        for target_id in [*(ids[name] for name in names if name in ids), *elsewhere]:
+            matchers[target_id].note(record, record.id or str(first_number + place))
     for target_id, matcher in matchers.items():
+        own = target_id not in elsewhere
         if plan.audit or copy:
             matcher.match(rows.with_text(session, target_id))
         if plan.audit:
@@ -97,8 +104,20 @@ def recognise(
         elif earlier := _mostly_held(session, target_id, matcher):
             matcher.match_again(rows.as_imported(session, target_id), set().union(*earlier.values()))
             found.ids[target_id] = matcher.found
-            found.earlier.update(earlier if matcher.found else ())
+            found.earlier.update(earlier if matcher.found and own else ())
+        found.rows += len(found.ids.get(target_id, ())) * own
+    if shared:
+        _share_ids(found.ids, ids.values())
     return found
+
+
+def _share_ids(ids: dict[int, dict[int, str]], target_ids: Collection[int]) -> None:
+    """A row that is new to one target takes the id that it has in another, unless that id is taken."""
+    for theirs in list(ids.values()):
+        for target_id in target_ids:
+            own = ids.get(target_id, {})
+            taken = set(own.values())
+            ids[target_id] = {place: one for place, one in theirs.items() if one not in taken} | own
 
 
 def _mostly_held(session: Session, target_id: int, matcher: Matcher) -> dict[int, set[int]]:
@@ -128,17 +147,17 @@ def _twin(session: Session, plan: Plan, ids: Mapping[str, int], analyst: str) ->
         for name in ids.keys() & names if record.stance else ():
             given[ids[name], rows.digest(record.text, record.context)].add(str(record.stance))
     tallies: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
+    texts: dict[tuple[int, str], set[tuple[int, int]]] = defaultdict(set)
     for target_id in ids.values():
-        for import_id, whose, digest, stance in imports.labels_given(session, target_id):
+        for import_id, whose, text_id, digest, stance in imports.labels_given(session, target_id):
             stances = given.get((target_id, digest))
-            tallies[import_id, whose][
-                "absent" if not stances else "same" if stance in stances else "other"
-            ] += 1
-    twins = [
-        Twin(number, session.get_one(Import, number).name, whose)
-        for (number, whose), tally in tallies.items()
-        if not tally["other"] and tally["same"] > tally["absent"]
-    ]
-    if any(person(twin.analyst) == person(analyst) for twin in twins):  # the analyst's own file, once more
+            fate = "absent" if not stances else "same" if stance in stances else "other"
+            tallies[import_id, whose][fate] += 1
+            if fate == "same":
+                texts[import_id, whose].add((target_id, text_id))
+    twins = [key for key, tally in tallies.items() if not tally["other"] and tally["same"] > tally["absent"]]
+    if not twins or any(person(whose) == person(analyst) for _, whose in twins):  # or their own file, again
         return None
-    return min(twins, default=None)
+    number, whose = max(twins, key=lambda key: (len(texts[key]), -key[0]))
+    same = frozenset(texts[number, whose])
+    return Twin(number, session.get_one(Import, number).name, whose, same, len(given) - len(same))

@@ -159,9 +159,9 @@ def reuse_texts(
         if not source.rows + source.excluded_rows * excluded_too:
             raise UserError(f"“{source.name}” has no row in scope.")
         added = rows.share(session, target_id, *which)
-        imports.hold_shared(
-            session, imports.add(session, f"the rows of “{source.name}”", analyst).id, target_id, *which
-        )
+        this = imports.add(session, f"the rows of “{source.name}”", analyst)
+        this.columns = [*rows.extra_columns(session, [source.id]), rows.GROUP]
+        imports.hold_shared(session, this.id, target_id, *which)
         labels.refresh(session, target_id, labels.touched(session, target_id))
         scope.take_in(session, target_id)
         return added

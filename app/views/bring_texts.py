@@ -119,9 +119,12 @@ def _recognised(workspace: Workspace, draft: Draft, plan: Plan, choices: tuple[o
     if found.twin:
         plain.notice("warning", str(found.twin))
         second = st.checkbox("A second analyst gave the same labels", key=f"{key}-second")
-    if plan.total(plan.survey.labels):
+    if found.twin and not second:
+        others = f" The others will be stored as those of {analyst}." * bool(found.twin.others)
+        plain.notice("info", f"They stay those of {found.twin.analyst}.{others}")
+    elif plan.total(plan.survey.labels):
         which = "Labels for which the file names nobody" if plan.mapping.analyst else "The labels"
-        plain.notice("info", f"{which} will be stored as those of {analyst if second else found.analyst}.")
+        plain.notice("info", f"{which} will be stored as those of {analyst}.")
     return replace(plan, all_rows=all_rows, second_analyst=second)
 
 

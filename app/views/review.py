@@ -102,6 +102,8 @@ def _filters(chosen: Visit, runs: dict[str, Run]) -> tuple[Run, Filter]:
 def _card(chosen: Visit, run: Run, wanted: Filter) -> None:
     workspace, target_id = chosen.workspace, chosen.target_id
     desk = Desk(chosen, f"review-{run.id}", wanted)
+    if run.id not in (one.id for one in review.reviewable(workspace, target_id)):
+        visit.announce(f"The pseudo-labels of {run.name} have been deleted.")
     dealer = Dealer(workspace, target_id, chosen.analyst, "review", desk.seen)
     entries, left, _ = review.page(workspace, run.id, target_id, wanted, dealer.enough(desk.size))
     by_id = {entry.pseudo_label.text_id: entry for entry in entries}

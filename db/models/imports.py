@@ -14,11 +14,14 @@ class Import(Base):
     __tablename__ = "imports"
     id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     name: Mapped[str]
-    analyst: Mapped[str]
+    analyst: Mapped[str]  # empty for those from before format 0004
     # The file's other columns, with `db.rows.GROUP` if it has one for groups.
     columns: Mapped[list[str]] = mapped_column(JSON, default=list)
     # The targets that came into being because the file named them.
     made_targets: Mapped[list[int]] = mapped_column(JSON, default=list)
+    audit: Mapped[bool] = mapped_column(default=False)
+    # That of the file's rows, if some of them took the ids of earlier rows.
+    digest: Mapped[str] = mapped_column(default="")
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -34,10 +37,12 @@ class ImportRow(Base):
     row_id: Mapped[int] = mapped_column(primary_key=True)
     # What the row had before in each column that the import changed. None there: it had no such column.
     replaced: Mapped[dict[str, str | None] | None] = mapped_column(JSON(none_as_null=True))
+    # The import's cells where the row has others, from an earlier import.
+    differing: Mapped[dict[str, str] | None] = mapped_column(JSON(none_as_null=True))
 
 
 class ImportLabel(Base):
-    """A label from a file that an import holds, whether or not it was the first to bring it."""
+    """A label or a skip from a file that an import holds, whether or not it was the first to bring it."""
 
     __tablename__ = "import_labels"
     import_id: Mapped[int] = mapped_column(primary_key=True)

@@ -51,3 +51,13 @@ def label(workspace, press):
         return one["key"]
 
     return save
+
+
+@pytest.fixture
+def bring(stancelab, csv_file):
+    """Imports a file of these rows."""
+
+    def run(rows, *options, header="text,town", target="T"):
+        return stancelab("import", csv_file(header, *rows), *["--target", target] * bool(target), *options)
+
+    return run

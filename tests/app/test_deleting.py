@@ -1,24 +1,19 @@
-"""Files that come again, imports that are taken back, and targets that are deleted."""
+"""Imports that are taken back, and targets that are deleted."""
 
 import io
 import sys
-from dataclasses import replace
 
 import pytest
 from sqlalchemy.exc import NoResultFound
 
 from app import cli
 from app.errors import UserError, describe
-from app.files.mapping import Mapping, guess
-from app.files.table import open_table
 from app.services import (
     activity,
-    agreement,
     auditing,
+    commands,
     deleting,
-    importing,
     labelling,
-    recognising,
     scoring,
     shares,
     targets,
@@ -31,14 +26,6 @@ LETTER = "I support the proposed rule on wetlands, which keeps our wells clean f
 
 
 @pytest.fixture
-def bring(stancelab, csv_file):
-    def run(rows, *options, header="text,town", target="T"):
-        return stancelab("import", csv_file(header, *rows), *["--target", target] * bool(target), *options)
-
-    return run
-
-
-@pytest.fixture
 def stored(workspace):
     """Every table's rows, but for the facts about the workspace."""
 
@@ -48,55 +35,6 @@ def stored(workspace):
             return {table.name: list(contents.rows(session.connection(), table)) for table in tables}
 
     return read
-
-
-def test_a_file_without_ids_that_is_sorted_or_grows_adds_only_its_new_rows(bring, exported):
-    bring(SIX)
-    before = exported("id", "text", "town")
-    assert "Added 0 rows" in bring(sorted(SIX, reverse=True))
-    grown = [("same", "Troon"), *SIX, ("d", "Ayr")]
-    assert "holds most of the rows of import 2" in bring(grown)
-    assert "Added 0 rows" in bring(sorted(grown))
-    after = exported("id", "text", "town")
-    assert after[:6] == before and [row[1:] for row in after[6:]] == [("same", "Troon"), ("d", "Ayr")]
-    assert "Added 6 rows" in bring(SIX, "--all-rows")
-
-
-def test_a_sorted_files_labels_go_to_their_own_rows(bring, exported):
-    bring(SIX)
-    labels = {"Ayr": "favor", "Elgin": "against"}
-    bring([(*row, labels.get(row[1], "")) for row in reversed(SIX)], header="text,town,stance")
-    assert [row for row in exported("text", "town", "stance") if row[0] == "same"] == [
-        ("same", "Ayr", "favor"),
-        ("same", "Elgin", "against"),
-    ]
-
-
-def test_rows_whose_id_is_blank_are_recognised_too(bring):
-    rows = [(1, "a"), (2, "b"), ("", "c"), ("", "a")]
-    bring(rows, header="id,text")
-    assert "Added 2 rows" in bring([(3, "c"), ("", "d"), *rows], header="id,text")
-
-
-def test_the_same_form_letter_from_other_people_is_new(bring):
-    for batch in ("first", "second"):
-        rows = [*[(LETTER, f"{batch} {n}") for n in range(20)], (f"{batch} x", ""), (f"{batch} y", "")]
-        assert "Added 22 rows" in bring(rows)
-
-
-def test_a_labelled_file_under_another_name_makes_no_second_analyst_unless_asked(workspace, csv_file, bring):
-    rows, header = [("a", "favor"), ("b", "against"), ("c", "none")], "text,stance"
-    bring(rows, "--analyst", "Ana", header=header)
-    table = open_table(csv_file(header, *reversed(rows), ("d", "none")))
-    plan = importing.plan(table, guess(table, Mapping()), ["T"])
-    assert recognising.preview(workspace, plan, "ana").twin is None
-    assert recognising.preview(workspace, plan, "Ben").analyst == "Ana"
-    assert "They stay that analyst's" in str(importing.run(workspace, plan, "Ben"))
-    assert [one.name for one in agreement.summary(workspace, 1).analysts] == ["Ana"]
-    importing.run(workspace, replace(plan, second_analyst=True), "Ben")
-    assert agreement.summary(workspace, 1).overall.texts == 4
-    assert "inflates agreement" in bring(rows, "--analyst", "Cy", header=header)
-    assert "came before" not in bring([("a", "none"), *rows[1:]], "--analyst", "Di", header=header)
 
 
 def test_a_dry_run_reports_and_stores_nothing(bring, stored):
@@ -263,3 +201,64 @@ def test_a_click_on_a_page_of_a_deleted_target_says_so(bring, workspace):
     with pytest.raises(NoResultFound) as raised:
         targets.definition(workspace, 1)
     assert "has been deleted meanwhile" in describe(raised.value)
+
+
+def test_a_files_blanks_are_no_skips_once_it_has_gone(bring, stancelab, workspace):
+    bring([(n, f"text {n}") for n in range(20)], header="id,text")
+    bring([(n, f"text {n}", "favor" * (n < 4)) for n in range(6)], "--audit", header="id,text,stance")
+    assert targets.counts(workspace, 1).skipped == 2
+    stancelab("imports", "--undo", "last", "--yes")
+    auditing.begin(workspace, 1, "ana")
+    assert len(auditing.progress(workspace, 1, "ana", 20).cards) == 20
+
+
+def test_an_audit_goes_with_its_file_though_an_ordinary_import_keeps_the_labels(
+    bring, stancelab, workspace, exported
+):
+    bring([(n, f"text {n}") for n in range(20)], header="id,text")
+    for options in (["--audit"], []):
+        bring([(n, f"text {n}", "favor") for n in range(5)], *options, header="id,text,stance")
+    assert "The audit that the file began" in stancelab("imports", "--undo", "2", "--yes")
+    assert shares.of(workspace, 1).audit is None
+    assert exported("stance").count(("favor",)) == 5
+    assert not any(item.audit for item in labelling.look_up(workspace, 1, range(1, 21)).values())
+
+
+def test_the_first_import_takes_its_cells_from_the_rows_that_stay(bring, stancelab, exported, stored):
+    bring([(1, "a", "ann@example.org", "north")], header="id,text,email,region")
+    for region in ("south", "east"):
+        bring([(1, "a", region)], header="id,text,region")
+    for number, region in ((1, "south"), (2, "east")):
+        stancelab("imports", "--undo", number)
+        assert exported("region") == [(region,)] and "example.org" not in str(stored())
+
+
+def test_a_deletion_says_what_other_targets_keep(bring, workspace):
+    bring(SIX, "--target", "U")
+    assert "other targets" not in " ".join(deleting.of_import(workspace, 1).said("This deletes"))
+    assert "for other targets: 6 rows" in " ".join(deleting.of_target(workspace, 1).said("This deletes"))
+
+
+def test_a_verdict_on_a_deleted_runs_pseudo_label_is_kept(cars, label, exported):
+    label(13, "favor", picked="review", run=5)
+    assert exported("stance", "source")[12] == ("favor", "reviewed")
+
+
+def test_a_run_starts_its_step_again_when_a_target_that_it_borrows_from_goes(
+    with_model, workspace, cars, bring, demo_rows, finish
+):
+    bring(demo_rows[60:66], header="id,text,stance", target="U")
+    run = training.start(workspace, training.Request([2], "cpu", {"rounds": 1, "teacher_epochs": 1}))
+    ticket = activity.get(workspace, run.job_id).ticket
+    deleting.carry_out(workspace, deleting.of_target(workspace, cars), "ana")
+    assert activity.get(workspace, run.job_id).ticket != ticket
+    finish(run.job_id)
+
+
+def test_predict_does_not_say_that_it_scored_a_target_that_was_deleted(with_model, workspace, cars):
+    def delete(*_):
+        if targets.exists(workspace, cars):
+            deleting.carry_out(workspace, deleting.of_target(workspace, cars), "ana")
+
+    with pytest.raises(NoResultFound):
+        commands.predict(workspace, {cars: ""}, delete)

@@ -36,7 +36,7 @@ def test_undo_is_an_event_that_restores_what_stood_before(workspace, cars, label
 
 @pytest.mark.parametrize(
     "wrong",
-    [{"text": 999}, {"definition": 9}, {"stance": "maybe"}, {"stance": None}, {"run": 5}, {"text": 2**70}],
+    [{"text": 999}, {"definition": 9}, {"stance": "maybe"}, {"stance": None}, {"text": 2**70}],
 )
 def test_a_bad_press_is_refused_without_holding_up_the_next(wrong, workspace, cars, press):
     bad, good = press(OPEN, "favor") | wrong, press(OPEN + 1, "none")

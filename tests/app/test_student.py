@@ -1,11 +1,13 @@
 from collections import Counter
 
 import pytest
+from sqlalchemy import delete, select
 
 from app import students
 from app.jobs.distilling import _examined
-from app.services import distilling, model_files, scoring, shares, training
-from db import runs
+from app.services import deleting, distilling, model_files, scoring, shares, training
+from db import predictions, runs
+from db.models import Prediction
 from db.texts import Item
 from stance_engine import EngineError, distillation, hub
 from stance_engine.languages import ENGLISH_STUDENT
@@ -52,6 +54,27 @@ def test_one_pass_labels_every_target_and_the_export_says_who_answered(
     assert model_files.trained(workspace, 1) == []
     with workspace.db.read() as session:  # the next student's teacher has learned from the labels
         assert students.teacher_of(session, 2, workspace.backbone).name == "zero-shot+transfer"
+
+
+def test_a_student_answers_as_before_for_the_target_that_is_left(corpus, workspace, finish, exported):
+    run = distilling.start(workspace, distilling.Request([1, 2], lesson=100))
+    finish(run.job_id)
+
+    def answers():
+        with workspace.db.read() as session:
+            query = select(Prediction.text_id).where(*its, Prediction.answered_by.is_(None))
+            return predictions.get(session, run.id, 2, session.scalars(query).all())
+
+    its = Prediction.run_id == run.id, Prediction.target_id == 2
+    before = answers()
+    said = deleting.carry_out(workspace, deleting.of_target(workspace, 1), "ana")
+    assert f"serving other targets only: {run.name}" in " ".join(said)
+    with workspace.db.write() as session:
+        session.execute(delete(Prediction).where(*its, Prediction.text_id.in_(before)))
+    finish(scoring.request(workspace, scoring.coverage(workspace, 2), again=True).id)
+    after = answers()
+    assert before and all(after[n] == pytest.approx(before[n], abs=0.01) for n in before)
+    assert [verdict[:9] for verdict in distilling.verdicts(workspace, run.id)] == ["“cycling”"]
 
 
 @pytest.mark.both_databases

@@ -63,7 +63,7 @@ def test_groups_and_the_card_undo_what_they_say(
 
 
 def test_review_notices_a_pause_and_takes_no_typing_for_verdicts(
-    cars, workspace, server, page, click, card, saved, labelled, news
+    cars, workspace, server, page, click, card, saved, labelled, news, stancelab, csv_file
 ):
     trainer = Presence(workspace, "command", Device())
     trainer.join()
@@ -122,6 +122,16 @@ def test_review_notices_a_pause_and_takes_no_typing_for_verdicts(
     page.mouse.up(click_count=2)
     tick(35)
     assert len(labelled()) == 13
+
+    click("One by one", "tab")
+    card()
+    stancelab("import", csv_file("text,stance", ("late", "none")), "--target", "a car-free city centre")
+    with workspace.db.write() as session:
+        runs.note_labels(session, run.id, [labelling.look_up(workspace, cars, [49])[49].label_id])
+    stancelab("imports", "--undo", "last", "--yes")
+    page.keyboard.press("y")
+    news("The pseudo-labels of stcc-1 have been deleted.")
+    assert len(labelled()) == 14
 
 
 def test_a_lasso_labels_the_chosen_target_and_leaves_labels_alone_unless_asked(
@@ -183,7 +193,7 @@ def test_a_file_is_recognised_taken_back_and_its_target_deleted(
     page.goto(f"{server.url}/?analyst=Ben")
     page.locator("input[type=file]").set_input_files(csv_file("text,stance", ("d", ""), *rows))
     expect(page.get_by_text("holds most of the rows of import 1")).to_be_visible()
-    expect(page.get_by_text("The labels will be stored as those of Ana")).to_be_visible()
+    expect(page.get_by_text("They stay those of Ana")).to_be_visible()
     page.get_by_text("A second analyst gave the same labels").click()
     expect(page.get_by_text("The labels will be stored as those of Ben")).to_be_visible()
     click("Import")

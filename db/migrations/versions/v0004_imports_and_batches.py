@@ -25,6 +25,8 @@ def _imports() -> None:
         sa.Column("analyst", sa.String(), nullable=False),
         sa.Column("columns", sa.JSON(), nullable=False),
         sa.Column("made_targets", sa.JSON(), nullable=False),
+        sa.Column("audit", sa.Boolean(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
     )
@@ -34,6 +36,7 @@ def _imports() -> None:
         sa.Column("import_id", sa.Integer(), nullable=False),
         sa.Column("row_id", sa.Integer(), nullable=False),
         sa.Column("replaced", sa.JSON(), nullable=True),
+        sa.Column("differing", sa.JSON(), nullable=True),
         sa.PrimaryKeyConstraint("target_id", "import_id", "row_id", name=op.f("pk_import_rows")),
     )
     op.create_table(
@@ -44,8 +47,10 @@ def _imports() -> None:
     )
     # Only the file that first brought each row is known. It stands for the files that labelled the row too.
     op.execute(
-        "INSERT INTO imports (id, name, analyst, columns, made_targets, created_at)"
-        " SELECT id, name, '', '[]', '[]', created_at FROM collections"
+        "INSERT INTO imports (id, name, analyst, columns, made_targets, digest, created_at, audit)"
+        " SELECT id, name, '', '[]', '[]', '', created_at, id IN"
+        " (SELECT collection_id FROM labels JOIN rows ON rows.id = row_id WHERE picked = 'audit')"
+        " FROM collections"
         " WHERE EXISTS (SELECT 1 FROM rows WHERE collection_id = collections.id)"
     )
     op.execute(

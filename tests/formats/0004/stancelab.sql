@@ -22,7 +22,7 @@ CREATE TABLE audits (
 	CONSTRAINT pk_audits PRIMARY KEY (id), 
 	CONSTRAINT fk_audits_target_id FOREIGN KEY(target_id) REFERENCES targets (id)
 );
-INSERT INTO "audits" VALUES(1,1,368895,21,'audit.csv','second model','2026-12-26 23:43:56.312027','[]',1,3);
+INSERT INTO "audits" VALUES(1,1,383512,21,'audit.csv','second model','2026-12-27 10:19:01.083411','[]',1,3);
 CREATE TABLE chunks (
 	job_id INTEGER NOT NULL, 
 	number INTEGER NOT NULL, 
@@ -42,9 +42,9 @@ CREATE TABLE collections (
 	CONSTRAINT pk_collections PRIMARY KEY (id), 
 	CONSTRAINT uq_collections_digest UNIQUE (digest)
 );
-INSERT INTO "collections" VALUES(1,'posts.csv','50f5054cf98f7b41e7e2fb5af32c330b',1,21,'2026-12-26 23:43:49.438146');
-INSERT INTO "collections" VALUES(2,'few.csv','f6b838df07a5db6c19479b6a58899150',22,4,'2026-12-26 23:43:51.553727');
-INSERT INTO "collections" VALUES(3,'audit.csv','a5d2d542db7c5b36aab1c9ded5121944',26,5,'2026-12-26 23:43:56.127628');
+INSERT INTO "collections" VALUES(1,'posts.csv','50f5054cf98f7b41e7e2fb5af32c330b',1,21,'2026-12-27 10:18:53.013925');
+INSERT INTO "collections" VALUES(2,'few.csv','f6b838df07a5db6c19479b6a58899150',22,4,'2026-12-27 10:18:55.892191');
+INSERT INTO "collections" VALUES(3,'audit.csv','a5d2d542db7c5b36aab1c9ded5121944',26,5,'2026-12-27 10:19:00.834198');
 CREATE TABLE copies (
 	text_id INTEGER NOT NULL, 
 	first_id INTEGER NOT NULL, 
@@ -63,8 +63,8 @@ CREATE TABLE definitions (
 	CONSTRAINT pk_definitions PRIMARY KEY (id), 
 	CONSTRAINT fk_definitions_target_id FOREIGN KEY(target_id) REFERENCES targets (id)
 );
-INSERT INTO "definitions" VALUES(1,1,1,'a car-free city centre','The author of this text supports {target}.','The author of this text opposes {target}.','','2026-12-26 23:43:49.433800');
-INSERT INTO "definitions" VALUES(2,2,1,'free buses','The author of this text supports {target}.','The author of this text opposes {target}.','','2026-12-26 23:43:51.548421');
+INSERT INTO "definitions" VALUES(1,1,1,'a car-free city centre','The author of this text supports {target}.','The author of this text opposes {target}.','','2026-12-27 10:18:53.003567');
+INSERT INTO "definitions" VALUES(2,2,1,'free buses','The author of this text supports {target}.','The author of this text opposes {target}.','','2026-12-27 10:18:55.882382');
 CREATE TABLE draws (
 	audit_id INTEGER NOT NULL, 
 	place INTEGER NOT NULL, 
@@ -73,27 +73,27 @@ CREATE TABLE draws (
 	CONSTRAINT fk_draws_audit_id FOREIGN KEY(audit_id) REFERENCES audits (id), 
 	CONSTRAINT fk_draws_row_id FOREIGN KEY(row_id) REFERENCES rows (id)
 );
-INSERT INTO "draws" VALUES(1,0,16,NULL,NULL);
-INSERT INTO "draws" VALUES(1,1,18,NULL,NULL);
+INSERT INTO "draws" VALUES(1,0,18,NULL,NULL);
+INSERT INTO "draws" VALUES(1,1,16,NULL,NULL);
 INSERT INTO "draws" VALUES(1,2,20,NULL,NULL);
 INSERT INTO "draws" VALUES(1,3,19,NULL,NULL);
 INSERT INTO "draws" VALUES(1,4,17,NULL,NULL);
-INSERT INTO "draws" VALUES(1,5,21,NULL,NULL);
-INSERT INTO "draws" VALUES(1,6,10,NULL,NULL);
-INSERT INTO "draws" VALUES(1,7,11,NULL,NULL);
-INSERT INTO "draws" VALUES(1,8,8,NULL,NULL);
-INSERT INTO "draws" VALUES(1,9,7,NULL,NULL);
-INSERT INTO "draws" VALUES(1,10,12,NULL,NULL);
-INSERT INTO "draws" VALUES(1,11,14,NULL,NULL);
-INSERT INTO "draws" VALUES(1,12,1,NULL,NULL);
+INSERT INTO "draws" VALUES(1,5,13,NULL,NULL);
+INSERT INTO "draws" VALUES(1,6,1,NULL,NULL);
+INSERT INTO "draws" VALUES(1,7,9,NULL,NULL);
+INSERT INTO "draws" VALUES(1,8,14,NULL,NULL);
+INSERT INTO "draws" VALUES(1,9,12,NULL,NULL);
+INSERT INTO "draws" VALUES(1,10,15,NULL,NULL);
+INSERT INTO "draws" VALUES(1,11,21,NULL,NULL);
+INSERT INTO "draws" VALUES(1,12,4,NULL,NULL);
 INSERT INTO "draws" VALUES(1,13,3,NULL,NULL);
 INSERT INTO "draws" VALUES(1,14,2,NULL,NULL);
-INSERT INTO "draws" VALUES(1,15,4,NULL,NULL);
-INSERT INTO "draws" VALUES(1,16,5,NULL,NULL);
-INSERT INTO "draws" VALUES(1,17,13,NULL,NULL);
-INSERT INTO "draws" VALUES(1,18,15,NULL,NULL);
-INSERT INTO "draws" VALUES(1,19,9,NULL,NULL);
-INSERT INTO "draws" VALUES(1,20,6,NULL,NULL);
+INSERT INTO "draws" VALUES(1,15,6,NULL,NULL);
+INSERT INTO "draws" VALUES(1,16,11,NULL,NULL);
+INSERT INTO "draws" VALUES(1,17,8,NULL,NULL);
+INSERT INTO "draws" VALUES(1,18,10,NULL,NULL);
+INSERT INTO "draws" VALUES(1,19,5,NULL,NULL);
+INSERT INTO "draws" VALUES(1,20,7,NULL,NULL);
 CREATE TABLE exclusions (
 	id INTEGER NOT NULL, 
 	target_id INTEGER NOT NULL, 
@@ -110,11 +110,11 @@ CREATE TABLE facts (
 	value JSON NOT NULL, 
 	CONSTRAINT pk_facts PRIMARY KEY (name)
 );
-INSERT INTO "facts" VALUES('identity','"d6aae0a8c507420da2fb680204bff917"');
+INSERT INTO "facts" VALUES('identity','"16058e7cf8f84c5a83edd4581eaff54b"');
 INSERT INTO "facts" VALUES('has_gpu','false');
-INSERT INTO "facts" VALUES('device','"CPU (AMD EPYC, 2 threads)"');
+INSERT INTO "facts" VALUES('device','"CPU (AMD EPYC, 1 thread)"');
 INSERT INTO "facts" VALUES('totals:2:1','{"version": 1, "sums": [15, 5, 2, 9, 5.273973885923624, 2.9079623371362686, 7.818063773214817, 2.573204978898522, 0.8787903950689737, 1.821978556022601, 0.8787903950689737, 0.9221078146793251, 1.1070641627355098, 1.821978556022601, 1.1070641627355098, 4.88902097131743, 5.0, 1.0, 9.0, 4.981862727552652, 2.3489982038736343, 7.669139005243778, 2.487876050053691, 0.7155107346137994, 1.7784759695404526, 0.7155107346137994, 0.6096669124052772, 1.0238205588852392, 1.7784759695404526, 1.0238205588852392, 4.866842384802203]}');
-INSERT INTO "facts" VALUES('totals:1:1','{"version": 1, "sums": [20, 8, 4, 9, 7.60172276943922, 5.926480792462826, 7.471796371042728, 3.8592656566464374, 1.8539307620862917, 1.888526356337608, 1.8539307620862917, 2.0166387209381593, 2.055911278980169, 1.888526356337608, 2.055911278980169, 3.527358693496822, 7.0, 4.0, 9.0, 6.958947293460369, 5.712787874042988, 7.3282647505402565, 3.4461053441265985, 1.7165741947356705, 1.7962677506511158, 1.7165741947356705, 1.9709740575553718, 2.025239588109467, 1.7962677506511158, 2.025239588109467, 3.5067573674127566]}');
+INSERT INTO "facts" VALUES('totals:1:1','{"version": 1, "sums": [20, 8, 4, 9, 7.60172276198864, 5.926480747759342, 7.471796423196793, 3.8592656500154767, 1.8539307298806869, 1.8885263669127381, 1.8539307298806869, 2.0166387153543806, 2.0559112707077625, 1.8885263669127381, 2.0559112707077625, 3.527358765517323, 7.0, 4.0, 9.0, 6.9589472860097885, 5.712787844240665, 7.328264802694321, 3.446105337495638, 1.7165741721081667, 1.7962677612262459, 1.7165741721081667, 1.9709740583401383, 2.0252395819758484, 1.7962677612262459, 2.0252395819758484, 3.5067574394332572]}');
 CREATE TABLE groups (
 	target_id INTEGER NOT NULL, 
 	id INTEGER NOT NULL, 
@@ -153,50 +153,53 @@ CREATE TABLE import_rows (
 	import_id INTEGER NOT NULL, 
 	row_id INTEGER NOT NULL, 
 	replaced JSON, 
+	differing JSON, 
 	CONSTRAINT pk_import_rows PRIMARY KEY (target_id, import_id, row_id)
 );
-INSERT INTO "import_rows" VALUES(1,1,1,NULL);
-INSERT INTO "import_rows" VALUES(1,1,2,NULL);
-INSERT INTO "import_rows" VALUES(1,1,3,NULL);
-INSERT INTO "import_rows" VALUES(1,1,4,NULL);
-INSERT INTO "import_rows" VALUES(1,1,5,NULL);
-INSERT INTO "import_rows" VALUES(1,1,6,NULL);
-INSERT INTO "import_rows" VALUES(1,1,7,NULL);
-INSERT INTO "import_rows" VALUES(1,1,8,NULL);
-INSERT INTO "import_rows" VALUES(1,1,9,NULL);
-INSERT INTO "import_rows" VALUES(1,1,10,NULL);
-INSERT INTO "import_rows" VALUES(1,1,11,NULL);
-INSERT INTO "import_rows" VALUES(1,1,12,NULL);
-INSERT INTO "import_rows" VALUES(1,1,13,NULL);
-INSERT INTO "import_rows" VALUES(1,1,14,NULL);
-INSERT INTO "import_rows" VALUES(1,1,15,NULL);
-INSERT INTO "import_rows" VALUES(1,1,16,NULL);
-INSERT INTO "import_rows" VALUES(1,1,17,NULL);
-INSERT INTO "import_rows" VALUES(1,1,18,NULL);
-INSERT INTO "import_rows" VALUES(1,1,19,NULL);
-INSERT INTO "import_rows" VALUES(1,1,20,NULL);
-INSERT INTO "import_rows" VALUES(1,1,21,NULL);
-INSERT INTO "import_rows" VALUES(2,2,1,NULL);
-INSERT INTO "import_rows" VALUES(2,2,2,NULL);
-INSERT INTO "import_rows" VALUES(2,2,3,NULL);
-INSERT INTO "import_rows" VALUES(2,2,4,NULL);
-INSERT INTO "import_rows" VALUES(1,3,16,NULL);
-INSERT INTO "import_rows" VALUES(1,3,17,NULL);
-INSERT INTO "import_rows" VALUES(1,3,18,NULL);
-INSERT INTO "import_rows" VALUES(1,3,19,NULL);
-INSERT INTO "import_rows" VALUES(1,3,20,NULL);
+INSERT INTO "import_rows" VALUES(1,1,1,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,2,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,3,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,4,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,5,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,6,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,7,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,8,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,9,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,10,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,11,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,12,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,13,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,14,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,15,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,16,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,17,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,18,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,19,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,20,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,1,21,NULL,NULL);
+INSERT INTO "import_rows" VALUES(2,2,1,NULL,NULL);
+INSERT INTO "import_rows" VALUES(2,2,2,NULL,NULL);
+INSERT INTO "import_rows" VALUES(2,2,3,NULL,NULL);
+INSERT INTO "import_rows" VALUES(2,2,4,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,3,16,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,3,17,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,3,18,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,3,19,NULL,NULL);
+INSERT INTO "import_rows" VALUES(1,3,20,NULL,NULL);
 CREATE TABLE imports (
 	id INTEGER NOT NULL, 
 	name VARCHAR NOT NULL, 
 	analyst VARCHAR NOT NULL, 
 	columns JSON NOT NULL, 
 	made_targets JSON NOT NULL, 
+	audit BOOLEAN NOT NULL, 
+	digest VARCHAR NOT NULL, 
 	created_at DATETIME NOT NULL, 
 	CONSTRAINT pk_imports PRIMARY KEY (id)
 );
-INSERT INTO "imports" VALUES(1,'posts.csv','model','["district"]','[]','2026-12-26 23:43:49.425587');
-INSERT INTO "imports" VALUES(2,'few.csv','analyst','["district"]','[]','2026-12-26 23:43:51.537576');
-INSERT INTO "imports" VALUES(3,'audit.csv','second model','["district"]','[]','2026-12-26 23:43:56.109479');
+INSERT INTO "imports" VALUES(1,'posts.csv','model','["district"]','[]',0,'','2026-12-27 10:18:52.985293');
+INSERT INTO "imports" VALUES(2,'few.csv','analyst','["district"]','[]',0,'','2026-12-27 10:18:55.863797');
+INSERT INTO "imports" VALUES(3,'audit.csv','second model','["district"]','[]',1,'','2026-12-27 10:19:00.814396');
 CREATE TABLE jobs (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	kind VARCHAR NOT NULL, 
@@ -214,7 +217,7 @@ CREATE TABLE jobs (
 	updated_at DATETIME NOT NULL, worker VARCHAR, takeovers INTEGER DEFAULT '0' NOT NULL, sweep JSON, 
 	CONSTRAINT uq_jobs_key UNIQUE ("key")
 );
-INSERT INTO "jobs" VALUES(1,'train','cb201f469c2b4cdf854be5e1c7a46c11',NULL,'done','95fc452f23e94da4ac08e6d33cdae007','command-84de5d23628f4d5797ef723fc468f8be','{"backbone": "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", "preset": "cpu", "changes": {"seed": 0}, "pause": false, "hold_out": false, "distil": [], "seconds": 2.891328, "sources": []}','{"gpu": false, "marks": [0.0, 0.4676276935355147, 0.47486522541977677, 0.5110528848410872, 0.5653343739730529, 0.6377096928156737, 0.7281788413689497, 0.8367418196328811, 1.0], "sources": [], "seconds": 10.402923479000037, "read chunks": 2, "read": true, "scoring from": 0.8367418196328811}',1.0,'',NULL,'2026-12-26 23:43:58.260212','2026-12-26 23:44:09.814875','command-84de5d23628f4d5797ef723fc468f8be',0,NULL);
+INSERT INTO "jobs" VALUES(1,'train','88cdadf3cd334a70b800964a125a7afd',NULL,'done','416befed4389451d82fc271fc2dcb562','command-8bc14947f4d9404eb74adf75fbf4d6c6','{"backbone": "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", "preset": "cpu", "changes": {"seed": 0}, "pause": false, "hold_out": false, "distil": [], "seconds": 2.891328, "sources": []}','{"gpu": false, "marks": [0.0, 0.4676276935355147, 0.47486522541977677, 0.5110528848410872, 0.5653343739730529, 0.6377096928156737, 0.7281788413689497, 0.8367418196328811, 1.0], "sources": [], "seconds": 14.543765759000053, "read chunks": 2, "read": true, "scoring from": 0.8367418196328811}',1.0,'',NULL,'2026-12-27 10:19:03.866224','2026-12-27 10:19:20.202193','command-8bc14947f4d9404eb74adf75fbf4d6c6',0,NULL);
 CREATE TABLE labels (
 	id INTEGER NOT NULL, 
 	"key" VARCHAR NOT NULL, 
@@ -243,26 +246,26 @@ CREATE TABLE labels (
 	CONSTRAINT fk_labels_undoes_id FOREIGN KEY(undoes_id) REFERENCES labels (id), 
 	CONSTRAINT uq_labels_key UNIQUE ("key")
 );
-INSERT INTO "labels" VALUES(1,'import:1:1:0',1,1,1,1,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-26 23:43:49.521348',1);
-INSERT INTO "labels" VALUES(2,'import:1:1:1',1,1,2,2,'label','none','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-26 23:43:49.521360',1);
-INSERT INTO "labels" VALUES(3,'import:1:1:2',1,1,3,3,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-26 23:43:49.521363',1);
-INSERT INTO "labels" VALUES(4,'import:1:1:3',1,1,4,4,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-26 23:43:49.521366',1);
-INSERT INTO "labels" VALUES(5,'import:1:1:4',1,1,5,5,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-26 23:43:49.521369',1);
-INSERT INTO "labels" VALUES(6,'import:1:1:5',1,1,6,6,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-26 23:43:49.521371',1);
-INSERT INTO "labels" VALUES(7,'import:1:1:6',1,1,7,7,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-26 23:43:49.521374',1);
-INSERT INTO "labels" VALUES(8,'import:1:1:7',1,1,8,8,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-26 23:43:49.521375',1);
-INSERT INTO "labels" VALUES(9,'import:1:1:8',1,1,9,9,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-26 23:43:49.521377',1);
-INSERT INTO "labels" VALUES(10,'import:1:1:9',1,1,10,10,'label','none','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-26 23:43:49.521379',1);
-INSERT INTO "labels" VALUES(11,'import:1:1:10',1,1,11,11,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-26 23:43:49.521381',1);
-INSERT INTO "labels" VALUES(12,'import:1:1:11',1,1,12,12,'label','none','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-26 23:43:49.521383',1);
-INSERT INTO "labels" VALUES(13,'2559a809e0ce455fbc77d0475232fdd9:13',1,1,13,NULL,'label','none','analyst',0,'','model','search',NULL,NULL,'2559a809e0ce455fbc77d0475232fdd9',NULL,'2026-12-26 23:43:53.868688',0);
-INSERT INTO "labels" VALUES(14,'11da41be801041838f25ba8f5371aaa8:1',1,1,1,NULL,'clear',NULL,'analyst',0,'','model','search',NULL,NULL,'11da41be801041838f25ba8f5371aaa8',NULL,'2026-12-26 23:43:53.897205',0);
-INSERT INTO "labels" VALUES(15,'undo:11da41be801041838f25ba8f5371aaa8:1',1,1,1,NULL,'undo',NULL,'analyst',0,'','model','search',NULL,NULL,NULL,14,'2026-12-26 23:43:53.927314',0);
-INSERT INTO "labels" VALUES(16,'import:3:1:0',1,1,16,16,'label','against','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-26 23:43:56.182368',1);
-INSERT INTO "labels" VALUES(17,'import:3:1:1',1,1,17,17,'label','none','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-26 23:43:56.182387',1);
-INSERT INTO "labels" VALUES(18,'import:3:1:2',1,1,18,18,'label','favor','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-26 23:43:56.182392',1);
-INSERT INTO "labels" VALUES(19,'import:3:1:3',1,1,19,19,'label','against','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-26 23:43:56.182397',1);
-INSERT INTO "labels" VALUES(20,'import:3:1:4',1,1,20,20,'label','none','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-26 23:43:56.182401',1);
+INSERT INTO "labels" VALUES(1,'import:1:1:0',1,1,1,1,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-27 10:18:53.283224',1);
+INSERT INTO "labels" VALUES(2,'import:1:1:1',1,1,2,2,'label','none','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-27 10:18:53.283245',1);
+INSERT INTO "labels" VALUES(3,'import:1:1:2',1,1,3,3,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-27 10:18:53.283250',1);
+INSERT INTO "labels" VALUES(4,'import:1:1:3',1,1,4,4,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-27 10:18:53.283255',1);
+INSERT INTO "labels" VALUES(5,'import:1:1:4',1,1,5,5,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-27 10:18:53.283259',1);
+INSERT INTO "labels" VALUES(6,'import:1:1:5',1,1,6,6,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-27 10:18:53.283263',1);
+INSERT INTO "labels" VALUES(7,'import:1:1:6',1,1,7,7,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-27 10:18:53.283266',1);
+INSERT INTO "labels" VALUES(8,'import:1:1:7',1,1,8,8,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-27 10:18:53.283270',1);
+INSERT INTO "labels" VALUES(9,'import:1:1:8',1,1,9,9,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-27 10:18:53.283273',1);
+INSERT INTO "labels" VALUES(10,'import:1:1:9',1,1,10,10,'label','none','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-27 10:18:53.283276',1);
+INSERT INTO "labels" VALUES(11,'import:1:1:10',1,1,11,11,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-27 10:18:53.283280',1);
+INSERT INTO "labels" VALUES(12,'import:1:1:11',1,1,12,12,'label','none','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-27 10:18:53.283283',1);
+INSERT INTO "labels" VALUES(13,'1e7edcb80fd44f859b7f3c4e8f4264db:13',1,1,13,NULL,'label','none','analyst',0,'','model','search',NULL,NULL,'1e7edcb80fd44f859b7f3c4e8f4264db',NULL,'2026-12-27 10:18:58.415569',0);
+INSERT INTO "labels" VALUES(14,'68663d92840149c88926c4b801d46cd4:1',1,1,1,NULL,'clear',NULL,'analyst',0,'','model','search',NULL,NULL,'68663d92840149c88926c4b801d46cd4',NULL,'2026-12-27 10:18:58.444540',0);
+INSERT INTO "labels" VALUES(15,'undo:68663d92840149c88926c4b801d46cd4:1',1,1,1,NULL,'undo',NULL,'analyst',0,'','model','search',NULL,NULL,NULL,14,'2026-12-27 10:18:58.476087',0);
+INSERT INTO "labels" VALUES(16,'import:3:1:0',1,1,16,16,'label','against','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-27 10:19:01.030138',1);
+INSERT INTO "labels" VALUES(17,'import:3:1:1',1,1,17,17,'label','none','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-27 10:19:01.030161',1);
+INSERT INTO "labels" VALUES(18,'import:3:1:2',1,1,18,18,'label','favor','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-27 10:19:01.030168',1);
+INSERT INTO "labels" VALUES(19,'import:3:1:3',1,1,19,19,'label','against','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-27 10:19:01.030173',1);
+INSERT INTO "labels" VALUES(20,'import:3:1:4',1,1,20,20,'label','none','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-27 10:19:01.030177',1);
 CREATE TABLE losses (
 	id INTEGER NOT NULL, 
 	run_id INTEGER NOT NULL, 
@@ -273,7 +276,7 @@ CREATE TABLE losses (
 	CONSTRAINT fk_losses_run_id FOREIGN KEY(run_id) REFERENCES runs (id)
 );
 INSERT INTO "losses" VALUES(1,1,0,0.1,'{"supervised": 1.23167884349823, "contrastive": 2.690263509750366}');
-INSERT INTO "losses" VALUES(2,1,0,1.0,'{"supervised": 0.9034287995762296, "contrastive": 2.423411554760403}');
+INSERT INTO "losses" VALUES(2,1,0,1.0,'{"supervised": 0.9034287995762296, "contrastive": 2.4234117137061224}');
 INSERT INTO "losses" VALUES(3,1,1,1.0,'{"supervised": 1.1757299900054932, "self_training": 0.9441705346107483, "consistency": 0.6817330121994019, "contrastive": 2.7448134422302246}');
 INSERT INTO "losses" VALUES(4,1,2,1.0,'{"supervised": 1.2003467082977295, "self_training": 0.9951859712600708, "consistency": 0.6584933996200562, "contrastive": 2.7300400733947754}');
 INSERT INTO "losses" VALUES(5,1,3,1.0,'{"supervised": 1.2044775485992432, "self_training": 1.0192097425460815, "consistency": 0.6523584127426147, "contrastive": 2.7301762104034424}');
@@ -308,26 +311,26 @@ INSERT INTO "predictions" VALUES(2,1,7,4.45543467998504638671e-01,1.156759709119
 INSERT INTO "predictions" VALUES(2,1,5,7.82859995961189270019e-02,9.72852334380149841308e-02,8.24428737163543701171e-01,'none',8.24428737163543701171e-01,NULL);
 INSERT INTO "predictions" VALUES(2,1,15,2.6754525303840637207e-01,1.65492996573448181152e-01,5.66961705684661865234e-01,'none',5.66961705684661865234e-01,NULL);
 INSERT INTO "predictions" VALUES(2,1,14,1.17707476019859313964e-01,9.82186049222946166992e-02,7.84073948860168457031e-01,'none',7.84073948860168457031e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,15,0.158392995595932,5.31286537647247314453e-01,3.10320436954498291015e-01,'against',5.31286537647247314453e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,14,2.06022679805755615234e-01,2.11290568113327026367e-01,0.582686722278595,'none',0.582686722278595,NULL);
+INSERT INTO "predictions" VALUES(1,1,15,0.158392995595932,5.31286537647247314453e-01,3.1032046675682067871e-01,'against',5.31286537647247314453e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,14,2.06022679805755615234e-01,2.11290553212165832519e-01,5.82686781883239746093e-01,'none',5.82686781883239746093e-01,NULL);
 INSERT INTO "predictions" VALUES(1,1,16,2.9952296614646911621e-01,2.91846543550491333007e-01,4.08630490303039550781e-01,'none',4.08630490303039550781e-01,NULL);
 INSERT INTO "predictions" VALUES(1,1,17,2.14098125696182250976e-01,2.56425797939300537109e-01,5.29476106166839599609e-01,'none',5.29476106166839599609e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,18,5.741901397705078125e-01,2.49470725655555725097e-01,1.76339134573936462402e-01,'favor',5.741901397705078125e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,19,3.33155572414398193359e-01,4.37918782234191894531e-01,2.28925645351409912109e-01,'against',4.37918782234191894531e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,20,1.5987306833267211914e-01,3.52140188217163085937e-01,4.87986743450164794921e-01,'none',4.87986743450164794921e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,6,2.4638372659683227539e-01,4.91718649864196777343e-01,2.61897623538970947265e-01,'against',4.91718649864196777343e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,18,5.741901397705078125e-01,2.49470740556716918945e-01,1.76339134573936462402e-01,'favor',5.741901397705078125e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,19,3.33155572414398193359e-01,4.37918782234191894531e-01,2.28925615549087524414e-01,'against',4.37918782234191894531e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,20,1.59873053431510925292e-01,3.52140188217163085937e-01,4.87986743450164794921e-01,'none',4.87986743450164794921e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,6,2.46383711695671081542e-01,4.91718649864196777343e-01,2.61897623538970947265e-01,'against',4.91718649864196777343e-01,NULL);
 INSERT INTO "predictions" VALUES(1,1,11,7.4180698394775390625e-01,1.66136011481285095214e-01,0.0920569896697998,'favor',7.4180698394775390625e-01,NULL);
 INSERT INTO "predictions" VALUES(1,1,8,1.71044796705245971679e-01,5.6535345315933227539e-01,2.63601720333099365234e-01,'against',5.6535345315933227539e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,4,5.24738967418670654296e-01,1.82123020291328430175e-01,2.93137997388839721679e-01,'favor',5.24738967418670654296e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,12,1.03887706995010375976e-01,2.24243059754371643066e-01,6.71869218349456787109e-01,'none',6.71869218349456787109e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,2,9.6749998629093170166e-02,2.09866553544998168945e-01,6.93383455276489257812e-01,'none',6.93383455276489257812e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,10,1.93521618843078613281e-01,1.28869637846946716308e-01,6.77608728408813476562e-01,'none',6.77608728408813476562e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,13,1.56945586204528808593e-01,2.13569268584251403808e-01,6.2948513031005859375e-01,'none',6.2948513031005859375e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,9,6.73226773738861083984e-01,1.99668586254119873046e-01,1.27104669809341430664e-01,'favor',6.73226773738861083984e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,4,5.24738967418670654296e-01,1.82123005390167236328e-01,2.93137997388839721679e-01,'favor',5.24738967418670654296e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,12,1.03887721896171569824e-01,2.24243059754371643066e-01,6.71869218349456787109e-01,'none',6.71869218349456787109e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,2,9.67500060796737670898e-02,2.09866538643836975097e-01,6.93383455276489257812e-01,'none',6.93383455276489257812e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,10,1.93521633744239807128e-01,1.28869637846946716308e-01,6.77608728408813476562e-01,'none',6.77608728408813476562e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,13,1.56945586204528808593e-01,2.1356925368309020996e-01,6.2948513031005859375e-01,'none',6.2948513031005859375e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,9,6.73226773738861083984e-01,1.99668586254119873046e-01,1.27104654908180236816e-01,'favor',6.73226773738861083984e-01,NULL);
 INSERT INTO "predictions" VALUES(1,1,3,5.07918000221252441406e-01,2.76482075452804565429e-01,2.15599954128265380859e-01,'favor',5.07918000221252441406e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,1,6.42775475978851318359e-01,2.1369291841983795166e-01,1.43531620502471923828e-01,'favor',6.42775475978851318359e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,7,7.9266643524169921875e-01,1.06983534991741180419e-01,1.00350014865398406982e-01,'favor',7.9266643524169921875e-01,NULL);
-INSERT INTO "predictions" VALUES(1,1,5,1.62025675177574157714e-01,4.03701961040496826171e-01,4.34272348880767822265e-01,'none',4.34272348880767822265e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,1,6.42775475978851318359e-01,2.13692903518676757812e-01,1.43531620502471923828e-01,'favor',6.42775475978851318359e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,7,7.9266643524169921875e-01,1.06983534991741180419e-01,0.100350022315979,'favor',7.9266643524169921875e-01,NULL);
+INSERT INTO "predictions" VALUES(1,1,5,1.62025660276412963867e-01,4.03701990842819213867e-01,4.34272348880767822265e-01,'none',4.34272348880767822265e-01,NULL);
 CREATE TABLE pseudo_labels (
 	run_id INTEGER NOT NULL, 
 	target_id INTEGER NOT NULL, 
@@ -346,8 +349,8 @@ CREATE TABLE pseudo_labels (
 	CONSTRAINT fk_pseudo_labels_target_id FOREIGN KEY(target_id) REFERENCES targets (id), 
 	CONSTRAINT fk_pseudo_labels_text_id FOREIGN KEY(text_id) REFERENCES texts (id)
 );
-INSERT INTO "pseudo_labels" VALUES(1,1,15,1,'none','against','none',0.158392995595932,5.31286537647247314453e-01,3.10320436954498291015e-01,'against',5.31286537647247314453e-01);
-INSERT INTO "pseudo_labels" VALUES(1,1,14,1,'none','none','none',2.06022679805755615234e-01,2.11290568113327026367e-01,0.582686722278595,'none',0.582686722278595);
+INSERT INTO "pseudo_labels" VALUES(1,1,15,1,'none','against','none',0.158392995595932,5.31286537647247314453e-01,3.1032046675682067871e-01,'against',5.31286537647247314453e-01);
+INSERT INTO "pseudo_labels" VALUES(1,1,14,1,'none','none','none',2.06022679805755615234e-01,2.11290553212165832519e-01,5.82686781883239746093e-01,'none',5.82686781883239746093e-01);
 CREATE TABLE rows (
 	id INTEGER NOT NULL, 
 	"key" VARCHAR NOT NULL, 
@@ -431,8 +434,8 @@ CREATE TABLE runs (
 	CONSTRAINT fk_runs_job_id FOREIGN KEY(job_id) REFERENCES jobs (id), 
 	CONSTRAINT uq_runs_key UNIQUE ("key")
 );
-INSERT INTO "runs" VALUES(1,'ea6f6a41f8344511a69200405e337c92','stcc','stcc-1','MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33','262ae02f29173eec1c250f90804dc7edc677dcff','{"seed": 0, "pool_size": 1000, "correction": true, "head": "entailment", "whole_model": false, "trainable_layers": 1, "learning_rate": 0.0003, "batch_size": 32, "rounds": 5, "contrastive": true, "target_aware": true, "self_training": true, "consistency": true, "augmentation": "target", "transfer": true, "curriculum": true, "epochs": 1, "teacher_epochs": 10, "lambda_consistency": 1.0, "lambda_contrastive": 0.2, "temperature": 0.3}','CPU (AMD EPYC, 2 threads)',0,5,1,1,'2026-12-26 23:43:58.266081');
-INSERT INTO "runs" VALUES(2,'zero-shot:1:fe1c63cb5807e1d55b5b','zero-shot','zero-shot','MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33','262ae02f29173eec1c250f90804dc7edc677dcff','{}',NULL,0,NULL,0,NULL,'2026-12-26 23:44:04.246702');
+INSERT INTO "runs" VALUES(1,'9ddb01224c8c470a8643f8d906583d38','stcc','stcc-1','MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33','262ae02f29173eec1c250f90804dc7edc677dcff','{"seed": 0, "pool_size": 1000, "correction": true, "head": "entailment", "whole_model": false, "trainable_layers": 1, "learning_rate": 0.0003, "batch_size": 32, "rounds": 5, "contrastive": true, "target_aware": true, "self_training": true, "consistency": true, "augmentation": "target", "transfer": true, "curriculum": true, "epochs": 1, "teacher_epochs": 10, "lambda_consistency": 1.0, "lambda_contrastive": 0.2, "temperature": 0.3}','CPU (AMD EPYC, 1 thread)',0,5,1,1,'2026-12-27 10:19:03.872931');
+INSERT INTO "runs" VALUES(2,'zero-shot:1:fe1c63cb5807e1d55b5b','zero-shot','zero-shot','MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33','262ae02f29173eec1c250f90804dc7edc677dcff','{}',NULL,0,NULL,0,NULL,'2026-12-27 10:19:13.341687');
 CREATE TABLE sketches (
 	last_text_id INTEGER NOT NULL, 
 	scheme VARCHAR NOT NULL, 
@@ -525,8 +528,8 @@ CREATE TABLE targets (
 	CONSTRAINT fk_targets_active_run_id FOREIGN KEY(active_run_id) REFERENCES runs (id), 
 	CONSTRAINT uq_targets_folded_name UNIQUE (folded_name)
 );
-INSERT INTO "targets" VALUES(1,'a car-free city centre','a car-free city centre',0,1,'2026-12-26 23:43:49.430925',0,0,'file',1,21,0,21,20,20,1538);
-INSERT INTO "targets" VALUES(2,'free buses','free buses',0,NULL,'2026-12-26 23:43:51.544492',0,0,'file',1,4,0,4,4,4,339);
+INSERT INTO "targets" VALUES(1,'a car-free city centre','a car-free city centre',0,1,'2026-12-27 10:18:52.997381',0,0,'file',1,21,0,21,20,20,1538);
+INSERT INTO "targets" VALUES(2,'free buses','free buses',0,NULL,'2026-12-27 10:18:55.875799',0,0,'file',1,4,0,4,4,4,339);
 CREATE TABLE texts (
 	id INTEGER NOT NULL, 
 	digest VARCHAR NOT NULL, 
