@@ -10,7 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from app.services import accounts
 
-expect.set_options(timeout=60_000)
+# It only keeps a broken test from hanging: a slow processor trains for more than a minute.
+expect.set_options(timeout=180_000)
 
 
 class Server:
@@ -85,7 +86,12 @@ def go(page):
 
 @pytest.fixture
 def click(page):
-    return lambda name, role="button": page.get_by_role(role, name=name, exact=True).click()
+    def press(name, role="button"):
+        if role == "tab":  # the tabs of a page that is still being drawn may yet be replaced
+            expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        page.get_by_role(role, name=name, exact=True).click()
+
+    return press
 
 
 @pytest.fixture

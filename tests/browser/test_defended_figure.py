@@ -5,12 +5,25 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import update
 
+from app.services import dealing, labelling
 from db.models import now
 from db.models.people import Hand
 
 
 def test_two_analysts_label_settle_audit_and_download_a_report(
-    with_model, stancelab, csv_file, demo_rows, audited, workspace, server, page, go, click, card, saved
+    with_model,
+    stancelab,
+    csv_file,
+    demo_rows,
+    audited,
+    workspace,
+    server,
+    page,
+    go,
+    click,
+    card,
+    saved,
+    eventually,
 ):
     truth = {text: stance for _, text, stance in demo_rows[:120]}
     stancelab("import", csv_file("text", *zip(truth)), "--target", "a car-free city centre")
@@ -32,6 +45,9 @@ def test_two_analysts_label_settle_audit_and_download_a_report(
     read_by_ana = label(8)
     expect(page.get_by_text(re.compile(r"Waiting for a second analyst: [2-6] \(0 for you\)"))).to_be_visible()
 
+    # A deck that was asked for before the last presses were stored holds their texts until the next one.
+    read = {item.text_id for item in labelling.search(workspace, 1, states=["waiting"])}
+    eventually(lambda: read.isdisjoint(dealing.colleagues_hold(workspace, 1, "Ben")))
     page.goto(f"{server.url}/label?target=1&analyst=Ben")
     expect(page.locator(".card .detail")).to_contain_text("Two analysts label this text")
     expect(page.locator(".card .stance")).to_be_empty()

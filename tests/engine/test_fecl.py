@@ -160,7 +160,8 @@ def test_the_estimator_saves_loads_and_refuses_the_other_methods_file(tiny_backb
     model.save(tmp_path / "model")
     loaded = FECL.load(tmp_path / "model")
     for target in ("wind farms", "a third target"):
-        assert np.array_equal(loaded.predict_proba(texts, target), model.predict_proba(texts, target))
+        again, first = loaded.predict_proba(texts, target), model.predict_proba(texts, target)
+        assert np.allclose(again, first, rtol=0, atol=1e-6)  # some processors differ in the last bit
     with pytest.raises(EngineError, match="FECL"):
         STCC.load(tmp_path / "model")
     with pytest.raises(EngineError, match="must be StccSettings"):

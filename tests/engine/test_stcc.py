@@ -262,6 +262,9 @@ def test_other_devices_and_bfloat16_train_like_float32(
     monkeypatch.setenv("STANCELAB_DEVICE", device)
     # Emulated if need be, so that every machine checks the mixed-precision path.
     monkeypatch.setattr("stance_engine.device.has_bfloat16", lambda device: device.type != "mps")
+    if torch.backends.mkldnn.is_available() and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
+        monkeypatch.setattr("stance_engine.products._LAID_OUT", {})
     model, _ = train(1, reader=Reader(reader.backbone, Cache(tmp_path / "other", 10**9)), **changes)
     model.save(tmp_path / "model")
     found = StanceModel.load(tmp_path / "model", model.reader).predict_examples(pool)
