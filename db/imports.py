@@ -12,7 +12,7 @@ from db.batches import batches
 from db.labels import FILE
 from db.models import Label, Row, Target, TargetRow, Text
 from db.models.imports import Import, ImportLabel, ImportRow
-from db.rows import GROUP, StoredRow
+from db.rows import GROUP, StoredRow, compare_cells
 from db.teams import IN_FORCE
 
 _Other = aliased(TargetRow)
@@ -155,42 +155,38 @@ def let_go(session: Session, import_id: int) -> set[int]:
                 held.where(TargetRow.target_id == target_id, Row.id.in_(batch))
             ):
                 group = row.group_name
-                _hand_over(import_id, holders[row.id], columns, cells, row, grouped_elsewhere=elsewhere)
+                _give_cells(import_id, holders[row.id], columns, cells)
+                _give_group(import_id, holders[row.id], columns, row, elsewhere)
                 regrouped.update([row.text_id] * (row.group_name != group))
             session.flush()
         session.connection().execute(delete(ImportRow).where(of(target_id, import_id)))
     return regrouped
 
 
-def _hand_over(
-    going: int,
-    holders: list[ImportRow],
-    columns: dict[int, set[str]],
-    cells: TargetRow,
-    row: Row,
-    *,
-    grouped_elsewhere: bool,
+def _give_cells(going: int, holders: list[ImportRow], columns: dict[int, set[str]], row: TargetRow) -> None:
+    """Have the imports that stay give the row their cells again, in their order."""
+    added = {name for holder in holders[1:] for name in holder.replaced or ()}
+    extra: dict[str, str] | None = None
+    for holder in (one for one in holders if one.import_id != going):
+        its = row.extra.keys() - added if holder is holders[0] else columns[holder.import_id]
+        cells = {name: cell for name, cell in (row.extra | (holder.differing or {})).items() if name in its}
+        extra = cells if extra is None else extra
+        news, differing = compare_cells(extra, cells)
+        group = {name: before for name, before in (holder.replaced or {}).items() if name == GROUP}
+        holder.replaced, holder.differing = dict.fromkeys(news) | group or None, differing or None
+        extra = extra | news
+    row.extra = extra or {}
+
+
+def _give_group(
+    going: int, holders: list[ImportRow], columns: dict[int, set[str]], row: Row, shared: bool
 ) -> None:
-    """Each cell that the import gave the row goes to the next import that has its column, or else goes."""
+    """The row goes back to the group that it had before, unless a later import has groups too."""
     place = [holder.import_id for holder in holders].index(going)
-    given, later = dict(holders[place].replaced or {}), holders[place + 1 :]
-    if not place:  # the first import gave whatever no later one has
-        given |= dict.fromkeys(set(cells.extra).difference(*(holder.replaced or () for holder in later)))
-        if GROUP in columns[going] and not grouped_elsewhere:
-            given.setdefault(GROUP, "")
-    extra = dict(cells.extra)
-    for column, before in given.items():
-        heirs = [holder for holder in later if column in columns[holder.import_id]]
-        if not heirs and column == GROUP:
-            row.group_name = str(before)
-        elif not heirs:
-            extra.pop(column, None)
-        elif place or heirs[0] is not later[0] or column in (heirs[0].replaced or ()):
-            heirs[0].replaced = (heirs[0].replaced or {}) | {column: before}
-        if heirs and column in (heirs[0].differing or ()):
-            said = [(heir.differing or {}).get(column, extra[column]) for heir in heirs]
-            extra[column] = said[0]
-            for heir, cell in zip(heirs, said, strict=True):
-                rest = {name: other for name, other in (heir.differing or {}).items() if name != column}
-                heir.differing = rest | ({column: cell} if cell != said[0] else {}) or None
-    cells.extra = extra
+    first = "" if not place and GROUP in columns[going] and not shared else None
+    if (before := (holders[place].replaced or {}).get(GROUP, first)) is None:
+        return
+    if heir := next((one for one in holders[place + 1 :] if GROUP in columns[one.import_id]), None):
+        heir.replaced = (heir.replaced or {}) | {GROUP: before}
+    else:
+        row.group_name = before

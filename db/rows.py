@@ -50,6 +50,12 @@ def collection(session: Session, digest: str, name: str, size: int) -> Collectio
     return found
 
 
+def compare_cells(held: dict[str, str], given: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The cells that a row gains when it comes again, and those that it does not take."""
+    news = {name: cell for name, cell in given.items() if cell and name not in held}
+    return news, {name: cell for name, cell in given.items() if held.get(name, news.get(name)) != cell}
+
+
 def store(
     session: Session, collection_id: int, rows: Sequence[NewRow], language_of: Callable[[str], str]
 ) -> list[StoredRow]:
@@ -69,14 +75,13 @@ def store(
     for row, row_id, text_id in zip(rows, row_ids, text_ids, strict=True):
         key = {"target_id": row.target_id, "row_id": row_id}
         extra = extras.get((row.target_id, row_id))
-        news = {} if extra is None else {n: cell for n, cell in row.extra.items() if cell and n not in extra}
+        news, differing = ({}, {}) if extra is None else compare_cells(extra, row.extra)
         if extra is None:
             fresh.append(key | {"text_id": text_id, "extra": row.extra})
             extras[row.target_id, row_id] = row.extra
         elif news:
             widened.append(key | {"extra": extra | news})
         replaced = dict.fromkeys(news) | ({GROUP: regrouped[row_id]} if row_id in regrouped else {})
-        differing = {n: cell for n, cell in row.extra.items() if extra.get(n, cell) != cell} if extra else {}
         stored.append(StoredRow(row_id, text_id, extra is None, replaced, differing))
     if fresh:
         session.connection().execute(insert(TargetRow), fresh)

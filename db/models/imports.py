@@ -37,7 +37,7 @@ class ImportRow(Base):
     row_id: Mapped[int] = mapped_column(primary_key=True)
     # What the row had before in each column that the import changed. None there: it had no such column.
     replaced: Mapped[dict[str, str | None] | None] = mapped_column(JSON(none_as_null=True))
-    # The import's cells where the row has others, from an earlier import.
+    # The import's cells that the row did not take: blanks, and those in columns that it had already.
     differing: Mapped[dict[str, str] | None] = mapped_column(JSON(none_as_null=True))
 
 

@@ -1,6 +1,7 @@
 """Imports that are taken back, and targets that are deleted."""
 
 import io
+import random
 import sys
 
 import pytest
@@ -262,3 +263,28 @@ def test_predict_does_not_say_that_it_scored_a_target_that_was_deleted(with_mode
 
     with pytest.raises(NoResultFound):
         commands.predict(workspace, {cars: ""}, delete)
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("seed", range(3))
+def test_the_cells_are_as_if_the_imports_that_are_taken_back_had_never_come(seed, bring, stancelab, exported):
+    chance, files = random.Random(seed), {}
+    for number in range(1, 6):
+        columns = chance.sample("xyz", chance.randint(0, 3))
+        files[number] = {
+            n: {c: chance.choice(["p", "q", "r", ""]) for c in columns} for n in chance.sample(range(8), 6)
+        }
+        bring(
+            [(n, f"text {n}", *cells.values()) for n, cells in files[number].items()],
+            header=",".join(["id", "text", *columns]),
+        )
+    for number in [None, *chance.sample(list(files), 4)]:
+        if number:
+            stancelab("imports", "--undo", number)
+            del files[number]
+        expected = {}
+        for rows in files.values():
+            for n, cells in rows.items():
+                expected[n] = {c: v for c, v in cells.items() if v} | expected.get(n, cells)
+        found = {int(row["id"]): {c: row[c] for c in "xyz" if row.get(c)} for row in exported()}
+        assert found == {n: {c: v for c, v in cells.items() if v} for n, cells in expected.items()}

@@ -1,5 +1,6 @@
 """Files that come again: sorted, grown, labelled, or under another name."""
 
+import random
 from dataclasses import replace
 
 import pytest
@@ -94,3 +95,19 @@ def test_a_grown_file_has_the_same_rows_for_every_target(commands, bring, export
         bring([("d", "Ayr"), *SIX], *more or (), target="U" if more is None else "T")
     ids = [exported("id", "text", "town", options=["--target", target]) for target in "TU"]
     assert sorted(ids[0]) == sorted(ids[1]) and len(ids[0]) == 7
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_file_that_grows_and_is_shuffled_has_each_row_once_with_its_own_label(seed, bring, exported):
+    chance, people = random.Random(seed), []
+    for _ in range(4):
+        for n in range(len(people), len(people) + chance.randint(3, 8)):
+            text = chance.choice(["Me too", "No", f"text {n}"])
+            people.append((text, f"author {n}", chance.choice(["favor", "against"])))
+        rows = [
+            (text, chance.randint(0, 2), author, stance * (chance.random() < 0.6))
+            for text, author, stance in chance.sample(people, len(people))
+        ]
+        bring(rows, *["--analyst", "Ana"] * (seed % 2), header="text,likes,author,stance")
+    bring(people, header="text,author,stance")
+    assert sorted(exported("text", "author", "stance")) == sorted(people)
