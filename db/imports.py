@@ -140,11 +140,10 @@ def let_go(session: Session, import_id: int) -> set[int]:
     columns = {one.id: set(one.columns) for one in every(session)}
     regrouped = set()
     for target_id in targets_of(session, import_id):
-        staying = rows_of(session, target_id, import_id) - only_rows_of(session, target_id, import_id)
         others = list(session.scalars(select(Target.id).where(Target.id != target_id)))
         # Naming every target and import lets the database look each row up by its key.
         its = ImportRow.target_id == target_id, ImportRow.import_id.in_(sizes(session, target_id))
-        for batch in batches(sorted(staying)):
+        for batch in batches(sorted(_staying_with_cells(session, target_id, import_id))):
             holders: dict[int, list[ImportRow]] = defaultdict(list)
             query = select(ImportRow).where(*its, ImportRow.row_id.in_(batch)).order_by(ImportRow.import_id)
             for holder in session.scalars(query):
@@ -161,6 +160,21 @@ def let_go(session: Session, import_id: int) -> set[int]:
             session.flush()
         session.connection().execute(delete(ImportRow).where(of(target_id, import_id)))
     return regrouped
+
+
+def _staying_with_cells(session: Session, target_id: int, import_id: int) -> set[int]:
+    """The rows that another import holds too, and that this one has brought or changed."""
+    held = select(ImportRow.row_id).where(ImportRow.target_id == target_id)
+    own = held.where(ImportRow.import_id == import_id)
+    earlier, later, changed = (
+        set(session.scalars(query))
+        for query in (
+            held.where(ImportRow.import_id < import_id),
+            held.where(ImportRow.import_id > import_id),
+            own.where(ImportRow.replaced.is_not(None)),
+        )
+    )
+    return (changed & earlier) | (later - earlier).intersection(session.scalars(own))
 
 
 def _give_cells(going: int, holders: list[ImportRow], columns: dict[int, set[str]], row: TargetRow) -> None:
