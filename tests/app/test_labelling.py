@@ -61,7 +61,8 @@ def test_a_verdict_never_replaces_an_analysts_label(action, workspace, cars, lab
     assert stance_of(workspace, OPEN) == "favor"
 
 
-def test_analysts_at_once_lose_nothing(workspace, cars, press):
+def test_analysts_at_once_lose_nothing(workspace, cars, press, monkeypatch):
+    monkeypatch.setattr(labelling, "_WAIT_SECONDS", 180)  # a browser would send its press again
     presses = [press(text_id, "favor") for text_id in range(13, 49)]
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda one: labelling.save(workspace, [one]), presses * 2))

@@ -85,10 +85,18 @@ def go(page):
 
 
 @pytest.fixture
-def click(page):
+def drawn(page):
+    """Waits for the whole page. Until then a tab or an uploader may be replaced, and lose its input."""
+    return lambda: expect(page.get_by_test_id("stApp")).to_have_attribute(
+        "data-test-script-state", "notRunning"
+    )
+
+
+@pytest.fixture
+def click(page, drawn):
     def press(name, role="button"):
-        if role == "tab":  # the tabs of a page that is still being drawn may yet be replaced
-            expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        if role == "tab":
+            drawn()
         page.get_by_role(role, name=name, exact=True).click()
 
     return press

@@ -10,9 +10,10 @@ from stance_engine.reader import Reader
 
 
 def test_files_and_a_model_come_and_go(
-    with_model, small_backbone, workspace, server, page, go, click, csv_file, exported, tmp_path
+    with_model, small_backbone, workspace, server, page, go, click, drawn, csv_file, exported, tmp_path
 ):
     def upload(label, path):
+        drawn()
         page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(path)
 
     def download(prepare, words):
