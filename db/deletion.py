@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, exists, func, select, text, update
 from sqlalchemy.orm import Session
 
-from db import audits, chunks, facts, ids, jobs, labels
+from db import audits, chunks, facts, ids, jobs, labels, runs
 from db.batches import batches
 from db.models import (
     Audit,
@@ -69,7 +69,7 @@ def part(
     for row_id, text_id in session.execute(held.execution_options(yield_per=5000)):
         (found.texts if row_id in rows else staying).add(text_id)
     found.texts -= staying
-    names = ("id", "text_id", "row_id", "undoes_id", "stance", "analyst", "picked", "key")
+    names = ("id", "text_id", "row_id", "undoes_id", "stance", "analyst", "key")
     query = select(*(getattr(Label, name) for name in names)).where(Label.target_id == target_id)
     deleted, withdrawn = set[int](), dict[int, Any]()
     for event in session.execute(query.order_by(Label.id)):
@@ -159,18 +159,15 @@ def remove(session: Session, lost: Part, analyst: str) -> list[str]:
     return gone
 
 
-def _served(session: Session, run: Run) -> set[int]:
-    return set(session.scalars(select(RunTarget.target_id).where(RunTarget.run_id == run.id)))
-
-
 def goes_on(session: Session, run: Run, without: Collection[int]) -> bool:
     """A finished run goes on serving its other targets."""
-    return bool(_served(session, run).difference(without)) and not (run.job and run.job.status != "done")
+    left = runs.definitions(session, run.id).keys() - without
+    return bool(left) and not (run.job and run.job.status != "done")
 
 
 def _part_with(session: Session, run: Run, target_id: int) -> list[str]:
     """Returns the names of the runs that are deleted: this one, and students that cannot do without it."""
-    if target_id not in (served := _served(session, run)):  # it has gone with its teacher
+    if target_id not in (served := runs.definitions(session, run.id)):  # it has gone with its teacher
         return []
     whole, gone = not goes_on(session, run, [target_id]), []
     for leaving in served if whole else {target_id}:
@@ -242,8 +239,8 @@ def sweep(session: Session, parts: Collection[Part]) -> set[int]:
 
 def _interrupt(session: Session, target_ids: set[int]) -> None:
     """Jobs hold the ids of texts, and their results hold texts. A run goes on from its checkpoint."""
-    runs = select(Run.job_id).join(RunTarget).where(RunTarget.target_id.in_(target_ids))
-    of_a_run, training = exists().where(Run.job_id == Job.id), set(session.scalars(runs))
+    theirs = select(Run.job_id).join(RunTarget).where(RunTarget.target_id.in_(target_ids))
+    of_a_run, training = exists().where(Run.job_id == Job.id), set(session.scalars(theirs))
     training |= {
         job.id for job in jobs.active(session, "train") if target_ids & {*job.params.get("sources", ())}
     }

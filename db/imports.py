@@ -156,7 +156,8 @@ def let_go(session: Session, import_id: int) -> set[int]:
                 group = row.group_name
                 _give_cells(import_id, holders[row.id], columns, cells)
                 _give_group(import_id, holders[row.id], columns, row, elsewhere)
-                regrouped.update([row.text_id] * (row.group_name != group))
+                if row.group_name != group:
+                    regrouped.add(row.text_id)
             session.flush()
         session.connection().execute(delete(ImportRow).where(of(target_id, import_id)))
     return regrouped

@@ -31,7 +31,7 @@ class StoredRow(NamedTuple):
     added: bool  # False: the target had this row already
     # What the row had in each column that the file changes. None: it had no such column.
     replaced: dict[str, str | None]
-    differing: dict[str, str]  # the file's cells where the row keeps others
+    differing: dict[str, str]  # the file's cells that the row does not take
 
 
 def first_number(session: Session, digest: str) -> int:

@@ -56,8 +56,9 @@ class FileLabels:
     def __init__(
         self, session: Session, plan: Plan, import_id: int, analyst: str, named: bool, twin: Twin | None
     ) -> None:
-        """The labels that came before with a `twin` stay its analyst's."""
-        self._session, self._plan, self._import_id, self._twin = session, plan, import_id, twin
+        """The labels that came before with a `twin` stay its analyst's, unless the plan says otherwise."""
+        self._session, self._plan, self._import_id = session, plan, import_id
+        self._twin = None if plan.second_analyst else twin
         self._name = cache(lambda cell: clean_name(normalize("NFC", cell) or analyst, "An analyst"))
         self._independent = bool(plan.mapping.analyst) or plan.audit or (named and not plan.is_export)
         self._said: dict[int, dict[tuple[int, str], _Said]] = defaultdict(dict)

@@ -113,11 +113,9 @@ def _run(
     known = recognise(session, plan, ids, collection.first_number, analyst, lambda n, m: audits[n].place(m))
     this.digest = digest if known.earlier else ""
     outcome = Outcome(list(ids.values()), this.id, known, remark=plan.remarks)
-    labels = FileLabels(
-        session, plan, this.id, name, bool(analyst), None if plan.second_analyst else known.twin
-    )
+    labels = FileLabels(session, plan, this.id, name, named=bool(analyst), twin=known.twin)
     arrivals = Arrivals(outcome.target_ids)
-    for batch in _batches(_routed(plan, ids, collection.first_number, known)):
+    for batch in _batches(_routed(plan, ids, collection.first_number, known.ids)):
         for target_id, placed in _store(session, collection.id, batch, outcome).items():
             imports.hold_rows(session, this.id, target_id, [row for _, row in placed])
             labels.add(target_id, placed)
@@ -141,14 +139,16 @@ def _run(
     return outcome
 
 
-def _routed(plan: Plan, ids: dict[str, int], first_number: int, known: Recognised) -> Iterator[_Routed]:
+def _routed(
+    plan: Plan, ids: dict[str, int], first_number: int, known: dict[int, dict[int, str]]
+) -> Iterator[_Routed]:
     for place, record, names in routed_records(plan):
         group = "" if is_missing(record.group) or record.group.casefold() == "none" else record.group
         extra = record.extra
         if not extra.keys().isdisjoint(DETAILS):  # an export's, which are worked out afresh
             extra = {column: cell for column, cell in extra.items() if column not in DETAILS}
         for name in names:
-            file_id = known.ids.get(ids[name], {}).get(place) or record.id or str(first_number + place)
+            file_id = known.get(ids[name], {}).get(place) or record.id or str(first_number + place)
             yield (
                 record,
                 rows.NewRow(ids[name], file_id, record.text, record.context, group, extra),

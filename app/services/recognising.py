@@ -79,9 +79,7 @@ def recognise(
     if not plan.audit and (plan.all_rows or not survey.without_id):
         return found
     # A file's rows are the same rows for every target that asks about them all, now or later.
-    shared = not plan.audit and all(
-        names == next(iter(plan.routes.values())) for names in plan.routes.values()
-    )
+    shared = not plan.audit and len({tuple(names) for names in plan.routes.values()}) <= 1
     before = imports.recognised_for(session, survey.rows_digest) if shared else None
     elsewhere = [before] if before and before not in ids.values() else []
     if not (plan.audit or held or elsewhere):

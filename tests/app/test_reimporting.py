@@ -88,11 +88,11 @@ def test_a_further_copy_with_another_label_replaces_none(place, bring, exported)
     assert exported("text", "stance") == [*rows, ("Me too", "against")]
 
 
-@pytest.mark.parametrize("commands", [[["--target", "U"]], [[], ["--target", "U"]], [[], None]])
+@pytest.mark.parametrize("commands", [["TU"], ["T", "TU"], ["T", "U"]])
 def test_a_grown_file_has_the_same_rows_for_every_target(commands, bring, exported):
     bring(SIX)
-    for more in commands:
-        bring([("d", "Ayr"), *SIX], *more or (), target="U" if more is None else "T")
+    for names in commands:
+        bring([("d", "Ayr"), *SIX], *(f"--target={name}" for name in names), target=None)
     ids = [exported("id", "text", "town", options=["--target", target]) for target in "TU"]
     assert sorted(ids[0]) == sorted(ids[1]) and len(ids[0]) == 7
 

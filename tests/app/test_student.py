@@ -56,7 +56,7 @@ def test_one_pass_labels_every_target_and_the_export_says_who_answered(
         assert students.teacher_of(session, 2, workspace.backbone).name == "zero-shot+transfer"
 
 
-def test_a_student_answers_as_before_for_the_target_that_is_left(corpus, workspace, finish, exported):
+def test_a_student_answers_as_before_for_the_target_that_is_left(corpus, workspace, finish):
     run = distilling.start(workspace, distilling.Request([1, 2], lesson=100))
     finish(run.job_id)
 

@@ -52,9 +52,7 @@ def test_files_and_a_model_come_and_go(
     name = page.get_by_role("textbox", name="The target that gets the new texts")
     name.fill("cars, June")
     click("Score the texts")
-    expect(page.get_by_text("theirs.safetensors has scored these texts, as stcc-1.")).to_be_visible(
-        timeout=180_000
-    )
+    expect(page.get_by_text("theirs.safetensors has scored these texts, as stcc-1.")).to_be_visible()
     assert exported("id", "source", "model", options=("--target", "cars, June")) == [
         ("n1", "model", "stcc-1")
     ]
