@@ -33,7 +33,7 @@ _TROUBLES = {
 def describe(error: BaseException) -> str:
     if isinstance(error, EXPECTED):
         return " ".join(str(error).splitlines())
-    from db.errors import DamagedError, trouble
+    from db.engine.errors import DamagedError, trouble
 
     if kind := trouble(error):
         return _TROUBLES[kind].format(name=error if isinstance(error, DamagedError) else "on the server")

@@ -11,17 +11,16 @@ import numpy as np
 
 from benchmarks import common, samples
 from benchmarks.common import Row
-from stance_engine import fecl, hub, stcc
-from stance_engine.cache import Cache
-from stance_engine.device import has_gpu
-from stance_engine.example import Example, by_question
-from stance_engine.instant import Instant
-from stance_engine.metrics import score
-from stance_engine.presets import PAPER_BACKBONE, fecl_preset, stcc_preset
-from stance_engine.reader import Reader
+from stance_engine.backbone import hub
+from stance_engine.backbone.cache import Cache
+from stance_engine.backbone.device import has_gpu
+from stance_engine.evaluation.metrics import score
+from stance_engine.models.ridge import CENTRE_TEXTS, RidgeHead, Transfer
+from stance_engine.models.zero_shot import Reader
+from stance_engine.question import STANCES, Example, by_question
 from stance_engine.settings import FeclSettings, StccSettings
-from stance_engine.stances import STANCES
-from stance_engine.transfer import CENTRE_TEXTS, Transfer
+from stance_engine.training import fecl, stcc
+from stance_engine.training.presets import PAPER_BACKBONE, fecl_preset, stcc_preset
 
 CROSS_TARGETS = [
     ("Feminist Movement", "Legalization of Abortion"),
@@ -59,13 +58,13 @@ def instant(data: str, labels: int, seed: int) -> Figures:
     """On `few_shot`'s labels, as in a workspace that holds all the targets: each borrows from the others."""
     train, test = samples.split(data, "train"), samples.split(data, "test")
     labelled, _ = _draw(data, train, labels, seed, 0)
-    asked, chances = samples.examples(data, test, labelled=False), np.zeros((len(test), 3))
+    asked, probabilities = samples.examples(data, test, labelled=False), np.zeros((len(test), 3))
     for question, rows in by_question(asked).items():
         transfer = _linear([example for example in labelled if example.question != question])
-        chances[rows] = _instant(
+        probabilities[rows] = _instant(
             labelled, [asked[row] for row in rows], samples.examples(data, train), transfer
         )
-    return figures(test, {"instant": chances})
+    return figures(test, {"instant": probabilities})
 
 
 def unseen(data: str, seed: int, labels: int = 0, **changes: Any) -> Figures:
@@ -83,10 +82,10 @@ def cross_target(seed: int) -> Figures:
     train, test = (common.by_target(samples.split("semeval2016", split)) for split in ("train", "test"))
     found: dict[str, list[float]] = {}
     for source, new in CROSS_TARGETS:
-        for model, chances in _transfer(
+        for model, probabilities in _transfer(
             "semeval2016", train[source], train[new], test[new], seed, 0, {}
         ).items():
-            scores = score(_truth(test[new]), chances.argmax(1))
+            scores = score(_truth(test[new]), probabilities.argmax(1))
             counts = scores.confusion
             micro = 2 * counts.diagonal()[:2].sum() / (counts[:2].sum() + counts[:, :2].sum())
             found.setdefault(model, []).append(50 * (micro + scores.favg))
@@ -100,10 +99,10 @@ def vast(seed: int, splits: Sequence[str] = ("zero-shot", "few-shot")) -> Figure
     places = {split: [n for n, row in enumerate(test) if row.split == split] for split in splits}
     return {
         model: {
-            split: 100 * score(_truth(test)[rows], chances[rows].argmax(1)).f3
+            split: 100 * score(_truth(test)[rows], probabilities[rows].argmax(1)).macro_f1
             for split, rows in places.items()
         }
-        for model, chances in answers.items()
+        for model, probabilities in answers.items()
     }
 
 
@@ -119,15 +118,15 @@ def fidelity(seed: int, contrastive: bool) -> Figures:
 
 
 def figures(test: Sequence[Row], answers: Answers) -> Figures:
-    """F3 and Favg pooled over targets, and the mean of each target's Favg."""
+    """macro-F1 and Favg pooled over targets, and the mean of each target's Favg."""
     truth, targets = _truth(test), np.array([row.target for row in test])
     found = {}
-    for model, chances in answers.items():
-        guesses = chances.argmax(1)
+    for model, probabilities in answers.items():
+        guesses = probabilities.argmax(1)
         pooled = score(truth, guesses)
         each = [score(truth[targets == target], guesses[targets == target]).favg for target in set(targets)]
         found[model] = {
-            "f3": 100 * pooled.f3,
+            "macro_f1": 100 * pooled.macro_f1,
             "favg": 100 * pooled.favg,
             "mean favg": 100 * float(np.mean(each)),
         }
@@ -188,7 +187,7 @@ def _linear(sources: list[Example]) -> Transfer:
 def _instant(
     labelled: list[Example], asked: list[Example], pool: list[Example], transfer: Transfer | None
 ) -> np.ndarray:
-    chances = np.zeros((len(asked), 3))
+    probabilities = np.zeros((len(asked), 3))
     for question, rows in by_question(asked).items():
         own = [example for example in labelled if example.question == question]
         both = reader().read_examples([*own, *(asked[row] for row in rows)], keep=True)
@@ -196,7 +195,7 @@ def _instant(
         if transfer:
             first = [example.text for example in pool if example.question == question][:CENTRE_TEXTS]
             base = transfer.predict_proba(both.features, base, reader().read(question, first).features)
-        instant = Instant(informed=bool(transfer))
+        instant = RidgeHead(informed=bool(transfer))
         instant.fit(both.features[: len(own)], base[: len(own)], [example.stance for example in own])
-        chances[rows] = instant.predict_proba(both.features[len(own) :], base[len(own) :])
-    return chances
+        probabilities[rows] = instant.predict_proba(both.features[len(own) :], base[len(own) :])
+    return probabilities

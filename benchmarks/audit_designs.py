@@ -17,12 +17,11 @@ import numpy as np
 
 from benchmarks import common, readings
 from benchmarks.readings import Target
-from stance_engine import oversampling
-from stance_engine.intervals import Interval
-from stance_engine.oversampling import Boost
-from stance_engine.partly_read import PartlyRead, Texts, large_from
-from stance_engine.shares import FEWEST_EFFECTIVE, Estimate, Moments, estimate
-from stance_engine.weights import Weights
+from stance_engine.prevalence import oversampling
+from stance_engine.prevalence.intervals import Interval, Weights
+from stance_engine.prevalence.oversampling import Boost
+from stance_engine.prevalence.partly_read import PartlyRead, Texts, large_from
+from stance_engine.prevalence.shares import FEWEST_EFFECTIVE, Estimate, Moments, estimate
 
 ROWS, AUDITED = 20_000, 100
 
@@ -38,7 +37,7 @@ class Corpus:
     """Texts, each with a stance, a prediction and some rows."""
 
     stances: np.ndarray
-    chances: np.ndarray
+    probabilities: np.ndarray
     sizes: np.ndarray
 
     @cached_property
@@ -77,16 +76,16 @@ class Audit:
         times[first] = start
         drawn = np.argpartition(times, AUDITED - 1)[:AUDITED]
         self.texts, time = of.text_of[drawn], times[drawn].max()
-        self._chances = oversampling.chances(parts, boosts, time)
+        self._probabilities = oversampling.probabilities(parts, boosts, time)
 
     def estimate(self, sizes: np.ndarray, rest: Moments | None) -> Estimate | None:
         """Of a whole in which each text counts as `sizes` says."""
-        texts, values = self.texts[sizes[self.texts] > 0], sizes / self._corpus.sizes / self._chances
+        texts, values = self.texts[sizes[self.texts] > 0], sizes / self._corpus.sizes / self._probabilities
         weights = Weights(values[texts], sizes.sum(), values.max())
-        return estimate(self._corpus.stances[texts], self._corpus.chances[texts], rest, weights=weights)
+        return estimate(self._corpus.stances[texts], self._corpus.probabilities[texts], rest, weights=weights)
 
     def trial(self, figure: str, sizes: np.ndarray, rest: Moments | None = None) -> Trial:
-        found = self.estimate(sizes, rest or Moments.of(self._corpus.chances, sizes))
+        found = self.estimate(sizes, rest or Moments.of(self._corpus.probabilities, sizes))
         shown = found and found.effective >= FEWEST_EFFECTIVE
         return Trial(figure, found.shares if shown else None, self._corpus.truth(sizes))
 
@@ -122,7 +121,7 @@ def partly_read(
     while True:
         rows = campaigns(target, copies, 0.7 if copies else 0, random)
         audit, count = Audit(rows, 1 / rows.sizes, AUDITED, random), len(rows.sizes)
-        order, votes, reached = random.permutation(count), rows.chances.argmax(1), int(read * count)
+        order, votes, reached = random.permutation(count), rows.probabilities.argmax(1), int(read * count)
         done = (votes == 1) & (random.random(count) < 0.1)
         done[[*order[:reached], *order[reached + 128 : reached + 256]]] = True
         whole = np.bincount(votes, rows.sizes, 3) / ROWS
@@ -148,8 +147,8 @@ def partly_read(
 
 def _read(rows: Corpus, sizes: np.ndarray, order: np.ndarray, done: np.ndarray) -> PartlyRead:
     large = rows.sizes >= large_from(ROWS)
-    chances = np.where(done[:, None], rows.chances, np.nan)
-    first, apart = Texts(chances, sizes * ~large).only(order), Texts(chances, sizes).only(large)
+    probabilities = np.where(done[:, None], rows.probabilities, np.nan)
+    first, apart = Texts(probabilities, sizes * ~large).only(order), Texts(probabilities, sizes).only(large)
     return PartlyRead(first, apart, len(order), sizes.sum(), sizes[~large].max())
 
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from benchmarks import common, readings
 from benchmarks.readings import Target
-from stance_engine.instant import Instant
-from stance_engine.shares import Moments, estimate
+from stance_engine.models.ridge import RidgeHead
+from stance_engine.prevalence.shares import Moments, estimate
 
 AUDITS, ROWS = 1000, 100
 MODELS = ("zero-shot", "instant")
@@ -22,10 +22,10 @@ def predictions(target: Target, model: str, audited: np.ndarray) -> np.ndarray:
     if model == "zero-shot":
         return target.zero_shot
     taught = np.unique(audited)
-    instant = Instant().fit(target.features[taught], target.zero_shot[taught], target.stances[taught])
-    chances = instant.predict_proba(target.features, target.zero_shot)
-    chances[taught] = instant.leave_one_out()
-    return chances
+    instant = RidgeHead().fit(target.features[taught], target.zero_shot[taught], target.stances[taught])
+    probabilities = instant.predict_proba(target.features, target.zero_shot)
+    probabilities[taught] = instant.leave_one_out()
+    return probabilities
 
 
 def simulate(target: Target, model: str, repeats: int) -> tuple[np.ndarray, float]:
@@ -35,13 +35,13 @@ def simulate(target: Target, model: str, repeats: int) -> tuple[np.ndarray, floa
     covered, widths = np.zeros(3), np.zeros(2)
     for _ in range(AUDITS):
         audited = random.choice(size * repeats, ROWS, replace=False) % size
-        chances = predictions(target, model, audited)
-        once = Moments.of(chances)
+        probabilities = predictions(target, model, audited)
+        once = Moments.of(probabilities)
         rest = Moments(size * repeats, once.sums * repeats, once.products * repeats) - Moments.of(
-            chances[audited]
+            probabilities[audited]
         )
         found, alone = (
-            estimate(target.stances[audited], chances[audited], rest),
+            estimate(target.stances[audited], probabilities[audited], rest),
             estimate(target.stances[audited]),
         )
         covered += [share.low <= true <= share.high for share, true in zip(found.shares, truth, strict=True)]

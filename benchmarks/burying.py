@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks import common, samples
-from stance_engine.example import Example
+from stance_engine.question import Example
 
 WORDS = 1000
 POSITIONS = ("start", "middle", "end")

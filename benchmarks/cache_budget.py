@@ -18,12 +18,12 @@ from random import Random
 from sqlalchemy import func, select
 
 from app.config import load_config
-from app.workspace import Workspace
+from app.storage.workspace import Workspace
 from benchmarks import common
-from benchmarks.cluster import Cluster
+from db.engine.shared_store import SharedStore
 from db.models.jobs import Cached
-from db.shared_store import SharedStore
-from stance_engine.store import Shelf, Store
+from stance_engine.backbone.store import Shelf, Store
+from tests.support.cluster import Cluster
 
 BUDGET = 20_000_000
 # About a text's reading, and its activations.

@@ -14,8 +14,8 @@ import numpy as np
 
 from benchmarks import common, readings
 from benchmarks.readings import Target
-from stance_engine.calibration import INSTANT_SPREAD, Calibration, calibration_error
-from stance_engine.instant import Instant
+from stance_engine.evaluation.calibration import INSTANT_SPREAD, Calibration, calibration_error
+from stance_engine.models.ridge import RidgeHead
 
 LABELS, SEEDS = 50, 20
 
@@ -27,21 +27,21 @@ def predictions(target: Target, seed: int, split: str) -> tuple[dict[str, np.nda
     asked = np.flatnonzero(target.splits == split)
     asked = np.concatenate([asked, others]) if split == "dev" else asked
     labels, zero_shot = target.stances[drawn], target.zero_shot[asked]
-    instant = Instant().fit(target.features[drawn], target.zero_shot[drawn], labels)
-    chances = instant.predict_proba(target.features[asked], zero_shot)
+    instant = RidgeHead().fit(target.features[drawn], target.zero_shot[drawn], labels)
+    probabilities = instant.predict_proba(target.features[asked], zero_shot)
     return {
         "zero-shot, raw": zero_shot,
         "zero-shot, calibrated": Calibration.fit(target.zero_shot[drawn], labels).apply(zero_shot),
-        "instant, raw": chances,
+        "instant, raw": probabilities,
         "instant, calibrated": Calibration.fit(instant.leave_one_out(), labels, INSTANT_SPREAD).apply(
-            chances
+            probabilities
         ),
     }, target.stances[asked]
 
 
-def floor(chances: np.ndarray, seed: int) -> float:
-    drawn = np.random.default_rng(seed).random((len(chances), 1))
-    return calibration_error(chances, (drawn > chances.cumsum(1)).sum(1))
+def floor(probabilities: np.ndarray, seed: int) -> float:
+    drawn = np.random.default_rng(seed).random((len(probabilities), 1))
+    return calibration_error(probabilities, (drawn > probabilities.cumsum(1)).sum(1))
 
 
 def main() -> None:
@@ -55,11 +55,11 @@ def main() -> None:
                 *(predictions(t, seed, options.split) for t in targets if t.data == data), strict=True
             )
             for model in found[0]:
-                chances = [one[model] for one in found]
+                probabilities = [one[model] for one in found]
                 errors[f"{data}, {model}"].append(
-                    calibration_error(np.concatenate(chances), np.concatenate(truths))
+                    calibration_error(np.concatenate(probabilities), np.concatenate(truths))
                 )
-                errors[f"{data}, {model}, by target"] += map(calibration_error, chances, truths)
+                errors[f"{data}, {model}, by target"] += map(calibration_error, probabilities, truths)
             errors[f"{data}, floor by target"] += [floor(one["instant, calibrated"], seed) for one in found]
     common.report(
         f"calibration-{options.split}", {name: float(np.mean(values)) for name, values in errors.items()}

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from stance_engine import hub
+from stance_engine.backbone import hub
+from stance_engine.question import STANCES
 from stance_engine.settings import DEFAULT_BACKBONE
-from stance_engine.stances import STANCES
 
 RESULTS = Path(__file__).parent / "results"
 CACHE, CACHE_BYTES = RESULTS / "cache", 40_000_000_000
@@ -83,7 +83,7 @@ def backbone() -> hub.Backbone:
 
 
 def hardware() -> str:
-    from stance_engine.device import best_device, device_name, has_bfloat16
+    from stance_engine.backbone.device import best_device, device_name, has_bfloat16
 
     return f"{device_name()}, {'bfloat16' if has_bfloat16(best_device()) else 'float32'}"
 

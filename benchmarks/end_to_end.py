@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import common
-from stance_engine.metrics import score
-from stance_engine.stances import STANCES
+from stance_engine.evaluation.metrics import score
+from stance_engine.question import STANCES
 
 
 def main() -> None:
@@ -41,7 +41,7 @@ def main() -> None:
         "rows": len(rows),
         "labels": len(labelled),
         "seed": options.seed,
-        "F3 on test": 100 * scores.f3,
+        "macro-F1 on test": 100 * scores.macro_f1,
         "Favg on test": 100 * scores.favg,
         "train, seconds": training.seconds,
         "train, peak GB": training.peak_bytes / 1e9,

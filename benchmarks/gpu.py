@@ -17,9 +17,9 @@ import torch
 
 from benchmarks import common
 from stance_engine import FECL, STCC, Question
-from stance_engine.cache import Cache
-from stance_engine.presets import preset
-from stance_engine.reader import Reader
+from stance_engine.backbone.cache import Cache
+from stance_engine.models.zero_shot import Reader
+from stance_engine.training.presets import preset
 
 ENCODED, POOL, LABELS, SOURCE_LABELS = 10_000, 1000, 20, 1000
 PIPELINE_TEXTS, PIPELINE_BATCH = 1000, 64
@@ -47,7 +47,7 @@ def pipeline_seconds(texts: list[str]) -> float:
     from transformers import pipeline
 
     classify = pipeline("zero-shot-classification", model=str(common.backbone().path), dtype="float32")
-    options = {"candidate_labels": Question(common.TIMED_TARGET).sentences, "hypothesis_template": "{}"}
+    options = {"candidate_labels": Question(common.TIMED_TARGET).hypotheses, "hypothesis_template": "{}"}
     classify(texts[:200], batch_size=PIPELINE_BATCH, **options)
     return measure(lambda: classify(texts, batch_size=PIPELINE_BATCH, **options))[0]
 

@@ -9,8 +9,7 @@ import os
 import sys
 import tempfile
 import time
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -18,33 +17,11 @@ from random import Random
 import numpy as np
 
 from benchmarks import common
-from benchmarks.comments import SHORT, Comment, comments, sentence
-from db.batches import batches
-from stance_engine import duplicates
+from db.engine.batches import batches
+from stance_engine.text import duplicates
+from tests.support.comments import Comment, comments, pairwise, sentence
 
 COMMENTS, TUNING_SEED, SEED = 40_000, 1, 2
-
-
-def _pairs(keys: Iterable[Hashable]) -> int:
-    return sum(size * (size - 1) // 2 for size in Counter(keys).values())
-
-
-def pairwise(made: Sequence[Comment], firsts: Sequence[int]) -> dict[str, float]:
-    copies = [(one, first) for one, first in zip(made, firsts, strict=True) if one.campaign]
-
-    def recall(among: list[tuple[Comment, int]]) -> float:
-        true = _pairs(one.campaign for one, _ in among)
-        return _pairs((one.campaign, first) for one, first in among) / true if true else np.nan
-
-    sizes, true_sizes = Counter(firsts), Counter(one.campaign for one in made)
-    distinct = [first for one, first in zip(made, firsts, strict=True) if not one.campaign]
-    return {
-        "precision": _pairs((one.campaign, first) for one, first in copies) / _pairs(firsts),
-        "recall": recall(copies),
-        "recall, letters of 2 or 3 sentences": recall([c for c in copies if c[0].sentences <= SHORT]),
-        "recall, campaigns of up to 10": recall([c for c in copies if true_sizes[c[0].campaign] <= 10]),
-        "distinct comments put in a group": sum(sizes[first] > 1 for first in distinct) / len(distinct),
-    }
 
 
 def _signatures(made: Sequence[Comment]) -> np.ndarray:

@@ -18,8 +18,9 @@ import numpy as np
 from playwright.sync_api import Page, expect, sync_playwright
 
 from app.config import load_config
-from app.services import activity, training
-from app.workspace import Workspace
+from app.services import activity
+from app.services.models import training
+from app.storage.workspace import Workspace
 from benchmarks import common
 
 STOPWATCH = """

@@ -23,11 +23,12 @@ from playwright.sync_api import Page, sync_playwright
 
 from app.config import load_config
 from app.services import activity
-from app.workspace import Workspace
-from benchmarks import common, tiny
-from benchmarks.cluster import Cluster
-from benchmarks.rig import Rig, until
-from benchmarks.trials import MissedError, Trial, write_texts
+from app.storage.workspace import Workspace
+from benchmarks import common
+from tests.support import tiny
+from tests.support.cluster import Cluster
+from tests.support.rig import Rig, until
+from tests.support.trials import MissedError, Trial, write_texts
 
 VICTIMS = ("server", "worker", "model")
 CASES = [(during, victim) for victim in VICTIMS for during in ("labelling", "import", "training")]

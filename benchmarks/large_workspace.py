@@ -6,14 +6,18 @@ from random import Random
 
 from sqlalchemy import case, insert, literal, select
 
-from app import lineup
-from app.services import audit_draw, bulk, labelling
-from app.workspace import Workspace
+from app.models import active
+from app.services.audits import sampling
+from app.services.labels import bulk, labelling
+from app.storage.workspace import Workspace
 from benchmarks import common
-from db import audits, jobs, labels, pseudo_labels, runs, targets, texts, totals
+from db import jobs
+from db.corpus import targets, texts
+from db.labelling import audits, labels
+from db.modelling import pseudo_labels, runs, totals
+from db.modelling.predictions import get, scored
 from db.models import Prediction, Row, Run, Target, TargetText
-from db.predictions import get, scored
-from stance_engine.stances import STANCES
+from stance_engine.question import STANCES
 
 HEADER = ("id", "text", "stance", "region", "date")
 _LABELLED, _AUDITED, _POOL, _WORDS = 200, 100, 2000, 18
@@ -39,7 +43,7 @@ def work_on(workspace: Workspace) -> None:
     with workspace.db.write() as session:
         definition = targets.definition(session, 1)
         for method in ("zero-shot", "stcc"):
-            key = lineup.untrained_key(method, definition, backbone)
+            key = active.untrained_key(method, definition, backbone)
             run = runs.add(session, Run(key=key, method=method, name=method, backbone=backbone), [definition])
             session.execute(_scores(run.id))
             totals.store(session, run.id, 1)
@@ -52,7 +56,7 @@ def work_on(workspace: Workspace) -> None:
         pool = get(session, run.id, 1, [item.text_id for item in texts.pool(session, 1, _POOL)])
         guesses = [scored(run.id, 1, *one) | {"round": 1, "teacher_stance": "none"} for one in pool.items()]
         pseudo_labels.replace(session, run.id, guesses)
-        drawn = audits.order(session, audit_draw.begin(session, 1, "model", seed=0))[:_AUDITED]
+        drawn = audits.order(session, sampling.begin(session, 1, "model", seed=0))[:_AUDITED]
         audited = set(session.scalars(select(Row.text_id).where(Row.id.in_(drawn))))
     label(workspace, sorted(audited), "audit")
 

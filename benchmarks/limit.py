@@ -17,10 +17,10 @@ from pathlib import Path
 import torch
 
 from benchmarks import common
-from stance_engine.cache import Cache
-from stance_engine.device import has_bfloat16
+from stance_engine.backbone.cache import Cache
+from stance_engine.backbone.device import has_bfloat16
+from stance_engine.models.zero_shot import Reader
 from stance_engine.question import Question
-from stance_engine.reader import Reader
 
 TURNS, TEXTS, ROWS = 3, 128, 2048
 CPU = torch.device("cpu")

@@ -12,11 +12,11 @@ import numpy as np
 
 from benchmarks import common, samples
 from benchmarks.burying import POSITIONS, buried
-from stance_engine.cache import Cache
-from stance_engine.example import Example
-from stance_engine.metrics import score
-from stance_engine.reader import Reader
-from stance_engine.transfer import Transfer
+from stance_engine.backbone.cache import Cache
+from stance_engine.evaluation.metrics import score
+from stance_engine.models.ridge import Transfer
+from stance_engine.models.zero_shot import Reader
+from stance_engine.question import Example
 
 
 def truncated(reader: Reader, example: Example) -> Example:
@@ -55,11 +55,11 @@ def main() -> None:
         read, truth = reader.read_examples(examples), [example.stance for example in examples]
         # Each text is all that its target has.
         lifted = [
-            transfer.predict_proba(features[None], chances[None], features[None])[0]
-            for features, chances in zip(read.features, read.probabilities, strict=True)
+            transfer.predict_proba(features[None], probabilities[None], features[None])[0]
+            for features, probabilities in zip(read.features, read.probabilities, strict=True)
         ]
-        figures[f"F3 zero-shot, {name}"] = 100 * score(truth, read.probabilities.argmax(1)).f3
-        figures[f"F3 with transfer, {name}"] = 100 * score(truth, np.argmax(lifted, 1)).f3
+        figures[f"macro-F1 zero-shot, {name}"] = 100 * score(truth, read.probabilities.argmax(1)).macro_f1
+        figures[f"macro-F1 with transfer, {name}"] = 100 * score(truth, np.argmax(lifted, 1)).macro_f1
     common.report("long_texts", figures)
 
 

@@ -6,10 +6,10 @@ python -m benchmarks.multilingual
 import numpy as np
 
 from benchmarks import accuracy, common, samples
-from stance_engine.example import by_question
-from stance_engine.instant import Instant
-from stance_engine.languages import MULTILINGUAL_BACKBONE
-from stance_engine.metrics import score
+from stance_engine.backbone.catalogue import MULTILINGUAL_BACKBONE
+from stance_engine.evaluation.metrics import score
+from stance_engine.models.ridge import RidgeHead
+from stance_engine.question import by_question
 from stance_engine.settings import DEFAULT_BACKBONE
 
 DATA, LABELS = "covid19", 20
@@ -25,10 +25,10 @@ def main() -> None:
         for question, rows in by_question(test).items():
             mine = own[question]
             stances = [labelled[row].stance for row in mine]
-            model = Instant().fit(known.features[mine], known.probabilities[mine], stances)
+            model = RidgeHead().fit(known.features[mine], known.probabilities[mine], stances)
             corrected[rows] = model.predict_proba(asked.features[rows], asked.probabilities[rows])
-        figures[f"F3 zero-shot, {name}"] = 100 * score(truth, asked.probabilities.argmax(1)).f3
-        figures[f"F3 instant, {name}"] = 100 * score(truth, corrected.argmax(1)).f3
+        figures[f"macro-F1 zero-shot, {name}"] = 100 * score(truth, asked.probabilities.argmax(1)).macro_f1
+        figures[f"macro-F1 instant, {name}"] = 100 * score(truth, corrected.argmax(1)).macro_f1
     common.report("multilingual", figures)
 
 

@@ -2,7 +2,7 @@
 
     python -m benchmarks.reading
 
-Both are timed as whole processes, on the same model, texts and sentences. Both run in float32, the pipeline
+Both are timed as whole processes, on the same model, texts and hypotheses. Both run in float32, the pipeline
 with its default settings. The lean forward pass is also compared with transformers' logits.
 """
 
@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import common
-from stance_engine.hub import Backbone
+from stance_engine.backbone.hub import Backbone
 from stance_engine.question import Question
 
 COMPARED_TEXTS = 40
@@ -22,9 +22,9 @@ import json, sys
 from transformers import pipeline
 
 with open(sys.argv[2]) as file:
-    texts, sentences = json.load(file)
+    texts, hypotheses = json.load(file)
 classify = pipeline("zero-shot-classification", model=sys.argv[1], dtype="float32")
-assert len(classify(texts, candidate_labels=sentences, hypothesis_template="{}")) == len(texts)
+assert len(classify(texts, candidate_labels=hypotheses, hypothesis_template="{}")) == len(texts)
 """
 
 
@@ -33,9 +33,9 @@ def largest_logit_difference(backbone: Backbone, question: Question, texts: list
     import torch
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-    from stance_engine.checkpoint import load_encoder
-    from stance_engine.packing import Packing
-    from stance_engine.tokens import Tokens
+    from stance_engine.backbone.loading import load_encoder
+    from stance_engine.backbone.packing import Packing
+    from stance_engine.backbone.tokens import Tokens
 
     encoder = load_encoder(backbone, torch.device("cpu"))
     assert encoder.entailment is not None
@@ -45,7 +45,7 @@ def largest_logit_difference(backbone: Backbone, question: Question, texts: list
     tokenizer = AutoTokenizer.from_pretrained(backbone.path)
     stock = AutoModelForSequenceClassification.from_pretrained(backbone.path, dtype=torch.float32)
     pairs = [
-        tokenizer(text, sentence, return_tensors="pt") for text in texts for sentence in question.sentences
+        tokenizer(text, sentence, return_tensors="pt") for text in texts for sentence in question.hypotheses
     ]
     with torch.no_grad():
         packing = Packing([len(sequence) for sequence in sequences], encoder.device)
@@ -63,7 +63,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         ours = common.stancelab(common.new_workspace(folder, rows), "predict")
-        (folder / "pipeline.json").write_text(json.dumps([texts, question.sentences]))
+        (folder / "pipeline.json").write_text(json.dumps([texts, question.hypotheses]))
         theirs = common.timed("-c", PIPELINE, backbone.path, folder / "pipeline.json")
     compared = texts[:COMPARED_TEXTS]
     figures = {

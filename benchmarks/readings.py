@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks import common
-from stance_engine.cache import Cache
-from stance_engine.question import Question
-from stance_engine.reader import Reader
-from stance_engine.stances import STANCES
+from stance_engine.backbone.cache import Cache
+from stance_engine.models.zero_shot import Reader
+from stance_engine.question import STANCES, Question
 
 
 class Target(NamedTuple):
@@ -30,7 +29,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def targets(options: argparse.Namespace) -> list[Target]:
-    """With a thing's sentences for every target. Texts that the cache lacks are read now."""
+    """With a thing's hypotheses for every target. Texts that the cache lacks are read now."""
     reader, found = Reader(common.backbone(), Cache(options.cache, common.CACHE_BYTES)), []
     for data in options.data:
         for name, rows in common.by_target(common.load(data)).items():

@@ -20,13 +20,18 @@ from pathlib import Path
 import numpy as np
 
 from app.config import load_config
-from app.jobs import out_of_turn
-from app.services import audit_design, audit_draw, bulk, findings, labelling, scoring, shares
-from app.workspace import Workspace
+from app.jobs.steps.scoring import due_first
+from app.services.audits import auditing, sampling
+from app.services.labels import bulk, labelling
+from app.services.models import scoring
+from app.services.results import findings, shares
+from app.storage.workspace import Workspace
 from benchmarks import common
-from db import audits, predictions, texts
+from db.corpus import texts
+from db.labelling import audits
+from db.modelling import predictions
 from db.models import Target
-from stance_engine.stances import STANCES
+from stance_engine.question import STANCES
 
 AUDITED, OPENINGS = 100, 11
 
@@ -54,8 +59,8 @@ def audited(folder: Path, size: int) -> Workspace:
     workspace = Workspace(load_config(shutil.copytree(source, folder / "home")))
     scoring.choose(workspace, 1, "zero-shot")
     with workspace.db.write() as session:
-        audit_draw.begin(session, 1, "analyst", seed=0)
-    audit_design.oversample(workspace, 1, audit_design.LONE_TEXTS)
+        sampling.begin(session, 1, "analyst", seed=0)
+    auditing.oversample(workspace, 1, auditing.LONE_TEXTS)
     with workspace.db.read() as session:
         order = dict.fromkeys(row.text_id for row in audits.places(session, audits.current(session, 1), -1))
     label(workspace, list(order)[:AUDITED], "audit")
@@ -66,9 +71,7 @@ def read(workspace: Workspace, part: float) -> None:
     with workspace.db.write() as session:
         run_id, total = session.get_one(Target, 1).active_run_id, texts.size(session, 1)[0]
         wanted = int(part * total) - predictions.count(session, run_id, 1)
-        items = out_of_turn.due(session, 1, run_id, total) + texts.sample(
-            session, 1, wanted, unscored_by=run_id
-        )
+        items = due_first(session, 1, run_id, total) + texts.sample(session, 1, wanted, unscored_by=run_id)
         ids = sorted({item.text_id for item in items})
         predictions.put(session, run_id, 1, ids, np.random.default_rng(0).dirichlet([1, 1, 1], len(ids)))
 

@@ -7,10 +7,8 @@ import numpy as np
 
 from benchmarks import common
 from benchmarks.common import Row
-from stance_engine.example import Example
-from stance_engine.question import Question
-from stance_engine.stances import STANCES
-from stance_engine.wordings import WORDINGS, question_for
+from stance_engine.hypotheses import TEMPLATES, question_for
+from stance_engine.question import STANCES, Example, Question
 
 # VAST's texts are long and WT-WT's many, so both are subsampled.
 VAST_ROWS = {"train": 1500, "dev": 300, "zero-shot": 500, "few-shot": 500}
@@ -31,9 +29,9 @@ def split(name: str, *splits: str) -> list[Row]:
 
 
 def examples(name: str, chosen: list[Row], *, labelled: bool = True) -> list[Example]:
-    """With a new target's sentences. WT-WT asks whether a merger will happen, so it takes an event's."""
+    """With a new target's hypotheses. WT-WT asks whether a merger will happen, so it takes an event's."""
     questions = {
-        target: Question(target, *WORDINGS["event"]) if name == "wtwt" else question_for(target)
+        target: Question(target, *TEMPLATES["event"]) if name == "wtwt" else question_for(target)
         for target in {row.target for row in chosen}
     }
     return [

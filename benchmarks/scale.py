@@ -25,9 +25,9 @@ from typing import NamedTuple
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from app.config import load_config
-from app.workspace import Workspace
+from app.storage.workspace import Workspace
 from benchmarks import common, large_workspace
-from benchmarks.cluster import Cluster
+from tests.support.cluster import Cluster
 
 PAGES, OPENINGS = ("Targets", "Label", "Train", "Review", "Explore", "Results"), 5
 SERVE = "import app.cli, app.jobs.lifeline as lifeline; lifeline.keep_a_worker = id; app.cli.main()"

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import accuracy, common, samples
-from stance_engine.stances import STANCES
+from stance_engine.question import STANCES
 
 MODEL = "sentence-transformers/all-mpnet-base-v2"
 
@@ -27,7 +27,7 @@ def fit_predict(
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
-    from stance_engine.device import best_device, has_bfloat16
+    from stance_engine.backbone.device import best_device, has_bfloat16
 
     model = SetFitModel.from_pretrained(MODEL)
     started = time.perf_counter()
@@ -39,22 +39,22 @@ def fit_predict(
     with tempfile.TemporaryDirectory() as folder, mixed:
         arguments = TrainingArguments(output_dir=folder, seed=seed, save_strategy="no", report_to="none")
         Trainer(model=model, args=arguments, train_dataset=labelled).train()
-        chances = np.asarray(model.predict_proba(list(asked), as_numpy=True))
-    return chances, time.perf_counter() - started
+        probabilities = np.asarray(model.predict_proba(list(asked), as_numpy=True))
+    return probabilities, time.perf_counter() - started
 
 
 def few_shot(data: str, labels: int, seed: int) -> accuracy.Figures:
     """On the labels that `accuracy.few_shot` draws."""
     drawn = common.by_target(common.draw_labels(samples.split(data, "train"), labels, seed))
     test = common.by_target(samples.split(data, "test"))
-    chances = [
+    probabilities = [
         fit_predict(
             [r.text for r in drawn[target]], [r.stance for r in drawn[target]], [r.text for r in rows], seed
         )[0]
         for target, rows in test.items()
     ]
     return accuracy.figures(
-        [row for rows in test.values() for row in rows], {"setfit": np.concatenate(chances)}
+        [row for rows in test.values() for row in rows], {"setfit": np.concatenate(probabilities)}
     )
 
 

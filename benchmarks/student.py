@@ -16,21 +16,23 @@ import numpy as np
 from sqlalchemy import select
 
 from app.config import load_config
-from app.jobs.child import do_step
+from app.jobs.context import Work
+from app.jobs.model_process import do_step
 from app.jobs.sizes import CHUNK
-from app.jobs.teachers import Teacher
-from app.jobs.work import Work
-from app.lineup import question_of
-from app.services import activity, distilling, training
-from app.workspace import Workspace
+from app.jobs.steps.teachers import Teacher
+from app.models.active import question_of
+from app.services import activity
+from app.services.models import distilling, training
+from app.storage.workspace import Workspace
 from benchmarks import common, samples
-from db import predictions, runs, texts
-from db.batches import batches
+from db.corpus import texts
+from db.engine.batches import batches
+from db.modelling import predictions, runs
 from db.models import Prediction, Run
-from stance_engine.cache import Cache
-from stance_engine.metrics import score
-from stance_engine.reader import Reader
-from stance_engine.stances import STANCES
+from stance_engine.backbone.cache import Cache
+from stance_engine.evaluation.metrics import score
+from stance_engine.models.zero_shot import Reader
+from stance_engine.question import STANCES
 
 LABELS, COMPARED = 20, 500  # of each merger
 
@@ -120,8 +122,8 @@ def main() -> None:
         "learning, s": seconds["learning"],
         "speed with the distilling counted": full * answered.total() / seconds.total(),
         "texts compared": len(truth),
-        "F3, full model": 100 * score(truth, teacher).f3,
-        "F3, student with fallback": 100 * score(truth, student).f3,
+        "macro-F1, full model": 100 * score(truth, teacher).macro_f1,
+        "macro-F1, student with fallback": 100 * score(truth, student).macro_f1,
         "agreement, %": 100 * float(np.mean(np.equal(student, teacher))),
     }
     common.report("student", figures)

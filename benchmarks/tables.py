@@ -14,7 +14,7 @@ PAPER_FEW_SHOT = {"semeval2016": {5: 52.8, 10: 55.0, 20: 57.1}, "covid19": {5: 4
 TRANSFER_MODELS = ("zero-shot", "linear transfer", "fecl")
 
 
-def cell(experiment: Experiment, model: str, figure: str = "f3", most: int | None = None) -> str:
+def cell(experiment: Experiment, model: str, figure: str = "macro_f1", most: int | None = None) -> str:
     values = [result["figures"][model][figure] for result in experiment.results()[:most]]
     if not values:
         return "not run"
@@ -43,7 +43,9 @@ def few_shot() -> str:
             )
             stcc = (cell(run, "teacher"), f"**{cell(run, 'student')}**", cell(run, "student", "favg"))
             rows.append((f"{name}, {labels}", *before, *stcc, paper, seeds(run)))
-    header = "F3, by labels a target | Zero-shot | Instant, alone | Instant | Teacher | Student | Its Favg"
+    header = (
+        "macro-F1, by labels a target | Zero-shot | Instant, alone | Instant | Teacher | Student | Its Favg"
+    )
     return table(f"{header} | Paper | Seeds", rows)
 
 
@@ -52,8 +54,8 @@ def unseen() -> str:
         ("SemEval, mean Favg", plan.unseen("semeval2016"), "mean favg", 52.5),
         ("COVID, mean Favg", plan.unseen("covid19"), "mean favg", 54.3),
         ("WT-WT, mean Favg", plan.unseen("wtwt"), "mean favg", 73.9),
-        ("VAST zero-shot, F3", plan.VAST, "zero-shot", 72.5),
-        ("VAST few-shot, F3", plan.VAST, "few-shot", 72.3),
+        ("VAST zero-shot, macro-F1", plan.VAST, "zero-shot", 72.5),
+        ("VAST few-shot, macro-F1", plan.VAST, "few-shot", 72.3),
         ("SemEval cross-target", plan.CROSS_TARGET, "mean", 57.4),
     ]
     rows = [
@@ -69,7 +71,7 @@ def borrowed() -> str:
         for data, name in DATA.items()
         for run in [plan.unseen(data)]
     ]
-    return table("F3 | FECL, no label | Instant, 20 labels | FECL then STCC, 20 labels | Seeds", rows)
+    return table("macro-F1 | FECL, no label | Instant, 20 labels | FECL then STCC, 20 labels | Seeds", rows)
 
 
 def stcc_parts() -> str:
@@ -85,7 +87,7 @@ def stcc_parts() -> str:
         )
         for name, changes in ({"All of STCC": {}} | plan.STCC_VARIANTS).items()
     ]
-    return table("F3 at 20 labels | SemEval | Seeds | COVID | Seeds", rows)
+    return table("macro-F1 at 20 labels | SemEval | Seeds | COVID | Seeds", rows)
 
 
 def fecl_parts() -> str:
@@ -101,12 +103,12 @@ def setfit() -> str:
     rows = []
     for data, name in DATA.items():
         # The same draws of labels on both sides.
-        theirs = [result["figures"]["setfit"]["f3"] for result in plan.setfit(data).results()]
-        ours = [result["figures"]["student"]["f3"] for result in plan.few_shot(data).results()]
+        theirs = [result["figures"]["setfit"]["macro_f1"] for result in plan.setfit(data).results()]
+        ours = [result["figures"]["student"]["macro_f1"] for result in plan.few_shot(data).results()]
         leads = [own - other for own, other in zip(ours, theirs, strict=False)]
         lead = f"{statistics.mean(leads):+.1f}" if leads else "not run"
         rows.append((name, cell(plan.setfit(data), "setfit"), lead, len(leads)))
-    return table("F3 at 20 labels | SetFit | STCC's lead on the same draws | Seeds", rows)
+    return table("macro-F1 at 20 labels | SetFit | STCC's lead on the same draws | Seeds", rows)
 
 
 def fidelity() -> str:
@@ -115,7 +117,7 @@ def fidelity() -> str:
         for name, contrastive, paper in (("BERT", False, 49.7), ("Contrastive teacher (TCL)", True, 53.5))
         for run in [plan.fidelity(contrastive=contrastive)]
     ]
-    return table("SemEval at 20 labels | F3 | Favg | Paper | Seeds", rows)
+    return table("SemEval at 20 labels | macro-F1 | Favg | Paper | Seeds", rows)
 
 
 def hardware() -> str:

@@ -16,12 +16,14 @@ from pathlib import Path
 import numpy as np
 
 from app.config import load_config
-from app.jobs import lifeline
-from app.services import activity, teams, training
-from app.workspace import Workspace
+from app.jobs import supervisor
+from app.services import activity
+from app.services.labels import teams
+from app.services.models import training
+from app.storage.workspace import Workspace
 from benchmarks import common
-from benchmarks.cluster import Cluster
-from benchmarks.crowd import Crowd
+from tests.support.cluster import Cluster
+from tests.support.crowd import Crowd
 
 SMALL_BACKBONE = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 TEXTS = 4000
@@ -47,7 +49,7 @@ def measure(folder: Path, options: argparse.Namespace) -> dict[str, object]:
             _wait_for(workspace, run.job_id)
 
     started, used = time.perf_counter(), time.process_time()
-    with lifeline.start("app.jobs.worker", workspace.config):
+    with supervisor.start("app.jobs.worker", workspace.config):
         crowd.work(train_and_import)
     seconds, used = time.perf_counter() - started, time.process_time() - used
     figures: dict[str, object] = {

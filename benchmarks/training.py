@@ -13,10 +13,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from app.config import load_config
-from app.services import suggestions
-from app.workspace import Workspace
+from app.services.labels import suggestions
+from app.storage.workspace import Workspace
 from benchmarks import common, setfit_baseline
-from stance_engine import hub
+from stance_engine.backbone import hub
 
 TEXTS, LABELS = 1000, 20
 

@@ -11,10 +11,10 @@ from uuid import uuid4
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from db import predictions
+from db.corpus.texts import Item
 from db.jobs import ACTIVE
+from db.modelling import predictions
 from db.models.jobs import Chunk, Job
-from db.texts import Item
 
 # With this many chunks waiting behind the first, its worker is not waited for any longer.
 MOST_WAITING = 64
@@ -26,7 +26,7 @@ class Predicted(NamedTuple):
     run_id: int
     target_id: int
     text_ids: list[int]
-    chances: list[list[float]]
+    probabilities: list[list[float]]
     answered_by: str | None
 
 

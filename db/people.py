@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from db.labelling.resolution import person
 from db.models import now
 from db.models.people import Account, Attempts, SignIn
-from db.standing import person
 
 
 def account(session: Session, name: str) -> Account | None:

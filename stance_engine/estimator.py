@@ -16,18 +16,18 @@ from pandas import isna
 from sklearn.base import BaseEstimator, ClassifierMixin
 from tqdm.auto import tqdm
 
-from stance_engine import fecl, hub, known_questions, modelfile, stcc
-from stance_engine.cache import Cache
-from stance_engine.device import has_gpu
+from stance_engine.backbone import hub
+from stance_engine.backbone.cache import Cache
+from stance_engine.backbone.device import has_gpu
 from stance_engine.errors import EngineError
-from stance_engine.example import Example, by_question
-from stance_engine.model import StanceModel
-from stance_engine.presets import preset
-from stance_engine.question import Question
-from stance_engine.reader import Reader
+from stance_engine.hypotheses import question_for
+from stance_engine.models import known_questions, modelfile
+from stance_engine.models.stance_model import StanceModel
+from stance_engine.models.zero_shot import Reader
+from stance_engine.question import STANCES, Example, Question, by_question
 from stance_engine.settings import DEFAULT_BACKBONE, FeclSettings, Settings, StccSettings
-from stance_engine.stances import STANCES
-from stance_engine.wordings import question_for
+from stance_engine.training import fecl, stcc
+from stance_engine.training.presets import preset
 
 CACHE_BYTES = 5_000_000_000
 
@@ -172,7 +172,7 @@ class FECL(_Estimator[FeclSettings]):
 
 
 def _question(target: Target, trained: Collection[Question], given: Collection[Question]) -> Question:
-    """Only a name that nobody has given sentences gets the usual ones."""
+    """Only a name that nobody has given hypotheses gets the usual ones."""
     if isinstance(target, Question):
         return target
     name = str(target)

@@ -14,18 +14,19 @@ from hypothesis import is_hypothesis_test, settings
 
 from app import cli
 from app.config import load_config
-from app.services import bulk, labelling
-from app.workspace import Workspace
-from benchmarks.cluster import Cluster, programs
-from db import audits
-from stance_engine import EngineError, hub
+from app.services.labels import bulk, labelling
+from app.storage.workspace import Workspace
+from db.labelling import audits
+from stance_engine import EngineError
+from stance_engine.backbone import hub
+from tests.support.cluster import Cluster, programs
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
 SMALL_BACKBONE = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 # The files of tests/app that are about queries. Their tests that need no model run on both databases.
-QUERIES = "accounts audit_import audits dealing deleting importing labelling shares taking_away teams"
+QUERIES = "accounts audit_import assignment audits deleting exporting importing labelling shares teams"
 
 
 def pytest_addoption(parser):

@@ -28,8 +28,10 @@ def export(
     home: Home = None,
 ) -> None:
     """Write every row with its stance, the label history, or the trained model."""
-    from app.files.export import MODEL, export_format
-    from app.services import exporting, model_files, targets
+    from app.files.exports.export import MODEL, export_format
+    from app.services.corpus import targets
+    from app.services.models import model_files
+    from app.services.results import exporting
 
     workspace = open_workspace(context, home, create=False)
     chosen, format = targets.find(workspace, target or []), export_format(file, format)
@@ -61,7 +63,9 @@ def apply(
     """Score texts with a downloaded model, and make it the active one."""
     from app.config import load_config
     from app.files.table import open_table
-    from app.services import activity, applying, model_files, targets
+    from app.services import activity
+    from app.services.corpus import targets
+    from app.services.models import applying, model_files
 
     checked = model_files.check(load_config(home or context.obj), model)
     plan = applying.plan(checked, open_table(file), target or []) if file else None

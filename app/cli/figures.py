@@ -10,7 +10,7 @@ import typer
 
 from app.cli.options import Home, Targets, open_workspace
 from app.terminal import printable, progress, say
-from stance_engine.stances import STANCES
+from stance_engine.question import STANCES
 
 app = typer.Typer()
 
@@ -20,7 +20,7 @@ Now = Annotated[
 ]
 
 if TYPE_CHECKING:
-    from app.services.shares import Shares
+    from app.services.results.shares import Shares
 
 
 @app.command("estimate")
@@ -35,7 +35,8 @@ def estimate(
     home: Home = None,
 ) -> None:
     """Print each stance's share with its 95% interval, corrected by the audit."""
-    from app.services import campaigns, findings, scope, shares, targets
+    from app.services.corpus import scope, targets
+    from app.services.results import campaigns, findings, shares
 
     workspace = open_workspace(context, home, create=False)
     chosen = targets.find(workspace, target or [])
@@ -87,7 +88,7 @@ def _figures(found: "Shares", now: bool) -> dict[str, Any]:
 
 
 def _table(found: "Shares") -> list[str]:
-    from app.services.findings import percent, raw, span
+    from app.services.results.findings import percent, raw, span
 
     columns = [["", *STANCES]]
     if corrected := found.corrected():
@@ -108,7 +109,8 @@ def report(
     home: Home = None,
 ) -> None:
     """Write one self-contained HTML file: shares, model quality, agreement, examples and methods."""
-    from app.services import reporting, scope, targets
+    from app.services.corpus import scope, targets
+    from app.services.results import reporting
 
     workspace = open_workspace(context, home, create=False)
     chosen = targets.find(workspace, target or [])

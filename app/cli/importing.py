@@ -51,9 +51,10 @@ def import_file(
     home: Home = None,
 ) -> None:
     """Bring in a file's texts and labels, all or nothing."""
-    from app.files.mapping import Mapping, guess, parse_label_map
+    from app.files.columns.mapping import Mapping, guess, parse_label_map
     from app.files.table import open_table
-    from app.services import importing, languages, targets
+    from app.services.corpus import languages, targets
+    from app.services.imports import importing
 
     if all_rows and audit:
         raise UserError("An audit is about rows that the target has. Leave out --all-rows.")
@@ -93,8 +94,8 @@ def imports(
     home: Home = None,
 ) -> None:
     """List the imports, or take one back for good."""
-    from app.services import deleting
-    from app.services.import_plan import many
+    from app.services.corpus import deleting
+    from app.services.imports.import_plan import many
 
     wanted = undo and undo.strip().lower()
     if undo is not None and wanted != "last" and not (wanted and wanted.isdecimal() and len(wanted) < 10):

@@ -14,7 +14,8 @@ app = typer.Typer()
 @app.command("predict")
 def predict(context: typer.Context, target: Targets = None, home: Home = None) -> None:
     """Score every row with the active model."""
-    from app.services import commands, targets
+    from app.services import commands
+    from app.services.corpus import targets
 
     workspace = open_workspace(context, home, create=False)
     chosen = targets.find(workspace, target or [])
@@ -40,7 +41,9 @@ def train(
     home: Home = None,
 ) -> None:
     """Train a model, make it the active one, and score every row."""
-    from app.services import commands, targets, training
+    from app.services import commands
+    from app.services.corpus import targets
+    from app.services.models import training
 
     workspace = open_workspace(context, home, create=False)
     chosen = targets.find(workspace, target or [])
@@ -60,30 +63,34 @@ def train(
 def distil(
     context: typer.Context,
     target: Targets = None,
-    lesson: Annotated[
-        int | None, typer.Option(help="Texts of each target that the active model labels for the student.")
+    set_size: Annotated[
+        int | None,
+        typer.Option("--set-size", "--lesson", help="Texts of each target in the distillation set."),
     ] = None,
     pass_on: Annotated[
         float, typer.Option(help="The percentage of texts, the least sure, that the active model labels.")
     ] = 5,
     encoder: Annotated[str | None, typer.Option(help="The student's model: a hub name or a folder.")] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Orders the lesson.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Orders the distillation set.")] = 0,
     home: Home = None,
 ) -> None:
     """Teach a small student the active model's answers, and score every row with it."""
-    from app.services import commands, distilling, targets
+    from app.services import commands
+    from app.services.corpus import targets
+    from app.services.models import distilling
 
     workspace = open_workspace(context, home, create=False)
     chosen = list(targets.find(workspace, target or []))
     with progress() as show:
         said = commands.distil(
-            workspace, distilling.Request(chosen, lesson, pass_on / 100, seed, encoder), show
+            workspace, distilling.Request(chosen, set_size, pass_on / 100, seed, encoder), show
         )
     say(*said)
 
 
-@app.command("sentences")
-def sentences(
+@app.command("hypotheses")
+@app.command("sentences", hidden=True)
+def hypotheses(
     context: typer.Context,
     target: Targets = None,
     use: Annotated[
@@ -91,21 +98,23 @@ def sentences(
     ] = None,
     home: Home = None,
 ) -> None:
-    """Rank pairs of sentences on a target's labels, or choose one."""
-    from app.services import checks, commands, targets
+    """Rank pairs of hypotheses on a target's labels, or choose one. Also called `sentences`."""
+    from app.services import commands
+    from app.services.corpus import targets
+    from app.services.models import checks
 
     workspace = open_workspace(context, home, create=False)
     chosen, kind = targets.find(workspace, target or []), (use or "").lower()
     ranked = {}
     if kind in ("", "best"):
         with progress() as show:
-            ranked = {target_id: commands.rank_sentences(workspace, target_id, show) for target_id in chosen}
+            ranked = {target_id: commands.rank_hypotheses(workspace, target_id, show) for target_id in chosen}
     for target_id, name in chosen.items():
         for one in ranked.get(target_id, ()):
             marks = f"F1 {one.mark.zero_shot:4.0%} zero-shot, {one.mark.instant:4.0%} with labels"
-            say(f"{'*' if one.in_use else ' '} {one.kind:6} {marks}: {' / '.join(one.question.sentences)}")
+            say(f"{'*' if one.in_use else ' '} {one.kind:6} {marks}: {' / '.join(one.question.hypotheses)}")
         wanted = ranked[target_id][0].kind if kind == "best" else kind
         if wanted and not (kind == "best" and wanted == checks.SAVED):
-            targets.use_wording(workspace, target_id, wanted)
+            targets.use_template(workspace, target_id, wanted)
         if wanted:
-            say(f"“{name}” has the {wanted} sentences.")
+            say(f"“{name}” has the {wanted} hypotheses.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from app.workspace import Workspace
+    from app.storage.workspace import Workspace
 
 Home = Annotated[Path | None, typer.Option(help="The workspace folder. Default: STANCELAB_HOME.")]
 Targets = Annotated[list[str] | None, typer.Option("--target", help="A target; repeatable. Default: all.")]
@@ -14,7 +14,7 @@ Targets = Annotated[list[str] | None, typer.Option("--target", help="A target; r
 
 def open_workspace(context: typer.Context, home: Path | None, *, create: bool = True) -> "Workspace":
     from app.config import load_config
-    from app.workspace import Workspace
+    from app.storage.workspace import Workspace
 
     workspace = Workspace(load_config(home or context.obj), create=create)
     context.call_on_close(workspace.db.close)

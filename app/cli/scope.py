@@ -9,7 +9,7 @@ from app.errors import UserError
 from app.terminal import say
 
 if TYPE_CHECKING:
-    from app.services.scope import Rule
+    from app.services.corpus.scope import Rule
 
 app = typer.Typer()
 
@@ -39,7 +39,7 @@ def exclude(
     home: Home = None,
 ) -> None:
     """Leave rows out of labelling, scoring and shares, or bring them back. With no rule, list the rules."""
-    from app.services import scope, targets
+    from app.services.corpus import scope, targets
 
     rule = _rule(search, language, group, column, value, before, after, others)
     if undo is not None and (rule or dry_run or not (undo == "all" or undo.isdecimal())):
@@ -75,7 +75,7 @@ def _rule(
     after: str,
     others: bool,
 ) -> "Rule | None":
-    from app.services.scope import Rule
+    from app.services.corpus.scope import Rule
 
     rules = [
         Rule("search", search or (), others=others),

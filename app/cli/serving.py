@@ -48,8 +48,8 @@ def serve(
     home: Home = None,
 ) -> None:
     """Start the web app and its worker."""
-    from app import launcher
     from app.services import accounts
+    from app.views import server
     from app.web.site import Site, origin
 
     site = Site(host, port, origin(public_url) if public_url else None)
@@ -63,8 +63,8 @@ def serve(
         raise unguarded from None
     if site.is_public and not accounts.names(workspace):
         raise unguarded
-    launcher.check_address(site)
-    launcher.serve(workspace, site, browser=not no_browser)
+    server.check_address(site)
+    server.serve(workspace, site, browser=not no_browser)
 
 
 @app.command("worker")

@@ -14,7 +14,7 @@ import streamlit as st
 from plotly.colors import qualitative
 
 from app.components.plain import shorten
-from stance_engine.stances import STANCES
+from stance_engine.question import STANCES
 
 COLOURS = {
     "favor": "#1f6fb2",
@@ -106,3 +106,21 @@ def scatter(
             add(np.flatnonzero(values == name), literal(shorten(name, 40)), color=colour)
         figure.update_layout(showlegend=True)
     return figure.update_layout(dragmode="lasso").update_xaxes(visible=False).update_yaxes(visible=False)
+
+
+def alignment_path(uniformity: Sequence[float], alignment: Sequence[float]) -> go.Figure:
+    """The FECL paper's Figure 2: alignment against uniformity, in the order of training."""
+    names = ["start", *[""] * (len(alignment) - 2), "end"][-len(alignment) :]
+    steps = go.Scatter(
+        x=uniformity,
+        y=alignment,
+        text=names,
+        textposition="top center",
+        mode="lines+markers+text",
+        marker={"symbol": "arrow", "angleref": "previous", "size": 11},
+        hovertemplate="uniformity %{x:.2f}, alignment %{y:.3f}<extra></extra>",
+        cliponaxis=False,
+    )
+    return (
+        go.Figure(steps).update_xaxes(title="uniformity").update_yaxes(title="alignment", rangemode="tozero")
+    )

@@ -8,10 +8,10 @@ from plotly.subplots import make_subplots
 
 from app.components.charts import COLOURS, literal
 from app.components.plain import shorten
-from stance_engine.calibration import Bin
-from stance_engine.intervals import Interval
-from stance_engine.learning_curve import Point
-from stance_engine.stances import STANCES
+from stance_engine.evaluation.calibration import Bin
+from stance_engine.evaluation.diagnostics import Point
+from stance_engine.prevalence.intervals import Interval
+from stance_engine.question import STANCES
 
 # By stance. None where there is no such figure.
 Corrected = Sequence[Interval] | None

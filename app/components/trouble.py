@@ -7,7 +7,7 @@ import streamlit as st
 
 from app.components import plain
 from app.errors import EXPECTED, describe
-from db.errors import is_passing
+from db.engine.errors import is_passing
 
 _RETRY_SECONDS = 3
 

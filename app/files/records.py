@@ -8,13 +8,13 @@ from functools import lru_cache
 
 from app.errors import UserError
 from app.files.cells import listed, quoted
-from app.files.header import is_unnamed
-from app.files.labels import EXAMPLE, LabelReader
-from app.files.mapping import ROLES, Mapping, guess
-from app.files.own_columns import TARGET_SEPARATOR, restored, unescaped, unprefixed
-from app.files.own_export import Answer, OwnExport, recognise
+from app.files.columns.header import is_unnamed
+from app.files.columns.labels import EXAMPLE, LabelReader
+from app.files.columns.mapping import ROLES, Mapping, guess
+from app.files.columns.vocabulary import is_off_topic
+from app.files.exports.own_columns import TARGET_SEPARATOR, restored, unescaped, unprefixed
+from app.files.exports.own_export import Answer, OwnExport, recognise
 from app.files.table import Table
-from app.files.vocabulary import is_off_topic
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
 

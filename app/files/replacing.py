@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from app.atomic import drafting
 from app.errors import UserError
-from db.errors import trouble
+from app.storage.atomic import drafting
+from db.engine.errors import trouble
 
 
 @contextmanager

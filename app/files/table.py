@@ -10,14 +10,14 @@ from pathlib import Path, PurePath
 from app.errors import UserError
 from app.files import limits
 from app.files.cells import Row, clean, quoted
-from app.files.decoding import TextFile
-from app.files.delimited import open_delimited, open_lines
-from app.files.header import FIRST_ROWS, column_names, find_header, first_rows
-from app.files.json_rows import open_json
+from app.files.columns.header import FIRST_ROWS, column_names, find_header, first_rows
+from app.files.formats.decoding import TextFile
+from app.files.formats.delimited import open_delimited, open_lines
+from app.files.formats.json_rows import open_json
+from app.files.formats.workbook import open_workbook
 from app.files.source import Source
 from app.files.tools.archive import open_archive
 from app.files.tools.reading import as_written, open_tasks, tool_of
-from app.files.workbook import open_workbook
 
 LAYOUTS = ("table", "lines")
 _MANY_ROWS = 50_000

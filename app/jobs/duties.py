@@ -9,12 +9,12 @@ from functools import partial
 
 from dbos import DBOS, SetWorkflowID, WorkflowStatus
 
-from app.jobs import presence, queues, routing
+from app.jobs import heartbeat, queues, routing
+from app.jobs.heartbeat import Heartbeat
 from app.jobs.kinds import GPU_QUEUE, QUEUES
-from app.jobs.presence import Presence
+from app.jobs.retry import tell
 from app.jobs.runner import POLL_SECONDS, Runner
-from app.jobs.setbacks import tell
-from app.workspace import Workspace
+from app.storage.workspace import Workspace
 from db import jobs
 from db.models import Job
 
@@ -25,7 +25,7 @@ _TIDY_SECONDS = 60
 _START_SECONDS = 30
 
 
-def begin(workspace: Workspace, me: Presence) -> None:
+def begin(workspace: Workspace, me: Heartbeat) -> None:
     global _duties
     _duties = _Duties(workspace, me)
 
@@ -56,7 +56,7 @@ def _run_job(queue: str, job_id: int, ticket: str) -> None:
 
 
 class _Duties:
-    def __init__(self, workspace: Workspace, me: Presence) -> None:
+    def __init__(self, workspace: Workspace, me: Heartbeat) -> None:
         self._workspace, self._me = workspace, me
         listened = [*QUEUES, GPU_QUEUE] if me.device.gpu else QUEUES
         self.runners = {name: Runner(workspace, partial(self._watch, name)) for name in listened}
@@ -100,7 +100,7 @@ class _Duties:
         self._changed[queue] = job.updated_at
         if not self.runners[queue].step(job_id, ticket):
             return False
-        living = presence.living(self._workspace, self._me.id)
+        living = heartbeat.living(self._workspace, self._me.id)
         with self._workspace.db.write() as session:
             job = jobs.held(session, job_id, ticket)
             if job and routing.should_give_way(job, queue, jobs.active(session), living):
@@ -124,7 +124,7 @@ class _Duties:
         found = DBOS.list_workflows(workflow_ids=tickets, load_input=False, load_output=False)
         workflows = {one.workflow_id: one for one in found}
         # Last, so that whoever has taken one of these jobs has joined by now.
-        living = presence.living(self._workspace, self._me.id)
+        living = heartbeat.living(self._workspace, self._me.id)
         ids = {one.id for one in living} | {self._me.id}
         for job in active:
             name, workflow = routing.queue_of(job, living), workflows.get(job.ticket)

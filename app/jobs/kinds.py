@@ -12,17 +12,17 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "read": Kind("long", "app.jobs.reading:read_ahead"),
-    "borrow": Kind("long", "app.jobs.reading:borrow"),
-    "check": Kind("long", "app.jobs.checking:check_transfer"),
-    "rank": Kind("short", "app.jobs.checking:rank_sentences"),
-    "score": Kind("long", "app.jobs.scoring:score"),
-    "help": Kind("long", "app.jobs.scoring:help_out"),
-    "train": Kind("long", "app.jobs.training:train"),
-    "apply": Kind("long", "app.jobs.applying:apply"),
-    "map": Kind("maps", "app.jobs.inspection:draw_map"),
-    "explain": Kind("short", "app.jobs.inspection:explain_text"),
-    "try": Kind("short", "app.jobs.inspection:try_sentences"),
+    "read": Kind("long", "app.jobs.steps.reading:read_ahead"),
+    "borrow": Kind("long", "app.jobs.steps.reading:borrow"),
+    "check": Kind("long", "app.jobs.steps.checking:check_transfer"),
+    "rank": Kind("short", "app.jobs.steps.checking:rank_hypotheses"),
+    "score": Kind("long", "app.jobs.steps.scoring:score"),
+    "help": Kind("long", "app.jobs.steps.scoring:help_out"),
+    "train": Kind("long", "app.jobs.steps.training:train"),
+    "apply": Kind("long", "app.jobs.steps.scoring:apply"),
+    "map": Kind("maps", "app.jobs.steps.inspection:draw_map"),
+    "explain": Kind("short", "app.jobs.steps.inspection:explain_text"),
+    "try": Kind("short", "app.jobs.steps.inspection:try_hypotheses"),
 }
 QUEUES = sorted({kind.queue for kind in KINDS.values()})
 # Only workers with a GPU listen to this one.

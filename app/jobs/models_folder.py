@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from app.errors import UserError
-from app.workspace import Workspace
+from app.storage.workspace import Workspace
 from db.models.jobs import Worker
 
 

@@ -7,7 +7,7 @@ from app.errors import describe
 
 if __name__ == "__main__":
     try:
-        from stance_engine.device import device_name, has_gpu
+        from stance_engine.backbone.device import device_name, has_gpu
 
         print(json.dumps([device_name(), has_gpu()]))
     except Exception as error:

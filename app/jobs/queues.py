@@ -7,9 +7,9 @@ from dbos import DBOS, DBOSPortableJSONSerializer
 from sqlalchemy import URL, MetaData
 
 from app.jobs.kinds import GPU_QUEUE, QUEUES
-from app.workspace import Workspace
+from app.storage.workspace import Workspace
 from db import jobs
-from db.disposable import Disposable
+from db.engine.disposable import Disposable
 
 # DBOS runs only the workflows of its own version. Change this only with the arguments of `worker._run_job`.
 _WORKFLOW_VERSION = "1"

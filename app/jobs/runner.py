@@ -7,11 +7,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from app.jobs import lifeline
-from app.jobs.setbacks import SetbackError, tell
-from app.workspace import Workspace
+from app.jobs import supervisor
+from app.jobs.retry import TransientError, tell
+from app.storage.workspace import Workspace
 from db import jobs
-from db.errors import is_passing
+from db.engine.errors import is_passing
 from db.models import Job
 
 POLL_SECONDS = 0.25
@@ -32,7 +32,7 @@ class Runner:
     def __init__(self, workspace: Workspace, watch: Callable[[Job], object] = id) -> None:
         self._workspace = workspace
         self._watch = watch
-        self._process: lifeline.Process | None = None
+        self._process: supervisor.Process | None = None
         self._busy = threading.Lock()
         self._used = time.monotonic()
 
@@ -85,9 +85,9 @@ class Runner:
             self.stop()
             return bool(answer)
         message, brief = json.loads(answer)
-        raise SetbackError(message, brief=brief)
+        raise TransientError(message, brief=brief)
 
-    def _await(self, process: lifeline.Process, job_id: int, ticket: str) -> bytes:
+    def _await(self, process: supervisor.Process, job_id: int, ticket: str) -> bytes:
         while (answer := process.receive(POLL_SECONDS)) is None:
             try:
                 with self._workspace.db.read() as session:
@@ -100,12 +100,14 @@ class Runner:
                 return SPENT  # nothing gentler than the end of its process interrupts a step
             self._watch(job)
         if process.froze:
-            tell(f"The model's process gave no sign of life for {lifeline.FROZEN_SECONDS} s, and was ended.")
+            tell(
+                f"The model's process gave no sign of life for {supervisor.FROZEN_SECONDS} s, and was ended."
+            )
         return answer
 
-    def _start(self) -> lifeline.Process:
+    def _start(self) -> supervisor.Process:
         with (self._workspace.folder("logs") / "model.log").open("ab") as log:
-            self._process = lifeline.start("app.jobs.child", self._workspace.config, log)
+            self._process = supervisor.start("app.jobs.model_process", self._workspace.config, log)
         return self._process
 
     def _tidy(self) -> None:

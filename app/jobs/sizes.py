@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from db.texts import Item
+from db.corpus.texts import Item
 
 # How many unlabelled texts are read ahead of the analyst. They are also STCC's default pool.
 HEAD = 1000

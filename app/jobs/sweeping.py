@@ -7,11 +7,12 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
+from app.jobs.context import SupersededError, Work
 from app.jobs.sizes import CHUNK, CHUNK_CHARACTERS, STEP_SECONDS, chunked
-from app.jobs.work import SupersededError, Work
-from db import chunks, jobs, texts
+from db import chunks, jobs
+from db.corpus import texts
+from db.corpus.texts import Item
 from db.models.jobs import Chunk, Job
-from db.texts import Item
 
 # Takes some texts and how many came before them, and gives its answers to `Work.predicted`.
 Score = Callable[[Sequence[Item], int], object]

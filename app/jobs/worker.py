@@ -12,11 +12,11 @@ from typing import NoReturn
 
 from app.config import load_config
 from app.errors import UserError, describe
-from app.jobs import duties, lifeline
+from app.jobs import duties, supervisor
+from app.jobs.heartbeat import BEAT_SECONDS, Device, Heartbeat
 from app.jobs.models_folder import NotSharedError
-from app.jobs.presence import BEAT_SECONDS, Device, Presence
-from app.jobs.setbacks import tell
-from app.workspace import Workspace
+from app.jobs.retry import tell
+from app.storage.workspace import Workspace
 from db import workers
 
 _LEAVE_SECONDS = 2
@@ -27,7 +27,7 @@ def work(workspace: Workspace, device: Device | None = None, *, role: str = "wor
     """Run until stopped. With no `device`, this machine's is looked up."""
     workspace.check_writable()
     workers.limit_silence(workspace.db.engine, _FROZEN_SECONDS)
-    me = Presence(workspace, role, device or _probe())
+    me = Heartbeat(workspace, role, device or _probe())
     me.share_models()
     endings: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -55,7 +55,7 @@ def work(workspace: Workspace, device: Device | None = None, *, role: str = "wor
     os._exit(1 if error else 0)
 
 
-def _mind_the_models(me: Presence) -> NoReturn:
+def _mind_the_models(me: Heartbeat) -> NoReturn:
     """Raises once the folder has looked wrong three times running, as a network's may for a moment."""
     misses = 0
     while True:
@@ -78,7 +78,7 @@ def _probe() -> Device:
 
 
 if __name__ == "__main__":
-    lifeline.hold()
+    supervisor.hold()
     try:
         opened = Workspace(load_config())
         # On one machine there is nobody to route to, and the look-up would cost every start some seconds.

@@ -7,15 +7,15 @@ from functools import cache
 from typing import Any
 
 from app.errors import UserError
-from app.jobs import presence
-from app.jobs.presence import Device, Presence
+from app.jobs import heartbeat
+from app.jobs.heartbeat import Device, Heartbeat
+from app.jobs.retry import patiently
 from app.jobs.runner import POLL_SECONDS, Runner
-from app.jobs.setbacks import patiently
-from app.services.estimates import duration
+from app.services.models.estimates import duration
+from app.storage.workspace import Workspace
 from app.terminal import say
-from app.workspace import Workspace
 from db import chunks, jobs
-from db.errors import BusyError, trouble
+from db.engine.errors import BusyError, trouble
 from db.models import Job
 
 ACTIVE = jobs.ACTIVE
@@ -23,7 +23,7 @@ _ABANDONED = "The command that was doing this was stopped."
 
 
 def worker_is_running(workspace: Workspace) -> bool:
-    return any(one.role != "command" for one in presence.living(workspace))
+    return any(one.role != "command" for one in heartbeat.living(workspace))
 
 
 def find(workspace: Workspace, key: str) -> Job | None:
@@ -69,7 +69,7 @@ def active(workspace: Workspace) -> list[Job]:
     with workspace.db.read() as session:
         found = [job for job in jobs.active(session) if job.kind != "help"]
     owned = [job for job in found if job.owner]
-    living = {one.id for one in presence.living(workspace)} if owned else set()
+    living = {one.id for one in heartbeat.living(workspace)} if owned else set()
     orphans = [job for job in owned if job.owner not in living]
     for orphan in orphans:
         # A page must not wait for an import to say this.
@@ -116,9 +116,9 @@ def attending(workspace: Workspace, watch: Callable[[Job], object]) -> Iterator[
             say_once("The database cannot be reached. Waiting up to a minute for it.")
 
     @cache
-    def me() -> Presence:
+    def me() -> Heartbeat:
         """Only once there is a job, so that a command that has none writes nothing."""
-        joined = Presence(workspace, "command", Device())
+        joined = Heartbeat(workspace, "command", Device())
         joined.join()
         ending.callback(joined.leave)
         ending.callback(runner.stop)
@@ -140,7 +140,7 @@ def attending(workspace: Workspace, watch: Callable[[Job], object]) -> Iterator[
 
 
 def _attend(
-    workspace: Workspace, job_id: int, me: Presence, runner: Runner, watch: Callable[[Job], object]
+    workspace: Workspace, job_id: int, me: Heartbeat, runner: Runner, watch: Callable[[Job], object]
 ) -> bool:
     """A moment of seeing a job through. False once it has ended."""
     job = get(workspace, job_id)
@@ -154,7 +154,7 @@ def _attend(
         runner.step(job.id, job.ticket)
     elif any(
         one.id == job.owner if job.owner else one.role != "command"
-        for one in presence.living(workspace, me.id)
+        for one in heartbeat.living(workspace, me.id)
     ):
         time.sleep(POLL_SECONDS)
     else:
@@ -162,7 +162,7 @@ def _attend(
     return True
 
 
-def _take(workspace: Workspace, seen: Job, me: Presence) -> None:
+def _take(workspace: Workspace, seen: Job, me: Heartbeat) -> None:
     refusal = None
     try:
         if seen.kind == "train":

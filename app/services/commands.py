@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
-from app.services import activity, checks, distilling, refilling, scope, scoring, targets, training
-from app.services.exploring import Order
+from app.services import activity
+from app.services.corpus import scope, targets
+from app.services.models import checks, distilling, refilling, scoring, training
+from app.services.models.exploring import Order
+from app.storage.workspace import Workspace
 from app.terminal import Show
-from app.workspace import Workspace
 from db.models import Job, Run
-from stance_engine.presets import preset_backbone
+from stance_engine.training.presets import preset_backbone
 
 
 def _attending(workspace: Workspace, show: Show) -> AbstractContextManager[Callable[[int], None]]:
@@ -75,7 +77,7 @@ def read_labelled(workspace: Workspace, target_id: int, show: Show) -> None:
             see_through(refill.request(workspace, again=True).id)
 
 
-def rank_sentences(workspace: Workspace, target_id: int, show: Show) -> Sequence[checks.Ranked]:
+def rank_hypotheses(workspace: Workspace, target_id: int, show: Show) -> Sequence[checks.Ranked]:
     order = checks.ranking_order(workspace, target_id)
     with _attending(workspace, show) as see_through:
         return checks.ranking(workspace, _do(workspace, order, see_through))

@@ -3,7 +3,13 @@
 import streamlit as st
 
 from app.components import card, plain, trouble
-from app.views import explore, label, results, review, sidebar, targets, train, visit
+from app.views import review
+from app.views.explore import page as explore
+from app.views.label import page as label
+from app.views.results import page as results
+from app.views.shared import sidebar, visit
+from app.views.targets import page as targets
+from app.views.train import page as train
 
 st.set_page_config(page_title="Stancelab", page_icon="⚖️", layout="wide")
 st.html(plain.STYLE)

@@ -8,15 +8,17 @@ import streamlit as st
 
 from app.components import plain
 from app.components.card import STANCE_ACTIONS, UNDO, Action, Face
-from app.services import activity, review, scope, suggestions
-from app.services.dealing import Dealer
-from app.services.review import Entry, Filter
-from app.views import bulk, visit, waiting
-from app.views.desk import Desk
-from app.views.visit import Visit
+from app.services import activity
+from app.services.corpus import scope
+from app.services.labels import review, suggestions
+from app.services.labels.assignment import Dealer
+from app.services.labels.review import Entry, Filter
+from app.views.shared import bulk, visit, waiting
+from app.views.shared.desk import Desk
+from app.views.shared.visit import Visit
 from db.models import PseudoLabel, Run
-from stance_engine.detection import UNKNOWN, name_of
-from stance_engine.stances import STANCES
+from stance_engine.question import STANCES
+from stance_engine.text.language import UNKNOWN, name_of
 
 _ACTIONS = [
     Action("Accept", ("y",), "label", "suggested", "accept"),

@@ -11,10 +11,10 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.errors import describe
-from app.services import accounts, signing_in
+from app.services import accounts
+from app.storage.workspace import Workspace
 from app.web.site import Site, hostname
-from app.workspace import Workspace
-from db.errors import is_passing
+from db.engine.errors import is_passing
 
 # Carries the signed-in name to the pages. Whatever a client sends under this name is dropped.
 NAME_HEADER = "x-stancelab-analyst"
@@ -44,7 +44,7 @@ class Door:
     def analyst(self, request: HTTPConnection) -> str | None:
         self.guarded = self.guarded or bool(accounts.names(self.workspace))
         token = request.cookies.get(self.cookie(request))
-        return signing_in.analyst(self.workspace, token) if self.guarded and token else None
+        return accounts.signed_in(self.workspace, token) if self.guarded and token else None
 
     def objection(self, request: HTTPConnection) -> Response | None:
         """To a request that another site's page has made, or that came by a name that is not ours."""

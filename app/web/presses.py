@@ -11,9 +11,9 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from app.errors import describe
-from app.services import labelling
-from app.workspace import Workspace
-from db.errors import BusyError, is_passing
+from app.services.labels import labelling
+from app.storage.workspace import Workspace
+from db.engine.errors import BusyError, is_passing
 
 # outbox.js sends 100 presses at a time, each with a note of up to 2,000 characters.
 _MOST_PRESSES, _MOST_BYTES = 100, 2_000_000

@@ -12,10 +12,10 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from app.errors import describe
-from app.services import signing_in
-from app.services.signing_in import TooManyTriesError, WrongPasswordError
+from app.services import accounts
+from app.services.accounts import TooManyTriesError, WrongPasswordError
 from app.web.gate import SIGN_IN, SIGN_OUT, Door
-from db.errors import is_passing
+from db.engine.errors import is_passing
 
 _PAGE = Template(files("app.web").joinpath("sign_in.html").read_text("utf-8"), autoescape=True)
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'"
@@ -71,12 +71,12 @@ def _enter(door: Door, request: Request, name: str, password: str) -> Response:
     cookie, secure = door.cookie(request), _is_encrypted(door, request)
     badges = request.cookies.get(f"{cookie}-known", "").split("~")[:_MOST_BADGES]
     address = request.client.host if request.client else ""
-    welcome = signing_in.sign_in(door.workspace, name, password, address, badges)
+    welcome = accounts.sign_in(door.workspace, name, password, address, badges)
     _leave(door, request)
     kept = [welcome.badge, *(one for one in badges if one and one.isascii() and one != welcome.badge)]
     response = _onward(request)
     for key, value, lifetime, path in (
-        (cookie, welcome.token, signing_in.LIFETIME, "/"),
+        (cookie, welcome.token, accounts.LIFETIME, "/"),
         (f"{cookie}-known", "~".join(kept[:_MOST_BADGES]), _BADGE_LIFETIME, SIGN_IN),
     ):
         seconds = int(lifetime.total_seconds())
@@ -86,7 +86,7 @@ def _enter(door: Door, request: Request, name: str, password: str) -> Response:
 
 def _leave(door: Door, request: Request) -> None:
     if token := request.cookies.get(door.cookie(request)):
-        signing_in.sign_out(door.workspace, token)
+        accounts.sign_out(door.workspace, token)
 
 
 def _is_encrypted(door: Door, request: Request) -> bool:

@@ -63,7 +63,7 @@ class Target(Base):
     double_percent: Mapped[int] = mapped_column(server_default="0")
     # Labels given under an earlier version than this are queued for a second reading.
     reread_before: Mapped[int] = mapped_column(server_default="0")
-    grouping: Mapped[str] = mapped_column(server_default="file")  # one of `db.groups.GROUPINGS`
+    grouping: Mapped[str] = mapped_column(server_default="file")  # one of `db.corpus.groups.GROUPINGS`
     # Rises whenever the rows, their groups or the scope change. None: upgraded, and not yet grouped.
     corpus_version: Mapped[int | None] = mapped_column(default=0)
     # What is in scope, and the rows that are not. Derived, so that no page has to count them.
@@ -76,7 +76,7 @@ class Target(Base):
 
 
 class Definition(Base):
-    """One version of a target's name, sentences and guidelines. Never changed once written."""
+    """One version of a target's name, hypotheses and guidelines. Never changed once written."""
 
     __tablename__ = "definitions"
     __table_args__ = (Index(None, "target_id", "version", unique=True),)

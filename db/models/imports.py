@@ -15,7 +15,7 @@ class Import(Base):
     id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     name: Mapped[str]
     analyst: Mapped[str]  # empty for those from before format 0004
-    # The file's other columns, with `db.rows.GROUP` if it has one for groups.
+    # The file's other columns, with `db.corpus.rows.GROUP` if it has one for groups.
     columns: Mapped[list[str]] = mapped_column(JSON, default=list)
     # The targets that came into being because the file named them.
     made_targets: Mapped[list[int]] = mapped_column(JSON, default=list)

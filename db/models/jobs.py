@@ -69,7 +69,7 @@ class Worker(Live):
 
 
 class Cached(Live):
-    """On PostgreSQL, the part of the cache that every machine shares: see `db.shared_store`."""
+    """On PostgreSQL, the part of the cache that every machine shares: see `db.engine.shared_store`."""
 
     __tablename__ = "cached"
     key: Mapped[bytes] = mapped_column(primary_key=True)

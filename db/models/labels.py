@@ -10,7 +10,7 @@ from db.models.base import Base, now
 
 
 class Label(Base):
-    """One thing that a person did about a text. An undo is a row too; only `db.deletion` alters any."""
+    """One thing that a person did about a text. An undo is a row too; only `deletion` alters any."""
 
     __tablename__ = "labels"
     __table_args__ = (Index(None, "target_id", "text_id"), Index(None, "target_id", "id"))

@@ -2,8 +2,11 @@ from uuid import uuid4
 
 import pytest
 
-from app.jobs.child import do_step
-from app.services import activity, labelling, targets, training
+from app.jobs.model_process import do_step
+from app.services import activity
+from app.services.corpus import targets
+from app.services.labels import labelling
+from app.services.models import training
 
 
 @pytest.fixture

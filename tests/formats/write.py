@@ -32,7 +32,7 @@ bulk.undo(workspace, 1, bulk.undoable(workspace, 1, "model", "search")[0], "mode
 
 def main() -> None:
     sys.path.insert(0, str(Path.cwd()))
-    from db.connection import FORMAT
+    from db.engine.connection import FORMAT
 
     kept = Path(__file__).resolve().parent / FORMAT
     kept.mkdir(exist_ok=True)

@@ -10,10 +10,12 @@ import numpy as np
 import pytest
 
 from app.config import load_config
-from app.jobs.child import do_step
-from app.services import activity, scoring, training
-from app.workspace import Workspace
-from db import predictions, texts
+from app.jobs.model_process import do_step
+from app.services import activity
+from app.services.models import scoring, training
+from app.storage.workspace import Workspace
+from db.corpus import texts
+from db.modelling import predictions
 from stance_engine import FECL, STCC
 
 CARS = "a car-free city centre"
@@ -44,7 +46,7 @@ def predicted(workspace, bodies):
     coverage = scoring.coverage(workspace, 1)
     if not coverage.complete:
         finish(workspace, scoring.request(workspace, coverage, again=True).id)
-    run = scoring.coverage(workspace, 1).models.speaker
+    run = scoring.coverage(workspace, 1).models.active_run
     with workspace.db.read() as session:
         ids = {item.body: item.text_id for item in texts.sample(session, 1, 1000)}
         found = predictions.get(session, run.id, 1, list(ids.values()))

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from stance_engine.stances import STANCES
+from stance_engine.question import STANCES
 
 
 def render(parts: Sequence[object], helpers: Mapping[str, object]) -> str:

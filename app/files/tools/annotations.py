@@ -7,9 +7,9 @@ from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
-from app.files.json_cells import flatten
+from app.files.columns.vocabulary import is_off_topic, stance_of
+from app.files.formats.json_cells import flatten
 from app.files.tools.task import NOTE, OFF_TOPIC, Annotation, Given, Task
-from app.files.vocabulary import is_off_topic, stance_of
 
 
 class Reading(NamedTuple):

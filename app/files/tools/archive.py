@@ -12,8 +12,8 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 from app.errors import UserError
 from app.files import limits
 from app.files.cells import quoted
-from app.files.json_size import check_size
-from app.files.json_values import Scanner
+from app.files.formats.json_size import check_size
+from app.files.formats.json_values import Scanner
 from app.files.source import Source
 from app.files.tools import doccano
 from app.files.tools.reading import tabulate

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from app.files.columns.vocabulary import is_missing
 from app.files.tools.task import NOTE, Annotation, Json, Outgoing, Task, Tool, choices, lifted, without, word
-from app.files.vocabulary import is_missing
 
 _OWN = frozenset({"label", "Comments"})
 # Its importer passes a record's keys as arguments beside these.

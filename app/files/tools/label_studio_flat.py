@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from app.files.columns.vocabulary import is_machine_made, role_of, stance_of
 from app.files.tools import label_studio
 from app.files.tools.label_studio import FLAT_KEYS, chosen_in, name_of, time_of
 from app.files.tools.task import (
@@ -22,7 +23,6 @@ from app.files.tools.task import (
     without,
     word,
 )
-from app.files.vocabulary import is_machine_made, role_of, stance_of
 
 
 def _is_task(record: Json) -> bool:

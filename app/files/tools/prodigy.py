@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterator
 
+from app.files.columns.vocabulary import stance_of
 from app.files.tools.task import (
     CHOICES,
     Annotation,
@@ -17,7 +18,6 @@ from app.files.tools.task import (
     without,
     word,
 )
-from app.files.vocabulary import stance_of
 
 _OWN = frozenset(
     {

@@ -8,17 +8,17 @@ from typing import Any
 from app.errors import UserError
 from app.files import limits
 from app.files.cells import Row, clean
-from app.files.header import column_names
-from app.files.json_cells import Keys
-from app.files.json_values import too_deep
-from app.files.own_columns import LONG, wide_columns
+from app.files.columns.header import column_names
+from app.files.columns.vocabulary import name_key, role_of, stance_of
+from app.files.exports.own_columns import LONG, wide_columns
+from app.files.formats.json_cells import Keys
+from app.files.formats.json_values import too_deep
 from app.files.source import Annotated, Records, Source
 from app.files.tools.annotations import Reading, Sifter
 from app.files.tools.argilla import FLATTENED
 from app.files.tools.known import READERS
 from app.files.tools.label_studio import FLAT_KEYS
 from app.files.tools.task import NOTE, Task, Tool
-from app.files.vocabulary import name_key, role_of, stance_of
 
 Tasks = Callable[[], Iterator[tuple[int, Task]]]
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from app.files.json_cells import as_cell
-from app.files.vocabulary import role_of, stance_of
-from stance_engine.stances import STANCES
+from app.files.columns.vocabulary import role_of, stance_of
+from app.files.formats.json_cells import as_cell
+from stance_engine.question import STANCES
 
 Json = dict[str, Any]
 

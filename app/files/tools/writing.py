@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.files.export import ExportRow
-from app.files.own_columns import escaped
+from app.files.exports.export import ExportRow
+from app.files.exports.own_columns import escaped
+from app.files.exports.writers import write_records
 from app.files.replacing import replacing
 from app.files.tools.task import Given, Json, Outgoing, Suggestion, Tool
-from app.files.writers import write_records
-from stance_engine.stances import STANCES
+from stance_engine.question import STANCES
 
 
 @dataclass(frozen=True, slots=True)

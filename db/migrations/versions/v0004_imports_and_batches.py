@@ -92,7 +92,7 @@ def _rules() -> None:
 
 
 def _settled_then_audited() -> None:
-    """An audit's label no longer reopens a settled text. `app.corpus.catch_up` works these out again."""
+    """An audit's label no longer reopens a settled text. `labels.catch_up` works these out again."""
     query = sa.text(
         "SELECT DISTINCT later.target_id, later.text_id FROM labels AS settling JOIN labels AS later"
         " ON later.target_id = settling.target_id AND later.text_id = settling.text_id"

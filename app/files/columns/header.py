@@ -1,0 +1,82 @@
+"""Which of a file's first rows names the columns."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from statistics import median_high
+
+from app.files.cells import Row, clean, filled
+from app.files.columns.vocabulary import SURE_TEXT, name_key, role_of, stance_of
+from app.files.limits import COLUMNS
+
+FIRST_ROWS = 100
+
+_FIGURE = re.compile(r"[-+]?\d[\d.,:/TZE+ -]*")
+
+
+def first_rows(rows: Iterable[Row]) -> list[Row]:
+    cleaned = (
+        (line, [clean(cell[:500]) for cell in cells[: COLUMNS + 1]]) for line, cells in rows if any(cells)
+    )
+    return list(islice((row for row in cleaned if any(row[1])), FIRST_ROWS))
+
+
+def familiarity(cells: Sequence[str], hints: Sequence[str]) -> int:
+    """How many kinds of column a row names. A name that the user gave counts double."""
+    given = {hint.strip().casefold() for hint in hints} & {cell.casefold() for cell in cells if cell}
+    return len({role_of(cell) for cell in cells if cell} - {None}) + 2 * len(given)
+
+
+def find_header(rows: Sequence[Row], hints: Sequence[str]) -> int | None:
+    """The header's place among `rows`, or None where the file starts with its data."""
+    usual = median_high(filled(cells) for _, cells in rows)
+    # Titles and notes fill fewer cells than the rows of the table do.
+    enough = min(usual, 2 + usual // 3)
+    first_full = next(index for index, (_, cells) in enumerate(rows) if filled(cells) >= enough)
+    has_names = not _is_data(rows[first_full][1], rows[first_full + 1 :])
+
+    def evidence(index: int) -> int:
+        line, cells = rows[index]
+        score = familiarity(cells, hints)
+        if index < first_full and filled(cells) == 1 and has_names:
+            # A title such as "Comments" is no header, unless the user named it.
+            return 1 if score > 1 else 0
+        if index <= first_full or score > 1:
+            return score
+        # Further down, a lone "comment" is likelier a value than a name, unless a gap comes before it.
+        is_set_off = line > rows[index - 1][0] + 1 or (usual == 1 and name_key(max(cells)) in SURE_TEXT)
+        return score if index <= 5 and is_set_off else 0
+
+    best = max(range(len(rows)), key=evidence)
+    if evidence(best):
+        return best
+    return first_full if has_names else None
+
+
+def _is_data(cells: Sequence[str], below: Sequence[Row]) -> bool:
+    if filled(cells) == 1:
+        return not re.fullmatch(r"[a-z]\w*|[A-Z]+\d+|\w+_\w+", "".join(cells), re.ASCII)
+    under = below[0][1] if below else cells
+    return any(
+        stance_of(cell)
+        or (_FIGURE.fullmatch(cell) and _FIGURE.fullmatch(under[index] if index < len(under) else ""))
+        or (cell.endswith((".", "!")) and cell.count(" ") >= 2 and "?" not in cell)
+        for index, cell in enumerate(cells)
+    )
+
+
+def column_names(cells: Sequence[str]) -> list[str]:
+    """Blank names become `column 3`, and repeated ones `text (2)`."""
+    names: dict[str, None] = {}
+    repeats: dict[str, int] = {}
+    for number, cell in enumerate(cells, 1):
+        name = base = clean(cell) or f"column {number}"
+        while name in names:
+            repeats[base] = repeats.get(base, 1) + 1
+            name = f"{base} ({repeats[base]})"
+        names[name] = None
+    return list(names)
+
+
+def is_unnamed(column: str) -> bool:
+    return re.fullmatch(r"column \d+", column) is not None

@@ -1,0 +1,236 @@
+"""Which column holds what, and which label means which stance."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from app.errors import UserError
+from app.files.cells import listed, quoted
+from app.files.columns.labels import LabelReader, parse_label_map
+from app.files.columns.vocabulary import (
+    COLUMN_NAMES,
+    LIKELY_TEXT,
+    SURE_TEXT,
+    is_machine_made,
+    is_missing,
+    name_key,
+    role_of,
+    stance_of,
+)
+from app.files.exports.history import refuse_labels
+from app.files.exports.own_columns import ANSWER
+from app.files.exports.own_export import OwnExport, recognise
+from app.files.source import Annotated
+from app.files.table import Table
+
+__all__ = ["ROLES", "Mapping", "guess", "label_values", "parse_label_map", "unknown_labels"]
+
+ROLES = ("text", "label", "id", "target", "context", "group", "analyst")
+MOST_LABEL_VALUES = 50
+
+# Three words, which a date or a web address lacks, or a run of a script that is written without spaces.
+_SENTENCE = re.compile(
+    r"[^\W\d_]\W{0,3} \W{0,3}[^\W\d_]+\S{0,4} \W{0,3}[^\W\d_]|[\u0e00-\u0eff\u3040-\u9fff]{4}"
+)
+
+
+@dataclass(frozen=True)
+class Mapping:
+    """Each role holds a column's name, None to have it guessed, or "" for no column."""
+
+    text: str | None = None
+    label: str | None = None
+    id: str | None = None
+    target: str | None = None
+    context: str | None = None
+    group: str | None = None
+    analyst: str | None = None
+    labels: dict[str, str | None] = field(default_factory=dict)
+
+
+def guess(table: Table, given: Mapping) -> Mapping:
+    """`given`, with every role resolved to one of the table's columns or to ""."""
+    chosen = {role: _find(table, name) for role in ROLES if (name := getattr(given, role)) is not None}
+    if chosen.get("text") == "":
+        raise UserError(f"Choose the column of {table.name} that holds the texts: {listed(table.columns)}.")
+    if chosen.get("label") != "":
+        refuse_labels(table)
+    own = recognise(table)
+    ours = (
+        {table.columns[place] for answer in own.answers for place in answer.places.values()} if own else set()
+    )
+    if table.annotated:
+        ours |= table.annotated.columns
+        chosen = _tool_roles(table, table.annotated, chosen.get("label")) | chosen
+    if own:
+        chosen = _own_roles(table, own) | chosen
+    for role in ("text", "target", "label", "id", "context", "group"):
+        if role not in chosen:
+            taken = ours | set(chosen.values())
+            free = {
+                column: [cells[place] for cells in table.sample if cells[place]]
+                for place, column in enumerate(table.columns)
+                if column not in taken
+            }
+            chosen[role] = _guess_text(table, free) if role == "text" else _guess_other(table, role, free)
+    if given.group is None and chosen["group"] and not _groups_copies(table, chosen["text"], chosen["group"]):
+        chosen["group"] = ""
+    # Never guessed: an `analyst` or a `rater` may as well be the author of the text.
+    chosen.setdefault("analyst", "")
+    for one, other in (("text", "label"), ("text", "analyst"), ("label", "analyst")):
+        if chosen[one] and chosen[one] == chosen[other]:
+            raise UserError(f"{quoted(chosen[one])} cannot hold both the {one}s and the {other}s.")
+    return replace(given, **chosen)  # type: ignore[arg-type]
+
+
+def label_values(table: Table, mapping: Mapping) -> dict[str, tuple[int, str | None]]:
+    """The label column's first 50 distinct values, commonest first, each with its count and its stance.
+
+    Empty cells and an export's predictions are left out. A value that is not understood has no stance:
+    `unknown_labels` tells it from one that means "unlabelled".
+    """
+    mapping = guess(table, mapping)
+    counts: Counter[str] = Counter()
+    if mapping.label:
+        place = table.columns.index(mapping.label)
+        own = recognise(table)
+        answers = own.answers_in(table, place) if own else []
+        for line, cells in table.rows():
+            values = [answer.label(table, line, cells, place)[0] for answer in answers] or [cells[place]]
+            for value in values:
+                if value and (value in counts or len(counts) < MOST_LABEL_VALUES):
+                    counts[value] += 1
+    reader = LabelReader(mapping.labels)
+    return {value: (count, reader.read(value)[1]) for value, count in counts.most_common()}
+
+
+def unknown_labels(values: dict[str, tuple[int, str | None]], mapping: Mapping) -> list[str]:
+    """Those of `label_values` that an import would refuse."""
+    reader = LabelReader(mapping.labels)
+    return [value for value in values if not reader.read(value)[0]]
+
+
+def _find(table: Table, name: str) -> str:
+    if not name or name in table.columns:
+        return name
+    for key in (lambda text: text.strip().casefold(), name_key):
+        if key(name) and (found := [column for column in table.columns if key(column) == key(name)]):
+            return found[0]
+    if table.annotated and name.startswith(("data.", "meta.", "fields.", "metadata.")):
+        return _find(table, name.partition(".")[2])
+    raise UserError(f"{table.name} has no column {quoted(name)}. Its columns are {listed(table.columns)}.")
+
+
+def _own_roles(table: Table, own: OwnExport) -> dict[str, str]:
+    by_key = {column.casefold(): column for column in reversed(table.columns)}
+    names = {"text": "text", "id": "id", "target": "targets" if own.is_wide else "target"}
+    roles = {role: by_key[name] for role, name in names.items() if name in by_key}
+    stances = [answer.places[ANSWER[0]] for answer in own.answers if ANSWER[0] in answer.places]
+    return roles | ({"label": table.columns[stances[0]]} if stances else {})
+
+
+def _tool_roles(table: Table, annotated: Annotated, label: str | None) -> dict[str, str]:
+    """Only annotations are labels. A column of the tasks' own data could hold anybody's guesses."""
+    if label is None:
+        if len(annotated.likeliest) > 1:
+            raise UserError(
+                f"{table.name} has several questions that could be about stance:"
+                f" {listed(annotated.likeliest)}. Choose one with --label-column."
+            )
+        label = next(iter(annotated.likeliest), "")
+    roles = {"label": label, "analyst": annotated.analyst if label in annotated.questions else ""}
+    return roles | {
+        role: role for role in ("text", "id", "target") if annotated.reserved and role in table.columns
+    }
+
+
+def _named(names: tuple[str, ...], free: dict[str, list[str]], *, nested: bool) -> list[str]:
+    """The columns that go by these names, the likeliest first. A nested `data.text` comes last."""
+    ranks = {}
+    for column in free:
+        plain = re.sub(r" \(\d+\)$", "", column)
+        if name_key(plain) in names:
+            ranks[column] = (0, names.index(name_key(plain)))
+        elif nested and (last := name_key(plain.rpartition(".")[2])) in names:
+            ranks[column] = (plain.count("."), names.index(last))
+    best = sorted(ranks, key=lambda column: (not free[column], ranks[column]))
+    return [column for column in best if ranks[column] == ranks[best[0]] or names is LIKELY_TEXT]
+
+
+def _only(table: Table, role: str, columns: list[str], free: dict[str, list[str]]) -> str:
+    rivals = [column for column in columns[1:] if free[column] and free[column] != free[columns[0]]]
+    if rivals:
+        raise UserError(
+            f"{table.name} has several columns that could hold the {role}s: {listed([columns[0], *rivals])}."
+            f" Choose one with --{role}-column."
+        )
+    return columns[0] if columns else ""
+
+
+def _is_prose(values: list[str]) -> bool:
+    return 2 * sum(bool(_SENTENCE.search(value)) for value in values) > len(values)
+
+
+def _has_words(values: list[str]) -> bool:
+    return any(not re.fullmatch(r"[\d\W]*|[\d.,]+E\+\d+|https?://\S+", value) for value in values)
+
+
+def _guess_text(table: Table, free: dict[str, list[str]]) -> str:
+    sure = _named(SURE_TEXT, free, nested=False)
+    likely = [column for column in _named(LIKELY_TEXT, free, nested=False) if _has_words(free[column])]
+    nested = _named(SURE_TEXT + LIKELY_TEXT, free, nested=True)
+    unclaimed = [column for column in free if role_of(column) in (None, "text") and _has_words(free[column])]
+    prose = [column for column in unclaimed if _is_prose(free[column])]
+    for columns in (
+        [column for column in sure if free[column]],
+        [column for column in likely if column in prose],
+        [column for column in nested if column in prose],
+        sure,
+        likely,
+        # A column of categories or dates repeats itself.
+        [column for column in prose if 2 * len(set(free[column])) > len(free[column])] or prose,
+        [column for column in nested if _has_words(free[column])],
+        unclaimed if len(table.columns) == 1 else [],
+    ):
+        if columns:
+            return _only(table, "text", columns, free)
+    raise UserError(
+        f"{table.name} has no column of texts. Its columns are {listed(table.columns)}."
+        " If one of them holds the texts, name it with --text-column."
+    )
+
+
+def _groups_copies(table: Table, text: str, group: str) -> bool:
+    """A `group` or a `campaign` may as well be a survey's arm or a party, whose texts share no wording."""
+    text_place, group_place = table.columns.index(text), table.columns.index(group)
+    latest: dict[str, set[str]] = {}
+    alike = []
+    for cells in table.sample:
+        if not is_missing(name := cells[group_place]):
+            words = set(cells[text_place][:2000].casefold().split())
+            if name in latest:
+                alike.append(3 * len(words & latest[name]) >= len(words | latest[name]))
+            latest[name] = words
+    return 2 * sum(alike) >= len(alike)
+
+
+def _are_stances(values: list[str]) -> bool:
+    stances = {stance_of(value) for value in values if not is_missing(value)}
+    return None not in stances and bool(stances & {"favor", "against"})
+
+
+def _guess_other(table: Table, role: str, free: dict[str, list[str]]) -> str:
+    # `user.id` is not the row's id.
+    columns = _named(COLUMN_NAMES[role], free, nested=False)
+    if role == "target":
+        # In machine-learning data sets, `target` is often the label.
+        columns = [
+            column
+            for column in columns
+            if not free[column] or (_has_words(free[column]) and not _are_stances(free[column]))
+        ]
+    if role == "label" and not columns:
+        by_people = {column: values for column, values in free.items() if not is_machine_made(column)}
+        columns = _named(COLUMN_NAMES[role], by_people, nested=True)
+        columns = columns or [column for column, values in by_people.items() if _are_stances(values)]
+    return _only(table, role, columns, free)

@@ -1,0 +1,1 @@
+"""Writing exports, and recognising one that comes back."""

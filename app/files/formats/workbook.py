@@ -1,0 +1,177 @@
+"""XLSX workbooks.
+
+The reader allocates a sheet's whole range and copies a shared string into every cell that uses it. When that
+fails it aborts the process, so what a workbook would take in memory is measured before it is opened.
+"""
+
+import datetime
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from app.errors import UserError
+from app.files import limits
+from app.files.cells import Row, listed, quoted
+from app.files.columns.header import familiarity, find_header, first_rows
+from app.files.exports.own_columns import VERBATIM_PROPERTY
+from app.files.source import Source
+
+_TAG = rb"<(?:\w+:)?"
+_OPEN_CELL = _TAG + rb"c(?=[\s>])"
+_FILLED_CELL = re.compile(_OPEN_CELL + rb"""[^<>]*?\sr\s*=\s*["']([A-Za-z]+)(\d+)[^<>]*(?<!/)>""")
+_UNPLACED_CELL = re.compile(_OPEN_CELL + rb"(?![^<>]*\sr\s*=)")
+_ROW_OR_CELL = re.compile(_TAG + rb"""(row|c)(?=[\s>/])(?:[^<>]*?\sr\s*=\s*["']([A-Za-z]*)(\d+))?""")
+_SHARED_USE = re.compile(rb"""\st\s*=\s*["']s["'][^<>]*>\s*""" + _TAG + rb"v>\s*(\d{1,9})")
+_SHARED_END = re.compile(rb"</(?:\w+:)?si>|" + _TAG + rb"si\s*/>")
+
+
+_DAMAGE = (BadZipFile, CalamineError, EOFError, OSError, RuntimeError, ValueError, zlib.error)
+
+
+def _check_size(path: Path, name: str) -> None:
+    too_large = UserError(
+        f"{name} unpacks past the limit of 1 GB for a workbook. Save it as CSV, or split it."
+    )
+    with ZipFile(path) as archive:
+        parts = {part.filename: part.filename.lower() for part in archive.infolist()}
+        if not any(part.endswith("workbook.xml") for part in parts.values()):
+            raise UserError(f"{name} is not an XLSX workbook. Save its table as XLSX or CSV.")
+        if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
+            raise too_large
+        shared = [part for part, lowered in parts.items() if lowered.endswith("sharedstrings.xml")]
+        lengths = _string_lengths(_blocks(archive, shared[0])) if shared else []
+        cells = copied = 0
+        # A sheet's part may have any name, and other parts have no cells.
+        for part in [part for part in parts if part not in shared]:
+            extent = _Extent()
+            for block in _blocks(archive, part):
+                extent.add(block)
+                uses = map(int, _SHARED_USE.findall(block))
+                copied += sum(lengths[use] for use in uses if use < len(lengths))
+                if copied > limits.UNPACKED_BYTES:
+                    raise too_large
+                if cells + extent.rows * extent.columns > limits.SHEET_CELLS:
+                    raise UserError(
+                        f"{name} is past the limit of {limits.SHEET_CELLS:,} cells for a workbook: a sheet"
+                        f" spans {extent.rows:,} rows and {extent.columns:,} columns. Delete stray cells,"
+                        " or save it as CSV."
+                    )
+            cells += extent.rows * extent.columns
+
+
+def _blocks(archive: ZipFile, part: str) -> Iterator[bytes]:
+    """Blocks of XML that end with a closing tag, so that no cell's opening is split from its value."""
+    with archive.open(part) as stream:
+        rest = b""
+        while more := stream.read(max(1 << 22, len(rest))):
+            block = rest + more
+            cut = max(block.rfind(b"</"), 0)
+            yield block[:cut]
+            rest = block[cut:]
+        yield rest
+
+
+def _string_lengths(blocks: Iterator[bytes]) -> list[int]:
+    lengths = [0]
+    for block in blocks:
+        first, *others = map(len, _SHARED_END.split(block))
+        lengths[-1] += first
+        lengths += others
+    return lengths
+
+
+def _column_number(letters: bytes) -> int:
+    number = 0
+    for letter in letters[:8].upper():
+        number = 26 * number + letter - ord("A") + 1
+    return number
+
+
+class _Extent:
+    def __init__(self) -> None:
+        self.rows = self.columns = 0
+        self._row = self._column = 0
+
+    def add(self, block: bytes) -> None:
+        if _UNPLACED_CELL.search(block):
+            self._walk(block)
+        elif cells := _FILLED_CELL.findall(block):
+            letters, numbers = zip(*cells, strict=True)
+            self._row, self._column = int(numbers[-1]), _column_number(letters[-1])
+            self.rows = max(self.rows, *map(int, set(numbers)))
+            self.columns = max(self.columns, *map(_column_number, set(letters)))
+
+    def _walk(self, block: bytes) -> None:
+        """A cell that does not give its place follows the one before."""
+        for tag, letters, number in _ROW_OR_CELL.findall(block):
+            if tag == b"row":
+                self._row, self._column = int(number or self._row + 1), 0
+            else:
+                self._column = _column_number(letters) or self._column + 1
+                self.rows = max(self.rows, int(number or self._row))
+                self.columns = max(self.columns, self._column)
+
+
+def open_workbook(path: Path, name: str, *, sheet: str | None, hints: Sequence[str]) -> Source:
+    try:
+        _check_size(path, name)
+        # Given a path, the library would go by its extension, which an upload's temporary file lacks.
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+            names = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+            if sheet is None:
+                chosen = _likeliest(book, names, hints)
+            else:
+                matches = [each.name for each in sheets if each.name.casefold() == sheet.casefold()]
+                if not matches:
+                    raise UserError(f"{name} has no sheet called {quoted(sheet)}. It has {listed(names)}.")
+                chosen = book.get_sheet_by_name(matches[0])
+            verbatim = VERBATIM_PROPERTY in book.workbook_properties.custom_properties
+    except _DAMAGE:
+        raise UserError(f"{name} is damaged, or is not an XLSX workbook. Save it again, or as CSV.") from None
+    if chosen is None:
+        raise UserError(f"{name} is empty.")
+    others = f" (of {listed(names, 5)})" if len(names) > 1 else ""
+    return Source(
+        f"Excel workbook, sheet {quoted(chosen.name)}{others}",
+        lambda: _rows(chosen),
+        chosen.height,
+        unit="row",
+        sheets=names,
+        sheet=chosen.name,
+        verbatim=verbatim,
+    )
+
+
+def _likeliest(book: CalamineWorkbook, names: list[str], hints: Sequence[str]) -> CalamineSheet | None:
+    """The sheet with the most familiar header, so that a cover sheet is passed over. The first wins a tie."""
+    best, best_score = None, -1
+    for name in names:
+        sheet = book.get_sheet_by_name(name)
+        if rows := first_rows(_rows(sheet)):
+            at = find_header(rows, hints)
+            score = 0 if at is None else min(familiarity(rows[at][1], hints), 2 + 2 * len(hints))
+            if score > best_score:
+                best, best_score = sheet, score
+    return best
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    if sheet.start is not None:
+        for number, values in enumerate(sheet.iter_rows(), 1):
+            yield number, [value if isinstance(value, str) else _as_text(value) for value in values]
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        # Excel keeps 15 digits. A longer number is written as Excel shows it, not with digits made up.
+        return f"{value:.15G}"
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return str(value.date())
+    return str(value)

@@ -1,0 +1,1 @@
+"""What each kind of job does. These modules run in the model process."""

@@ -1,0 +1,117 @@
+"""The models that can speak for a target, and which of them does."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from db.corpus import targets, texts
+from db.labelling import labels
+from db.modelling import predictions, runs, sources
+from db.models import Definition, Run, Target
+from stance_engine.backbone import hub
+from stance_engine.backbone.catalogue import NONE_BIAS, none_bias_of
+from stance_engine.question import Question
+
+# The instant model's fit grows with the cube of its labels, and gains little from more than these.
+INSTANT_LABELS = 2000
+# Other targets lend their labels once they have this many together.
+FEWEST_BORROWED = 10
+
+
+def question_of(definition: Definition) -> Question:
+    return Question(definition.name, definition.favor, definition.against)
+
+
+def untrained_key(method: str, definition: Definition, backbone: str) -> str:
+    """Zero-shot and instant have one run each for a target's hypotheses, which new guidelines leave alone."""
+    asked = json.dumps([backbone, *question_of(definition).hypotheses]).encode()
+    return f"{method}:{definition.target_id}:{hashlib.sha256(asked).hexdigest()[:20]}"
+
+
+def is_outdated(backbone: str, revision: str | None) -> bool:
+    """Whether a backbone in a folder on this machine no longer answers as it did at that revision."""
+    found = hub.locate(backbone) if hub.folder_of(backbone) else None
+    if found is None or revision in (None, found.revision):
+        return False
+    # The same weights have an older form of revision too, under which every folder had the usual bias.
+    return not hub.locate(backbone, revision) or none_bias_of(backbone) != NONE_BIAS
+
+
+def untrained(session: Session, method: str, definition: Definition, backbone: str) -> Run | None:
+    """The zero-shot or instant run, unless other weights made it. The next job retires such a run."""
+    run = runs.keyed(session, untrained_key(method, definition, backbone))
+    return None if run and is_outdated(backbone, run.revision) else run
+
+
+@dataclass(frozen=True)
+class TargetModels:
+    definition: Definition
+    zero_shot: Run | None
+    instant: Run | None
+    trained: Run | None  # the chosen one, if any is
+    method: str  # of the active model, whether or not it has scored anything yet
+    active_run: Run | None  # whose predictions count now
+    labelled: bool  # the target has labels of its own
+    borrows: bool  # other targets have labels for the instant model to stand on
+
+    @property
+    def question(self) -> Question:
+        return question_of(self.definition)
+
+    @property
+    def name(self) -> str:
+        """The active model's."""
+        if self.trained:
+            return self.trained.name
+        return instant_name(self.labelled) if self.method == "instant" else self.method
+
+
+def instant_name(labelled: bool) -> str:
+    """With no labels of the target's own, the instant model is only what it has borrowed."""
+    return "instant" if labelled else "zero-shot+transfer"
+
+
+def models_of(session: Session, target_id: int, backbone: str) -> TargetModels:
+    definition = targets.definition(session, target_id)
+    zero_shot = untrained(session, "zero-shot", definition, backbone)
+    instant = untrained(session, "instant", definition, backbone)
+    chosen_id = session.get_one(Target, target_id).active_run_id
+    chosen = session.get_one(Run, chosen_id) if chosen_id else None
+    labelled = bool(texts.sample(session, target_id, 1, state="labelled"))
+    borrows = sources.at_least(session, FEWEST_BORROWED, besides=target_id)
+    trained = chosen if chosen and chosen.trained else None
+    method, active_run = (trained.method, trained) if trained else ("zero-shot", zero_shot)
+    if not chosen and (labelled or borrows):
+        # While the instant model is on its first pass, zero-shot still covers more rows.
+        started = [run for run in (instant, zero_shot) if run]
+        method = "instant"
+        active_run = max(started, key=lambda run: predictions.count(session, run.id, target_id), default=None)
+    return TargetModels(definition, zero_shot, instant, trained, method, active_run, labelled, borrows)
+
+
+def fecl_beneath(session: Session, target_id: int, backbone: str) -> Run | None:
+    """The newest FECL run for the instant model and STCC to build on: one that saw none of their labels."""
+    for run in runs.history(session, target_id):
+        # Nobody knows which labels a model from a file has seen.
+        finished_here = run.job and (run.job.kind, run.job.status) == ("train", "done")
+        same_backbone = run.backbone == backbone and not is_outdated(backbone, run.revision)
+        if finished_here and run.method == "fecl" and same_backbone:
+            asked, current = (
+                runs.definition(session, run.id, target_id),
+                targets.definition(session, target_id),
+            )
+            if question_of(asked) == question_of(current) and not texts.seen_by(session, run.id, target_id):
+                return run
+    return None
+
+
+def instant_version(session: Session, models: TargetModels, backbone: str) -> list[int]:
+    """What the instant model learns from: the target's newest label, the FECL run or 0, the sources,
+    and the state of the corpus."""
+    target_id = models.definition.target_id
+    fecl = fecl_beneath(session, target_id, backbone)
+    borrowed = sources.version(session, besides=target_id) if models.borrows else ()
+    corpus = targets.corpus_version(session, target_id)
+    return [labels.newest_id(session, target_id), fecl.id if fecl else 0, *borrowed, corpus]

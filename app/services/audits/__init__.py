@@ -1,0 +1,1 @@
+"""Random samples that analysts label without any suggestion."""

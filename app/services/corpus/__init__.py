@@ -1,0 +1,1 @@
+"""Targets, and what their texts turn out to be."""

@@ -1,0 +1,213 @@
+"""Listing the imports, taking one back, and deleting a target. Both are for good, and say first what goes."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy.orm import Session
+
+from app.errors import UserError
+from app.services.corpus import scope
+from app.services.imports.import_plan import many
+from app.storage import corpus
+from app.storage.workspace import Workspace
+from db.corpus import copies, deletion, imports, matching, targets, texts
+from db.corpus.deletion import Part
+from db.labelling import audits
+from db.labelling.labels import FILE
+from db.modelling import runs, totals
+from db.models import Target
+from db.models.imports import Import
+
+_LISTED = 200
+
+
+class Imported(NamedTuple):
+    number: int
+    created_at: datetime
+    name: str
+    analyst: str
+    targets: list[str]
+    rows: int
+    labels: int
+
+
+class Lost(NamedTuple):
+    target: str
+    text: str
+    stance: str
+    analyst: str
+    from_file: bool
+
+
+@dataclass(frozen=True)
+class Deletion:
+    """What would go. `number` is that of the import, and None if the target of `target_id` is to go."""
+
+    number: int | None
+    target_id: int | None
+    name: str
+    rows: int
+    staying: int  # rows that other imports hold too
+    elsewhere: int  # of the rows that go, those that other targets keep
+    old_format: bool  # the import is from before format 0004, which did not note what later files held
+    labels: Counter[tuple[str, bool]]  # by analyst, and by whether a file brought them
+    listed: list[Lost]  # some of them, those from the app first
+    models: list[str]
+    shared_models: list[str]  # those of them that go on serving other targets
+    audits: list[str]  # the targets that lose theirs
+    targets: list[str]
+    label_ids: frozenset[int]
+
+    @property
+    def needs_consent(self) -> bool:
+        return bool(self.labels or self.models)
+
+    def said(self, verb: str) -> list[str]:
+        lines = [f"{verb} {many(self.rows, 'row')} and {many(self.labels.total(), 'label')}, of {self.name}."]
+        lines += [
+            f"{many(count, 'label')} by {analyst}, {'from a file' if from_file else 'given in the app'}."
+            for (analyst, from_file), count in sorted(self.labels.items(), key=lambda one: one[0][1])
+        ]
+        if self.staying:
+            lines.append(
+                f"Kept, as another import holds them too: {many(self.staying, 'row')}. They go with that."
+            )
+        if self.elsewhere:
+            lines.append(f"Still in the workspace, for other targets: {many(self.elsewhere, 'row')}.")
+        if self.old_format:
+            lines.append(
+                "An older Stancelab made this import, so its rows go even if a later file held them too."
+            )
+        for what, names in (
+            ("The models that were trained on them", [m for m in self.models if m not in self.shared_models]),
+            ("The models that go on serving other targets only", self.shared_models),
+            ("The audit that the file began, of", self.audits),
+            ("The targets that the file named, and that are left empty", self.targets),
+        ):
+            if names:
+                lines.append(f"{what}: {', '.join(names[:10])}{' and more' * (len(names) > 10)}.")
+        return lines
+
+
+def every_import(workspace: Workspace) -> list[Imported]:
+    with workspace.db.read() as session:
+        held: dict[int, dict[str, int]] = {one.id: {} for one in imports.every(session)}
+        for target in (*targets.every(session), *targets.every(session, archived=True)):
+            for number, size in imports.sizes(session, target.id).items():
+                held[number][target.name] = size
+        labels = imports.label_counts(session)
+        return [
+            Imported(
+                n, one.created_at, one.name, one.analyst, list(held[n]), sum(held[n].values()), labels[n]
+            )
+            for one in imports.every(session)
+            for n in [one.id]
+        ]
+
+
+def numbers(workspace: Workspace) -> list[int]:
+    with workspace.db.read() as session:
+        return [one.id for one in imports.every(session)]
+
+
+def of_import(workspace: Workspace, number: int | None) -> Deletion:
+    """With no number, the last one."""
+    if not (known := numbers(workspace)):
+        raise UserError("This workspace has no import to take back.")
+    with workspace.db.read() as session:
+        return _survey(session, known[-1] if number is None else number, None)[0]
+
+
+def of_target(workspace: Workspace, target_id: int) -> Deletion:
+    with workspace.db.read() as session:
+        return _survey(session, None, target_id)[0]
+
+
+def _survey(session: Session, number: int | None, target_id: int | None) -> tuple[Deletion, list[Part]]:
+    if number is not None:
+        if (one := session.get(Import, number)) is None:
+            raise UserError(f"There is no import {number}, or it was taken back already.")
+        name, parts = f"import {number}, {one.name}", _parts_of_import(session, one)
+        held, old = sum(imports.sizes(session, part.target_id)[number] for part in parts), not one.analyst
+    else:
+        if (target := session.get(Target, target_id)) is None:
+            raise UserError("This target has been deleted already.")
+        name, parts = (
+            f"“{target.name}”",
+            [deletion.part(session, target.id, matching.every(session, target.id))],
+        )
+        parts[0].whole, held, old = True, len(parts[0].rows), False
+    for part in parts:
+        if part.whole:
+            part.runs = deletion.runs_of(session, part.target_id)
+    names = {part.target_id: session.get_one(Target, part.target_id).name for part in parts}
+    labels = [(part.target_id, label, label.key.startswith(FILE)) for part in parts for label in part.labels]
+    first = sorted(labels, key=lambda one: one[2])[:_LISTED]
+    starts = texts.beginnings(session, [label.text_id for _, label, _ in first])
+    rows = sum(len(part.rows) for part in parts)
+    trained = {run.name: run for part in parts for run in part.runs if run.job_id}
+    losers = {name: [part.target_id for part in parts if run in part.runs] for name, run in trained.items()}
+    found = Deletion(
+        number,
+        target_id,
+        name,
+        rows,
+        held - rows,
+        deletion.kept_elsewhere(session, parts),
+        old,
+        Counter((label.analyst, from_file) for _, label, from_file in labels),
+        [
+            Lost(names[n], starts[label.text_id], label.stance, label.analyst, filed)
+            for n, label, filed in first
+        ],
+        sorted(trained),
+        sorted(name for name, run in trained.items() if deletion.goes_on(session, run, losers[name])),
+        [f"“{names[part.target_id]}”" for part in parts if part.first_audit_id and not part.whole],
+        [f"“{names[part.target_id]}”" for part in parts if part.whole and number is not None],
+        frozenset(label.id for _, label, _ in labels),
+    )
+    return found, parts
+
+
+def _parts_of_import(session: Session, one: Import) -> list[Part]:
+    label_ids, parts = imports.only_labels_of(session, one.id), []
+    audited = imports.only_audit_labels_of(session, one.id)
+    for target_id in imports.targets_of(session, one.id):
+        rows = imports.only_rows_of(session, target_id, one.id)
+        part = deletion.part(session, target_id, rows, label_ids, audited)
+        if part.demoted or any(label.id in audited for label in part.labels):
+            part.first_audit_id = audits.first_without_file(session, target_id, one.id)
+        untouched = targets.definition(session, target_id).version == 1
+        part.whole = (
+            target_id in one.made_targets and untouched and len(imports.sizes(session, target_id)) == 1
+        )
+        parts.append(part)
+    return parts
+
+
+def carry_out(workspace: Workspace, shown: Deletion, analyst: str) -> list[str]:
+    """All or nothing, and nothing if it would take a label or a model that was not shown."""
+    with workspace.db.write() as session:
+        found, parts = _survey(session, shown.number, shown.target_id)
+        if not (found.label_ids <= shown.label_ids and set(found.models) <= set(shown.models)):
+            raise UserError(
+                "Nothing was deleted: more labels or models would go than were shown. Look again."
+            )
+        with deletion.deleting(session):
+            regrouped = imports.let_go(session, found.number) if found.number else set()
+            runs.retire_names(session)
+            gone = []
+            for part in parts:
+                scope.forget_rows(session, part.target_id, part.rows)
+                gone += deletion.remove(session, part, analyst)
+            copied = corpus.forget(session, deletion.sweep(session, parts))
+        changed = {part.target_id for part in parts if not part.whole}
+        for target_id in sorted(changed | copies.targets_of(session, copied | regrouped)):
+            scope.take_in(session, target_id)
+            totals.sum_again(session, target_id)
+    for name in gone:
+        workspace.model_path(name).unlink(missing_ok=True)
+    lingering = "The database could not be compacted, so its file may still hold pieces of the texts."
+    return [*found.said("Deleted"), *[lingering] * (not workspace.db.compact())]

@@ -1,0 +1,58 @@
+"""Which languages a file or a target is in, and the choice of a backbone that reads them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from app.errors import UserError
+from app.storage.workspace import Workspace
+from db import facts
+from db.corpus import matching
+from stance_engine.backbone.catalogue import MULTILINGUAL_BACKBONE, languages_of
+from stance_engine.settings import DEFAULT_BACKBONE
+from stance_engine.text.language import UNKNOWN, language_of, name_of
+
+# Of the texts whose language can be told. The detector itself errs on far fewer.
+_MANY, _FEWEST = 0.05, 2
+_NAMED = 3
+
+_NAMES = {DEFAULT_BACKBONE: "English", MULTILINGUAL_BACKBONE: "Multilingual"}
+
+
+def among(texts: Iterable[str]) -> Counter[str]:
+    return Counter(map(language_of, texts))
+
+
+def of_target(workspace: Workspace, target_id: int) -> dict[str, int]:
+    """Rows in scope by language, the commonest first."""
+    with workspace.db.read() as session:
+        return matching.languages(session, target_id)
+
+
+def warning(workspace: Workspace, counts: Mapping[str, int]) -> str:
+    """Empty unless many of the texts are outside the backbone's languages."""
+    read = languages_of(workspace.backbone)
+    known = Counter({code: count for code, count in counts.items() if code != UNKNOWN})
+    outside = Counter({code: count for code, count in known.items() if read and code not in read})
+    if not outside or outside.total() < max(_MANY * known.total(), min(_FEWEST, known.total())):
+        return ""
+    total = sum(counts.values())
+    named = ", ".join(f"{name_of(code)} {n / total:.0%}" for code, n in outside.most_common(_NAMED))
+    return (
+        f"About {outside.total() / total:.0%} of the texts are in a language that the model was not trained "
+        f"on ({named}{', and others' * (len(outside) > _NAMED)}). Its guesses on them will be poor."
+    )
+
+
+def offered_backbones(workspace: Workspace) -> dict[str, str]:
+    """The one in the settings, and the multilingual one, each with its name for the analyst."""
+    return {
+        name: f"{_NAMES[name]} ({name})" if name in _NAMES else name
+        for name in (workspace.config.backbone, workspace.backbone, MULTILINGUAL_BACKBONE)
+    }
+
+
+def choose_backbone(workspace: Workspace, name: str) -> None:
+    if name not in offered_backbones(workspace):
+        raise UserError(f"The model {name} is not on offer. Name it in STANCELAB_BACKBONE.")
+    with workspace.db.write() as session:
+        facts.put(session, "backbone", None if name == workspace.config.backbone else name)

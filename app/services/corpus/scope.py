@@ -1,0 +1,144 @@
+"""Excluding rows from a target, and bringing them back. That deletes nothing."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from heapq import nsmallest
+
+from sqlalchemy.orm import Session
+
+from app.errors import UserError
+from app.services.corpus.scope_rules import Rule, checked, matches
+from app.storage.workspace import Workspace
+from db.corpus import groups, matching, scope, targets
+from db.engine.connection import hold_labels
+from db.models import Target
+from db.models.groups import Exclusion
+
+__all__ = ["Effect", "Rule", "bring_back", "exclude", "nothing_left", "preview", "require_rows", "rules"]
+
+_EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What a new rule does to the rows that are in scope."""
+
+    words: str
+    rows: int
+    left: int
+    examples: list[tuple[str, str]]  # the ids and beginnings of the first few
+
+    def said(self, verb: str) -> str:
+        left = f"{self.left:,} stay in scope." if self.left else "No row stays in scope."
+        return f"{verb} {self.rows:,} of {self.rows + self.left:,} rows: those {self.words}. {left}"
+
+
+def _effect(session: Session, target_id: int, rule: Rule) -> tuple[Rule, Effect]:
+    rule, words = checked(session, target_id, rule)
+    going = matches(session, target_id, rule) - matching.excluded(session, target_id)
+    examples = matching.beginnings(session, nsmallest(_EXAMPLES, going))
+    return rule, Effect(words, len(going), targets.row_count(session, target_id) - len(going), examples)
+
+
+def preview(workspace: Workspace, target_id: int, rule: Rule) -> Effect:
+    with workspace.db.read() as session:
+        return _effect(session, target_id, rule)[1]
+
+
+def exclude(workspace: Workspace, target_ids: Iterable[int], rule: Rule, analyst: str) -> dict[int, Effect]:
+    """Give each target the rule, which holds for later imports too. If one cannot take it, none does."""
+    effects = {}
+    with workspace.db.write() as session:
+        for target_id in target_ids:
+            own, effects[target_id] = _effect(session, target_id, rule)
+            if all(
+                Rule(**earlier.rule).stored() != own.stored() for earlier in scope.rules(session, target_id)
+            ):
+                add(session, target_id, own, effects[target_id].words, analyst)
+                apply(session, target_id)
+    return effects
+
+
+def add(session: Session, target_id: int, rule: Rule, words: str, analyst: str) -> None:
+    session.add(Exclusion(target_id=target_id, rule=rule.stored(), words=words, analyst=analyst))
+    session.flush()
+
+
+def rules(workspace: Workspace, target_id: int) -> list[Exclusion]:
+    with workspace.db.read() as session:
+        return scope.rules(session, target_id)
+
+
+def bring_back(
+    workspace: Workspace, target_ids: Iterable[int], rule_ids: Collection[int] | None = None
+) -> int:
+    """Drop those rules, or all. Returns how many rows came back, which another rule may keep some from."""
+    back = 0
+    with workspace.db.write() as session:
+        held = [one for target_id in target_ids for one in scope.rules(session, target_id)]
+        if missing := set(rule_ids or ()) - {one.id for one in held}:
+            raise UserError(f"There is no rule {min(missing)}, or it was dropped already.")
+        going = [one for one in held if rule_ids is None or one.id in rule_ids]
+        for one in going:
+            session.delete(one)
+        for target_id in {one.target_id for one in going}:
+            back -= targets.row_count(session, target_id)
+            apply(session, target_id)
+            back += targets.row_count(session, target_id)
+    return back
+
+
+def apply(session: Session, target_id: int) -> None:
+    """Bring the target's scope, and all that is counted from it, in line with its rules."""
+    excluded: dict[int, int] = {}
+    held = scope.rules(session, target_id)
+    for one in reversed(held):
+        excluded |= dict.fromkeys(matches(session, target_id, Rule(**one.rule)), one.id)
+    counts = Counter(excluded.values())
+    for one in held:
+        one.rows = counts[one.id]
+    scope.mark(session, target_id, excluded)
+    scope.settle(session, target_id)
+
+
+def forget_rows(session: Session, target_id: int, row_ids: set[int]) -> None:
+    """Before the rows are deleted. Another row of its group takes the place of one that a rule names."""
+    for one in scope.rules(session, target_id):
+        rule = Rule(**one.rule)
+        if rule.kind not in ("rows", "group") or row_ids.isdisjoint(named := set(map(int, rule.values))):
+            continue
+        for row_id in named & row_ids if rule.kind == "group" else ():
+            named.update(
+                nsmallest(1, matching.grouped_with(session, target_id, [row_id], rule.grouping) - row_ids)
+            )
+        if left := sorted(named - row_ids):
+            one.rule = one.rule | {"values": list(map(str, left))}
+        else:
+            session.delete(one)
+    session.flush()
+
+
+def take_in(session: Session, target_id: int) -> None:
+    """After the target has got rows, or its texts have got copies."""
+    hold_labels(session)
+    groups.assign(session, target_id)
+    apply(session, target_id)
+
+
+def nothing_left(workspace: Workspace, target_id: int) -> str:
+    """What to say if the scope excludes every text of the target. Empty otherwise."""
+    with workspace.db.read() as session:
+        target = session.get_one(Target, target_id)
+    if target.texts or not target.excluded_rows:
+        return ""
+    return (
+        f"Every text of “{target.name}” is excluded ({target.excluded_rows:,} rows). Their labels are kept. "
+        "Bring rows back under Scope on the Targets page, or with `stancelab exclude --undo all`."
+    )
+
+
+def require_rows(workspace: Workspace, target_ids: Iterable[int]) -> None:
+    for target_id in target_ids:
+        if said := nothing_left(workspace, target_id):
+            raise UserError(said)

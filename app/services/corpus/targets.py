@@ -1,0 +1,167 @@
+"""Adding targets, defining them, and counting what they hold."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from sqlalchemy.orm import Session
+
+from app.errors import UserError
+from app.services.corpus import scope
+from app.storage.workspace import Workspace
+from db.corpus import imports, rows, targets
+from db.labelling import labels
+from db.models import Definition, Target, TargetRow
+from stance_engine.hypotheses import TEMPLATES, question_for
+from stance_engine.question import STANCES, Question
+
+NAME_CHARACTERS = 200
+GUIDELINE_CHARACTERS = 20_000
+
+
+@dataclass(frozen=True)
+class Counts:
+    """In scope. `rows` and `excluded` count repeats; the rest count distinct texts."""
+
+    rows: int
+    texts: int
+    stances: dict[str, int]
+    skipped: int
+    disputed: int
+    excluded: int = 0
+
+    @property
+    def labelled(self) -> int:
+        return sum(self.stances.values())
+
+
+def clean_name(name: str, of: str = "A target") -> str:
+    name = " ".join(name.split())
+    if not name:
+        raise UserError(f"{of} needs a name.")
+    if len(name) > NAME_CHARACTERS:
+        raise UserError(f"{of}'s name may have {NAME_CHARACTERS} characters; this one has {len(name):,}.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise UserError(f"{of}'s name cannot hold control characters: {name!a}.")
+    return name
+
+
+def ensure(session: Session, name: str) -> Target:
+    """The target of this name, made or brought back from the archive if need be."""
+    question = question_for(clean_name(name))
+    target = targets.named(session, name) or targets.add(
+        session, question.target, question.favor, question.against
+    )
+    target.archived = False
+    return target
+
+
+def add(workspace: Workspace, name: str) -> int:
+    with workspace.db.write() as session:
+        _refuse_taken(session, clean_name(name))
+        return ensure(session, name).id
+
+
+def _refuse_taken(session: Session, name: str, own_id: int | None = None) -> None:
+    if (other := targets.named(session, name)) and other.id != own_id:
+        where = " in the archive" if other.archived else ""
+        raise UserError(f"There is already a target called “{other.name}”{where}.")
+
+
+def exists(workspace: Workspace, target_id: int) -> bool:
+    with workspace.db.read() as session:
+        return session.get(Target, target_id) is not None
+
+
+def names(workspace: Workspace, *, archived: bool = False) -> dict[int, str]:
+    with workspace.db.read() as session:
+        return {target.id: target.name for target in targets.every(session, archived=archived)}
+
+
+def find(workspace: Workspace, wanted: Sequence[str]) -> dict[int, str]:
+    """The targets that a command names, or all that are not archived."""
+    known = names(workspace)
+    if not wanted:
+        if not known:
+            raise UserError("This workspace has no target yet. Import a file first.")
+        return known
+    found = {}
+    with workspace.db.read() as session:
+        for name in wanted:
+            target = targets.named(session, clean_name(name))
+            if target is None:
+                near = get_close_matches(name, known.values(), 1)
+                hint = f" Did you mean “{near[0]}”?" if near else ""
+                raise UserError(f"There is no target called “{name}”.{hint}")
+            found[target.id] = target.name
+    return found
+
+
+def counts(workspace: Workspace, target_id: int) -> Counts:
+    with workspace.db.read() as session:
+        states, stances = targets.state_counts(session, target_id), targets.stance_counts(session, target_id)
+        return Counts(
+            rows=targets.row_count(session, target_id),
+            texts=sum(states.values()),
+            stances={stance: stances.get(stance, 0) for stance in STANCES},
+            skipped=states.get("skipped", 0),
+            disputed=states.get("disputed", 0),
+            excluded=targets.excluded_count(session, target_id),
+        )
+
+
+def definition(workspace: Workspace, target_id: int) -> Definition:
+    with workspace.db.read() as session:
+        return targets.definition(session, target_id)
+
+
+def rename(workspace: Workspace, target_id: int, name: str) -> None:
+    name = clean_name(name)
+    with workspace.db.write() as session:
+        _refuse_taken(session, name, target_id)
+        current = targets.definition(session, target_id)
+        Question(name, current.favor, current.against)
+        targets.redefine(session, target_id, name=name)
+
+
+def define(workspace: Workspace, target_id: int, favor: str, against: str, guidelines: str) -> None:
+    """Store a new version. Labels and runs keep the version that they used."""
+    if len(guidelines) > GUIDELINE_CHARACTERS:
+        raise UserError(f"Guidelines may have {GUIDELINE_CHARACTERS:,} characters.")
+    with workspace.db.write() as session:
+        question = Question(targets.definition(session, target_id).name, favor.strip(), against.strip())
+        targets.redefine(
+            session, target_id, favor=question.favor, against=question.against, guidelines=guidelines.strip()
+        )
+
+
+def use_template(workspace: Workspace, target_id: int, kind: str) -> None:
+    """Give the target the hypotheses of its kind."""
+    if kind not in TEMPLATES:
+        raise UserError(f"There is no kind of target called {kind!r}. Choose one of {', '.join(TEMPLATES)}.")
+    define(workspace, target_id, *TEMPLATES[kind], definition(workspace, target_id).guidelines)
+
+
+def archive(workspace: Workspace, target_id: int, archived: bool = True) -> None:
+    """Hide a target or bring it back. Nothing is deleted."""
+    with workspace.db.write() as session:
+        session.get_one(Target, target_id).archived = archived
+
+
+def reuse_texts(
+    workspace: Workspace, target_id: int, from_target_id: int, analyst: str, *, excluded_too: bool = False
+) -> int:
+    """Ask a target about another's rows in scope, as an import of its own. Returns how many were new."""
+    which = [TargetRow.target_id == from_target_id, *[targets.IN_SCOPE] * (not excluded_too)]
+    with workspace.db.write() as session:
+        source = session.get_one(Target, from_target_id)
+        if not source.rows + source.excluded_rows * excluded_too:
+            raise UserError(f"“{source.name}” has no row in scope.")
+        added = rows.share(session, target_id, *which)
+        this = imports.add(session, f"the rows of “{source.name}”", analyst)
+        this.columns = [*rows.extra_columns(session, [source.id]), rows.GROUP]
+        imports.hold_shared(session, this.id, target_id, *which)
+        labels.refresh(session, target_id, labels.touched(session, target_id))
+        scope.take_in(session, target_id)
+        return added

@@ -1,0 +1,1 @@
+"""Bringing a file's rows and labels into the workspace."""

@@ -1,0 +1,160 @@
+"""Which of a file's labels are news to the workspace."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+from unicodedata import normalize
+
+from sqlalchemy.orm import Session
+
+from app.errors import UserError
+from app.files.records import Record
+from app.services.corpus.targets import clean_name
+from app.services.imports.import_plan import Plan
+from app.services.imports.recognising import Twin
+from db.corpus import imports, targets
+from db.corpus.rows import StoredRow
+from db.engine.connection import hold_labels
+from db.labelling import labels
+from db.labelling.resolution import Past, Standing, agreed, in_force, person, resolve
+
+
+class _Said(NamedTuple):
+    text_id: int
+    line: int
+    stance: str
+    reviewed: bool
+    off_topic: bool
+    analyst: str
+
+
+class _History:
+    def __init__(self, events: Sequence[Past] = ()) -> None:
+        # The labels of an import that was taken back are as if they had never come.
+        filed = {e.id for e in events if e.row_id is not None}
+        withdrawn = filed & {e.undoes_id for e in events}
+        events = [e for e in events if e.id not in withdrawn and e.undoes_id not in withdrawn]
+        self.standing = resolve(events) if events else Standing()
+        # Only a file's labels belong to one row.
+        last = max((e.id for e in events if e.row_id is None and e.action != "skip"), default=0)
+        # What the text had before a person's last word in the app. An old file must not bring it back.
+        self.given_up = {(person(e.analyst), e.stance) for e in events if e.action == "label" and e.id < last}
+        given = [e for e in in_force(events) if e.action == "label"]
+        self.audit_labels = {(e.row_id, person(e.analyst)): e.stance for e in given if e.picked == "audit"}
+        self.of_files: dict[tuple[int | None, str | None], list[Past]] = defaultdict(list)
+        for label in given:
+            self.of_files[label.row_id, label.stance].append(label)
+
+
+class FileLabels:
+    """Gathers the labels of one import, batch by batch, and stores them at its end.
+
+    Labels whose analyst is `named` stand beside other analysts'. Those of nobody in particular, and those
+    that come back in an export, are corrections, and replace what their rows had.
+    """
+
+    def __init__(
+        self, session: Session, plan: Plan, import_id: int, analyst: str, named: bool, twin: Twin | None
+    ) -> None:
+        """The labels that came before with a `twin` stay its analyst's, unless the plan says otherwise."""
+        self._session, self._plan, self._import_id = session, plan, import_id
+        self._twin = None if plan.second_analyst else twin
+        self._name = cache(lambda cell: clean_name(normalize("NFC", cell) or analyst, "An analyst"))
+        self._independent = bool(plan.mapping.analyst) or plan.audit or (named and not plan.is_export)
+        self._said: dict[int, dict[tuple[int, str], _Said]] = defaultdict(dict)
+        self._grown: dict[int, set[int]] = defaultdict(set)
+        self.known: list[int] = []  # the labels of earlier files that this one gives again
+
+    def add(self, target_id: int, placed: Sequence[tuple[Record, StoredRow]]) -> None:
+        said = self._said[target_id]
+        for record, row in placed:
+            if row.added:
+                self._grown[target_id].add(row.text_id)
+            if record.stance is None:
+                continue
+            analyst = self._name(record.analyst.strip())
+            if self._twin and (target_id, row.text_id) in self._twin.texts:
+                analyst = self._twin.analyst
+            new = _Said(row.text_id, record.line, record.stance, record.reviewed, record.off_topic, analyst)
+            first = said.setdefault((row.row_id, person(analyst)), new)
+            if first.stance != record.stance:
+                hint = "" if self._plan.mapping.analyst else " For several analysts, use --analyst-column."
+                raise UserError(
+                    f"{self._plan.table.where(record.line)} has the same id and text as {first.line}, "
+                    f"but the label {record.stance}, not {first.stance}.{hint}"
+                )
+
+    def finish(self) -> Counter[str]:
+        """How many labels were `added`, how many of those `replaced` another, how many were `kept` out,
+        and how many more texts are `disputed`."""
+        tally: Counter[str] = Counter()
+        hold_labels(self._session)
+        for target_id, said in self._said.items():
+            tally["disputed"] -= targets.state_counts(self._session, target_id).get("disputed", 0)
+            # One more row can turn a text's label into a disagreement between its rows.
+            known = set(labels.touched(self._session, target_id))
+            labels.refresh(self._session, target_id, known & self._grown[target_id])
+            events = labels.histories(self._session, target_id, known & {s.text_id for s in said.values()})
+            histories, blank = {text_id: _History(past) for text_id, past in events.items()}, _History()
+            fresh = []
+            for (row_id, who), one in said.items():
+                history = histories.get(one.text_id, blank)
+                fate = self._fate(history, row_id, one)
+                tally[fate] += 1
+                if fate in ("new", "replaced"):
+                    fresh.append((row_id, one))
+                else:
+                    same = history.of_files.get((row_id, one.stance), [])
+                    own = [e.id for e in same if not self._independent or person(e.analyst) == who]
+                    self.known += own[-1:]
+            tally["added"] += self._record(target_id, fresh)
+            tally["disputed"] += targets.state_counts(self._session, target_id).get("disputed", 0)
+        return tally
+
+    def _fate(self, history: _History, row_id: int, said: _Said) -> str:
+        """The label is new, known, kept out, kept off an audited row, or one that has replaced another."""
+        who, voices = person(said.analyst), history.standing.of_row(row_id)
+        rivals = [v for v in voices if person(v.analyst) == who] if self._independent else voices
+        standing, same = agreed(voices), any(label.stance == said.stance for label in rivals)
+        by_analyst = any(label.source == "analyst" for label in voices)
+        if self._plan.audit:
+            if history.audit_labels.get((row_id, who), history.audit_labels.get((None, who))) == said.stance:
+                return "known"
+        elif same and (said.reviewed or by_analyst):
+            return "known"
+        elif said.reviewed and by_analyst:
+            return "kept"
+        elif not same and any(label.picked == "audit" for label in rivals):
+            return "audited"
+        elif not same and any(
+            stance == said.stance and (name == who or not self._independent)
+            for name, stance in history.given_up
+        ):
+            return "known" if standing and standing.stance == said.stance else "kept"
+        return "replaced" if rivals and not same else "new"
+
+    def _record(self, target_id: int, fresh: list[tuple[int, _Said]]) -> int:
+        definition_id, batch = (
+            targets.definition(self._session, target_id).id,
+            imports.batch_of(self._import_id),
+        )
+        events = (
+            labels.Event(
+                key=f"{batch}:{target_id}:{number}",
+                batch=batch,
+                target_id=target_id,
+                definition_id=definition_id,
+                text_id=said.text_id,
+                row_id=row_id,
+                action="label",
+                stance=said.stance,
+                source="reviewed" if said.reviewed else "analyst",
+                off_topic=said.off_topic,
+                analyst=said.analyst,
+                picked="audit" if self._plan.audit else "import",
+                independent=self._independent and not said.reviewed,
+            )
+            for number, (row_id, said) in enumerate(fresh)
+        )
+        return labels.record(self._session, events)

@@ -1,0 +1,221 @@
+"""Bringing a file's rows and labels into the workspace, all or nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from sqlalchemy.orm import Session
+
+from app.files.columns.vocabulary import is_missing
+from app.files.exports.own_columns import DETAILS, EXCLUDED, TARGET_SEPARATOR
+from app.files.records import Record
+from app.services.corpus import scope
+from app.services.corpus.targets import clean_name, ensure
+from app.services.imports.audit_import import FileAudit
+from app.services.imports.file_labels import FileLabels
+from app.services.imports.import_plan import Plan, many, plan, routed_records
+from app.services.imports.recognising import Recognised, recognise
+from app.storage import corpus
+from app.storage.workspace import Workspace
+from db.corpus import copies, groups, imports, rows, targets
+from db.corpus.rows import GROUP, StoredRow
+from db.engine.batches import batches
+from stance_engine.text.language import language_of
+
+__all__ = ["Outcome", "Plan", "plan", "routed_records", "run"]
+
+# The part of an import's time that storing its rows takes. Finding the copies takes the rest.
+_STORING = 0.7
+
+_Routed = tuple[Record, rows.NewRow]
+
+
+class Arrivals:
+    """What an import's rows do to the groups and the scope of each target."""
+
+    def __init__(self, target_ids: list[int]) -> None:
+        self._target_ids = target_ids
+        self._changed: set[int] = set()
+        self._regrouped: set[int] = set()
+        self._marked: dict[int, list[str]] = defaultdict(list)
+
+    def add(self, target_id: int, placed: Iterable[tuple[Record, StoredRow]]) -> None:
+        for record, row in placed:
+            if row.added or row.replaced:
+                self._changed.add(target_id)
+            if GROUP in row.replaced:
+                self._regrouped.add(row.text_id)
+            # Only new rows, or an old export would exclude again what has been brought back since.
+            if row.added and _is_marked(record):
+                self._marked[target_id].append(str(row.row_id))
+
+    def settle(self, session: Session, copied: set[int], file: str, analyst: str) -> int:
+        """`copied` are the texts whose near copies have changed. Returns how many more rows are excluded."""
+        for target_id, row_ids in self._marked.items():
+            scope.add(
+                session, target_id, scope.Rule("rows", row_ids), f"marked as excluded in {file}", analyst
+            )
+        before = sum(targets.excluded_count(session, target_id) for target_id in self._target_ids)
+        for target_id in sorted(self._changed | copies.targets_of(session, copied | self._regrouped)):
+            scope.take_in(session, target_id)
+        return sum(targets.excluded_count(session, target_id) for target_id in self._target_ids) - before
+
+
+def _is_marked(record: Record) -> bool:
+    """A long export says yes, and a wide one names the targets that exclude the row."""
+    if not (cell := record.extra.get(EXCLUDED)):
+        return False
+    named = f"{TARGET_SEPARATOR}{record.target}{TARGET_SEPARATOR}"
+    return cell.casefold() == "yes" or named in f"{TARGET_SEPARATOR}{cell}{TARGET_SEPARATOR}"
+
+
+@dataclass
+class Outcome:
+    target_ids: list[int]
+    number: int = 0
+    recognised: Recognised = field(default_factory=Recognised)
+    rows: int = 0
+    known_rows: int = 0
+    labels: Counter[str] = field(default_factory=Counter)
+    audits: list[str] = field(default_factory=list)
+    remark: str = ""
+    groups: int = 0  # of several rows, in the first target as it is now
+    grouped_rows: int = 0
+    excluded: int = 0  # how many more rows are out of scope
+    dry_run: bool = False
+
+    def __str__(self) -> str:
+        verb = "Would add" if self.dry_run else "Added"
+        parts = [f"{verb} {many(self.rows, 'row')} and {many(self.labels['added'], 'label')}"]
+        parts[0] += f" to {len(self.target_ids):,} targets." if len(self.target_ids) > 1 else "."
+        if self.known_rows:
+            same = "text" if self.recognised.rows else "id and text"
+            parts.append(f"Already there, with the same {same}: {many(self.known_rows, 'row')}.")
+        parts += [self.recognised.about_rows, self.recognised.about_labels]
+        if self.groups and self.rows:
+            parts.append(
+                f"Copies of each other: {many(self.grouped_rows, 'row')}, in {many(self.groups, 'group')}."
+            )
+        if self.excluded > 0:
+            parts.append(f"Excluded by the scope: {many(self.excluded, 'row')}.")
+        elif self.excluded:
+            parts.append(f"Back in scope, with another group or cell: {many(-self.excluded, 'row')}.")
+        if replaced := self.labels["replaced"]:
+            parts.append(f"Replaced with another stance: {many(replaced, 'earlier label')}.")
+        if kept := self.labels["kept"]:
+            parts.append(f"Left as they were since changed in the app: {many(kept, 'label')}.")
+        if audited := self.labels["audited"]:
+            parts.append(
+                f"Left as the audit has them: {many(audited, 'label')}. Only --audit replaces those."
+            )
+        if (disputed := self.labels["disputed"]) > 0:
+            parts.append(f"With labels that disagree, to settle on the Label page: {many(disputed, 'text')}.")
+        return " ".join(filter(None, [*parts, self.remark, *self.audits]))
+
+
+class _DryRunError(Exception):
+    """Ends a transaction that must store nothing."""
+
+
+def run(
+    workspace: Workspace,
+    plan: Plan,
+    analyst: str | None,
+    progress: Callable[[float], object] = id,
+    *,
+    dry_run: bool = False,
+) -> Outcome:
+    """`analyst` made the labels for which the file names nobody. None: not known."""
+    with suppress(_DryRunError), workspace.db.write_rows() as session:
+        outcome = _run(session, plan, analyst, workspace.config.analyst, progress)
+        if dry_run:
+            outcome.dry_run = True
+            raise _DryRunError
+    return outcome
+
+
+def _run(
+    session: Session, plan: Plan, analyst: str | None, unnamed: str, progress: Callable[[float], object]
+) -> Outcome:
+    survey = plan.survey
+    name = clean_name(analyst or unnamed, "An analyst")
+    this = imports.add(session, plan.table.name, name)
+    this.audit = plan.audit
+    this.columns = sorted(survey.columns - set(DETAILS)) + [rows.GROUP] * bool(plan.mapping.group)
+    wanted = [target for names in plan.routes.values() for target in names]
+    made = {target for target in wanted if plan.names_targets and not targets.named(session, target)}
+    ids = {target: ensure(session, target).id for target in wanted}
+    this.made_targets = [ids[target] for target in made]
+    digest = survey.rows_digest + f":{this.id}" * plan.all_rows
+    collection = rows.collection(session, digest, plan.table.name, survey.rows.total())
+    audits = {n: FileAudit(session, plan, n, this.id) for n in ids.values()} if plan.audit else {}
+    known = recognise(session, plan, ids, collection.first_number, analyst, lambda n, m: audits[n].place(m))
+    this.digest = digest if known.earlier else ""
+    outcome = Outcome(list(ids.values()), this.id, known, remark=plan.remarks)
+    labels = FileLabels(session, plan, this.id, name, named=bool(analyst), twin=known.twin)
+    arrivals = Arrivals(outcome.target_ids)
+    for batch in _batches(_routed(plan, ids, collection.first_number, known.ids)):
+        for target_id, placed in _store(session, collection.id, batch, outcome).items():
+            imports.hold_rows(session, this.id, target_id, [row for _, row in placed])
+            labels.add(target_id, placed)
+            arrivals.add(target_id, placed)
+            if audits:
+                audits[target_id].add(placed)
+        progress(_STORING * (outcome.rows + outcome.known_rows) / plan.total(survey.rows))
+    copied = corpus.find_copies(
+        session, lambda read: progress(min(_STORING + (1 - _STORING) * read / collection.size, 1))
+    )
+    outcome.excluded = arrivals.settle(session, copied, plan.table.name, name)
+    outcome.groups, outcome.grouped_rows = groups.count(session, outcome.target_ids[0])
+    for audit in audits.values():
+        audit.check()
+    outcome.labels = labels.finish()
+    for target, target_id in ids.items() if audits else ():
+        outcome.audits += [f"{f'“{target}”: ' if len(ids) > 1 else ''}{audits[target_id].finish(name)}"]
+    imports.hold_labels(
+        session, this.id, labels.known + [n for a in audits.values() for n in a.skipped_before]
+    )
+    return outcome
+
+
+def _routed(
+    plan: Plan, ids: dict[str, int], first_number: int, known: dict[int, dict[int, str]]
+) -> Iterator[_Routed]:
+    for place, record, names in routed_records(plan):
+        group = "" if is_missing(record.group) or record.group.casefold() == "none" else record.group
+        extra = record.extra
+        if not extra.keys().isdisjoint(DETAILS):  # an export's, which are worked out afresh
+            extra = {column: cell for column, cell in extra.items() if column not in DETAILS}
+        for name in names:
+            file_id = known.get(ids[name], {}).get(place) or record.id or str(first_number + place)
+            yield (
+                record,
+                rows.NewRow(ids[name], file_id, record.text, record.context, group, extra),
+            )
+
+
+def _batches(routed: Iterator[_Routed]) -> Iterator[list[_Routed]]:
+    """Bounded in characters too, as a text may be a million long."""
+    batch: list[_Routed] = []
+    characters = 0
+    for some in batches(routed, 20):
+        batch += some
+        characters += sum(len(record.text) for record, _ in some)
+        if len(batch) >= 2000 or characters > 20_000_000:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _store(
+    session: Session, collection_id: int, batch: list[_Routed], outcome: Outcome
+) -> dict[int, list[tuple[Record, rows.StoredRow]]]:
+    stored = rows.store(session, collection_id, [row for _, row in batch], language_of)
+    by_target: dict[int, list[tuple[Record, rows.StoredRow]]] = defaultdict(list)
+    for (record, row), place in zip(batch, stored, strict=True):
+        by_target[row.target_id].append((record, place))
+        outcome.rows += place.added
+        outcome.known_rows += not place.added and not record.again
+    return by_target

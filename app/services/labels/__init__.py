@@ -1,0 +1,1 @@
+"""Giving, suggesting and reviewing labels."""

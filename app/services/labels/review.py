@@ -1,0 +1,108 @@
+"""A run's pseudo-labels, and verdicts on many of them at once."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from app.services.labels import bulk
+from app.services.results import confidence
+from app.storage.workspace import Workspace
+from db import jobs
+from db.corpus import texts
+from db.modelling import pseudo_labels, runs
+from db.modelling.pseudo_labels import Filter
+from db.models import Job, PseudoLabel, Run
+
+
+class Entry(NamedTuple):
+    pseudo_label: PseudoLabel
+    body: str
+    context: str
+    verdict: str | None  # the stance that accepting or correcting gave the text
+    confidence: float  # calibrated
+    group_rows: int
+    group_texts: int
+
+
+class Page(NamedTuple):
+    entries: list[Entry]
+    total: int
+    checked_on: int  # how many labels the confidences are calibrated on
+
+
+def reviewable(workspace: Workspace, target_id: int) -> list[Run]:
+    """Runs that have finished a round, newest first."""
+    with workspace.db.read() as session:
+        return [run for run in runs.history(session, target_id) if run.round is not None]
+
+
+def first_round(workspace: Workspace, target_id: int) -> Job | None:
+    """The job of a run that is on its way to its first pseudo-labels."""
+    with workspace.db.read() as session:
+        started = [run.job for run in runs.history(session, target_id) if run.method == "stcc"]
+    return next((job for job in started if job and job.kind == "train" and job.status in jobs.ACTIVE), None)
+
+
+def matching(
+    workspace: Workspace, run_id: int, target_id: int, wanted: Filter, limit: int | None = None
+) -> list[Entry]:
+    return page(workspace, run_id, target_id, wanted, limit).entries
+
+
+def page(workspace: Workspace, run_id: int, target_id: int, wanted: Filter, limit: int | None) -> Page:
+    """The first of the matching pseudo-labels, filtered and ordered by their calibrated confidence."""
+    calibration = confidence.calibration(workspace, target_id, run_id)
+    with workspace.db.read() as session:
+        found = pseudo_labels.matching(session, run_id, target_id, wanted)
+        sure = calibration.apply(np.reshape(list(found.values()), (-1, 3))).max(1).tolist()
+        low, high = wanted.confidence
+        within = {text_id: value for text_id, value in zip(found, sure, strict=True) if low <= value <= high}
+        first = sorted(within, key=within.__getitem__, reverse=wanted.surest_first)[:limit]
+        described = pseudo_labels.described(session, run_id, target_id, first)
+        items = texts.by_id(session, target_id, first)
+    entries = []
+    for text_id in first:
+        (guess, verdict), item = described[text_id], items[text_id]
+        size = item.group_rows, item.group_texts
+        entries.append(Entry(guess, item.body, item.context, verdict, within[text_id], *size))
+    return Page(entries, len(within), calibration.labels)
+
+
+def languages(workspace: Workspace, run_id: int, target_id: int) -> list[str]:
+    with workspace.db.read() as session:
+        return pseudo_labels.languages(session, run_id, target_id)
+
+
+def expectation(entries: Sequence[Entry], checked_on: int) -> str:
+    """How many of these pseudo-labels should be right, in words."""
+    right = sum(entry.confidence for entry in entries)
+    said = (
+        f"Expected accuracy: {right / len(entries):.0%}. Accepting would store about "
+        f"{len(entries) - right:,.0f} wrong among {len(entries):,}."
+    )
+    if checked_on >= confidence.AUDIT_ENOUGH:
+        return f"{said} This is calibrated on {checked_on:,} labels that the run never saw."
+    checked = f"checked on only {checked_on}" if checked_on else "not yet checked on any"
+    return f"{said} This is largely the model's own opinion, {checked} of your labels. An audit checks it."
+
+
+def judge(
+    workspace: Workspace, run_id: int, target_id: int, shown: dict[int, str], verdict: str, analyst: str
+) -> bulk.Saved:
+    """`verdict` is accept, reject or the right stance. `shown` is each text's pseudo-label as it was seen.
+
+    A run that is still training may have changed its mind since, and the verdict is not on that.
+    """
+    entries = [
+        {
+            "text_id": text_id,
+            "action": "reject" if verdict == "reject" else "label",
+            "stance": stance if verdict in ("accept", "reject") else verdict,
+            "source": "reviewed",
+            "suggestion": stance,
+            "run_id": run_id,
+        }
+        for text_id, stance in shown.items()
+    ]
+    return bulk.record(workspace, target_id, analyst, "review", entries)

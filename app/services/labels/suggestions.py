@@ -1,0 +1,195 @@
+"""The instant model as the Label page uses it: refitted on every call, from what has been read so far."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy.orm import Session
+
+from app.jobs.sizes import HEAD
+from app.models import revisions, transfer
+from app.models.active import INSTANT_LABELS, TargetModels, fecl_beneath, models_of, untrained_key
+from app.services import activity
+from app.services.models import estimates
+from app.services.models.refilling import Refill
+from app.storage.workspace import Workspace
+from db.corpus import targets, texts
+from db.corpus.texts import Item
+from db.engine.errors import is_passing
+from db.labelling import labels
+from db.labelling.resolution import in_share
+from db.models import Job, Target
+from stance_engine.backbone.cache import Readings
+from stance_engine.evaluation.active_learning import pick_next
+from stance_engine.evaluation.calibration import INSTANT_SPREAD, Calibration
+from stance_engine.long_texts.passages import places
+from stance_engine.models.ridge import RidgeHead
+from stance_engine.question import STANCES
+
+# Of the texts that are read ahead, how many may be used up before more are read.
+_REFILL = 200
+_WAIT_SECONDS = 0.2
+_HEAD_CHARACTERS, _FEWEST = 8_000_000, 8
+# No model's window is too small for a text of so many characters.
+_SHORT = 80
+
+
+@dataclass(frozen=True)
+class Card:
+    item: Item
+    picked: str
+    probabilities: list[float] | None = None
+
+
+@dataclass(frozen=True)
+class Read:
+    """Those of some texts that the backbone has read, with the scores that the instant model corrects."""
+
+    items: list[Item]
+    features: np.ndarray
+    base: np.ndarray
+    informed: bool  # the base has learned from labels
+
+    def instant(self) -> RidgeHead:
+        groups = [item.group for item in self.items]
+        return RidgeHead(informed=self.informed).fit(self.features, self.base, self.stances, groups)
+
+    @property
+    def stances(self) -> list[int]:
+        return [STANCES.index(str(item.stance)) for item in self.items]
+
+
+def read_so_far(
+    workspace: Workspace, models: TargetModels, items: list[Item], *, on_trained: bool = True
+) -> Read:
+    revision, target_id = revisions.current(workspace), models.definition.target_id
+    if revision is None:
+        return Read([], np.zeros((0, 0)), np.zeros((0, 3)), informed=False)
+    cached = workspace.cache.readings(revision, models.question, [item.body for item in items])
+    rows = np.flatnonzero(cached.found)
+    found = [items[row] for row in rows]
+    readings = Readings(cached.found[rows], cached.probabilities[rows], cached.features[rows])
+    with workspace.db.read() as session:
+        run = (models.trained if on_trained else None) or fecl_beneath(session, target_id, workspace.backbone)
+    beneath = transfer.ground(workspace, models, revision)
+    base = beneath.lift(readings, transfer.answers_of(workspace, run.id, target_id, found) if run else {})
+    return Read(found, readings.features, base, bool(run or beneath.transfer))
+
+
+def next_cards(workspace: Workspace, target_id: int, count: int, *, skipped: bool = False) -> list[Card]:
+    return ranked(workspace, target_id, count, skipped)[:count]
+
+
+def ranked(
+    workspace: Workspace, target_id: int, picks: int, skipped: bool, besides: Collection[int] = ()
+) -> list[Card]:
+    """Rejected pseudo-labels, the model's varied picks, the other texts that it has read, and unread ones.
+
+    The model picks none of `besides`, nor any text for two analysts.
+    """
+    with workspace.db.read() as session:
+        models = models_of(session, target_id, workspace.backbone)
+        percent = session.get_one(Target, target_id).double_percent
+        labelled = texts.labelled(session, target_id, INSTANT_LABELS)
+        rejected = [] if skipped else texts.sample(session, target_id, picks + len(besides), state="rejected")
+        waiting = _head(session, target_id, "skipped" if skipped else "open", besides)
+    waiting = [item for item in waiting if not in_share(item.shuffle, percent)]
+    known = read_so_far(workspace, models, labelled)
+    candidates = read_so_far(workspace, models, [item for item in waiting if item.text_id not in besides])
+    cards = [Card(item, "rejected") for item in rejected]
+    if candidates.items:
+        instant = known.instant()
+        probabilities = instant.predict_proba(candidates.features, candidates.base)
+        if not models.trained:  # a trained run has seen the labels, so they cannot calibrate it
+            probabilities = Calibration.fit(instant.leave_one_out(), known.stances, INSTANT_SPREAD).apply(
+                probabilities
+            )
+        best = pick_next(
+            candidates.features, probabilities, known.features, known.stances, picks, len(labelled)
+        )
+        order = dict.fromkeys([*best.tolist(), *range(len(probabilities))])
+        cards += [Card(candidates.items[n], "model", probabilities[n].tolist()) for n in order]
+    read = {item.text_id for item in candidates.items}
+    return cards + [Card(item, "random") for item in waiting if item.text_id not in read]
+
+
+def _head(session: Session, target_id: int, state: str, besides: Collection[int]) -> list[Item]:
+    """The texts to pick from. They are fetched at every key press, so very long ones are fewer."""
+    head: list[Item] = []
+    free = characters = 0
+    while free < _FEWEST or (len(head) < HEAD and characters < _HEAD_CHARACTERS):
+        after, page = head[-1].shuffle if head else -1, max(min(3 * len(head), HEAD - len(head)), _FEWEST)
+        more = texts.sample(session, target_id, page, state=state, after=after)
+        head += more
+        free += sum(item.text_id not in besides for item in more)
+        characters += sum(len(item.body) for item in more)
+        if len(more) < page:
+            break
+    return head
+
+
+def deciding_places(
+    workspace: Workspace, target_id: int, bodies: Sequence[str]
+) -> list[list[tuple[int, int]]]:
+    """Where in each text the passage lies that decided its reading. Nowhere, in a short or unread one."""
+    revision = revisions.current(workspace) if any(len(body) > _SHORT for body in bodies) else None
+    if revision is None:
+        return [[] for _ in bodies]
+    with workspace.db.read() as session:
+        question = models_of(session, target_id, workspace.backbone).question
+    found = [workspace.cache.passage(revision, question, body) for body in bodies]
+    return [places(body, passage) if passage else [] for body, passage in zip(bodies, found, strict=True)]
+
+
+def read_ahead(workspace: Workspace, target_id: int) -> Job | None:
+    """Have the next texts read, unless that is done or has failed.
+
+    None: the target has no texts, or no job can be stored now. The next call asks again.
+    """
+    try:
+        return _read_ahead(workspace, target_id)
+    except Exception as error:
+        if not is_passing(error):
+            raise
+        return None
+
+
+def _read_ahead(workspace: Workspace, target_id: int) -> Job | None:
+    backbone = workspace.backbone
+    with workspace.db.read() as session:
+        definition = targets.definition(session, target_id)
+        states = targets.state_counts(session, target_id)
+        unread, mean = estimates.unread(session, target_id, backbone)
+        newest = texts.by_id(session, target_id, labels.newest_texts(session, target_id, 1)).values()
+        first = texts.sample(session, target_id, 1, state="open")
+        models = models_of(session, target_id, backbone)
+        corpus = targets.corpus_version(session, target_id)
+    total = sum(states.values())
+    if not total:
+        return None
+    used = (total - states.get("open", 0)) // _REFILL if unread else "all"
+    subject = f"read:{untrained_key('zero-shot', definition, backbone)}:"
+    # A team can label faster than the model reads, and a pile of these would leave training few turns.
+    if running := [job for job in activity.active(workspace) if job.key.startswith(subject)]:
+        return running[0]
+    key = f"{subject}{corpus}:{used}"
+    ahead = min(unread, HEAD + states.get("labelled", 0))
+    seconds = estimates.for_reading(workspace, ahead, ahead * mean).seconds
+    params = {"backbone": backbone, "definition": definition.id, "seconds": seconds}
+    job = activity.request(workspace, "read", key, params, target_id, wait=_WAIT_SECONDS)
+    if job.status != "done":
+        return job
+    revision = revisions.current(workspace)
+    if models.borrows and revision and not any(one.kind == "borrow" for one in activity.active(workspace)):
+        lent = Refill.of_sources(workspace, definition, revision)
+        if lent.missing:
+            lent.request(workspace, wait=_WAIT_SECONDS)
+    # A job that is done has read these, unless they came later or the cache has been deleted since.
+    probes = [item for item in newest if item.stance] + first
+    if missing := len(probes) - len(read_so_far(workspace, models, probes).items):
+        ids = [item.text_id for item in probes]
+        refill = Refill(
+            "read", f"{key}:{'-'.join(map(str, ids))}", params | {"texts": ids}, target_id, missing
+        )
+        return refill.request(workspace, wait=_WAIT_SECONDS)
+    return job

@@ -1,0 +1,171 @@
+"""Sharing a target's texts among analysts: double coding, disagreements and second readings."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy.orm import Session
+
+from app.errors import UserError
+from app.services.labels import suggestions
+from app.services.labels.assignment import NOTHING, Dealer, Deck, Seen
+from app.services.labels.suggestions import Card
+from app.storage.workspace import Workspace
+from db.corpus import targets
+from db.corpus.texts import Item
+from db.labelling import labels, teams
+from db.labelling.resolution import Past, in_force, resolve
+from db.models import Target, TargetText
+
+
+@dataclass(frozen=True)
+class Queues:
+    double_percent: int
+    waiting: int  # for a second analyst
+    waiting_for_me: int
+    disputed: int
+
+
+@dataclass(frozen=True)
+class Rereading:
+    version: int  # of the guidelines in force
+    queued: bool
+    texts: int  # that this analyst has to read, or would have once they are queued
+
+
+class Dispute(NamedTuple):
+    item: Item
+    labels: list[Past]
+    notes: dict[str, str]  # by person
+
+
+def set_double_coding(workspace: Workspace, target_id: int, percent: int) -> None:
+    """A greater share holds every text of a lesser one. At 0, texts that were waiting count as labelled."""
+    if not 0 <= percent <= 100:
+        raise UserError("The share of texts for two analysts is between 0 and 100%.")
+    with workspace.db.write() as session:
+        session.get_one(Target, target_id).double_percent = percent
+        labels.refresh(session, target_id, labels.touched(session, target_id))
+
+
+def queues(workspace: Workspace, target_id: int, analyst: str) -> Queues:
+    with workspace.db.read() as session:
+        states = targets.state_counts(session, target_id)
+        return Queues(
+            session.get_one(Target, target_id).double_percent,
+            states.get("waiting", 0),
+            teams.count(session, target_id, teams.awaiting(analyst)),
+            states.get("disputed", 0),
+        )
+
+
+def deck(
+    workspace: Workspace,
+    target_id: int,
+    analyst: str,
+    count: int,
+    skipped: bool = False,
+    seen: Seen = NOTHING,
+) -> Deck[Card]:
+    """First the texts that need this analyst as their second. Then the model's picks, among which
+    come the texts for two analysts: those are taken at random, or agreement would be that on hard texts.
+    """
+    dealer = Dealer(workspace, target_id, analyst, "skipped" if skipped else "next", seen)
+    with workspace.db.read() as session:
+        percent = session.get_one(Target, target_id).double_percent
+    ranked = suggestions.ranked(workspace, target_id, count, skipped, dealer.unavailable)
+    picks = {card.item.text_id: card for card in ranked}
+    order = list(picks)
+    if percent:
+        with workspace.db.read() as session:
+            most = dealer.enough(count)
+            seconds = teams.ids(session, target_id, teams.awaiting(analyst, skipped=skipped), most)
+            firsts = teams.ids(session, target_id, teams.unread(target_id, skipped=skipped), most)
+            firsts.sort(key=dealer.unavailable.__contains__)
+            order = [*seconds, *_mixed(firsts, order, percent, *teams.begun(session, target_id))]
+    dealt = dealer.deal(order, count)
+    with workspace.db.read() as session:
+        doubles = teams.items(session, target_id, [n for n in dealt if n not in picks])
+    cards = picks | {item.text_id: Card(item, "double") for item in doubles}
+    return Deck([cards[n] for n in dealt], dealer.withheld)
+
+
+def _mixed(firsts: list[int], picks: list[int], percent: int, for_two: int, for_one: int) -> list[int]:
+    """Keeps the texts for two at their share of all that the analysts have begun."""
+    order = []
+    while firsts and picks:
+        if 100 * for_two < percent * (for_two + for_one):
+            order.append(firsts.pop(0))
+            for_two += 1
+        else:
+            order.append(picks.pop(0))
+            for_one += 1
+    return [*order, *picks, *firsts]
+
+
+def to_settle(
+    workspace: Workspace, target_id: int, analyst: str, count: int, seen: Seen = NOTHING
+) -> Deck[Dispute]:
+    """Texts whose labels disagree, the audit's first."""
+    dealer = Dealer(workspace, target_id, analyst, "settle", seen)
+    disputed, most = TargetText.state == "disputed", dealer.enough(count)
+    with workspace.db.read() as session:
+        order = teams.ids(session, target_id, disputed & TargetText.audit, most)
+        order += teams.ids(session, target_id, disputed & ~TargetText.audit, most)
+    return Deck(_disputes(workspace, target_id, dealer.deal(order, count)), dealer.withheld)
+
+
+def settled(workspace: Workspace, target_id: int, count: int) -> list[Dispute]:
+    """With the labels from before."""
+    with workspace.db.read() as session:
+        text_ids = teams.ids(session, target_id, teams.settled(), count)
+    return _disputes(workspace, target_id, text_ids)
+
+
+def _disputes(workspace: Workspace, target_id: int, text_ids: list[int]) -> list[Dispute]:
+    with workspace.db.read() as session:
+        items = teams.items(session, target_id, text_ids)
+        histories = labels.histories(session, target_id, text_ids)
+        voices = [_voices(histories[item.text_id], item.label_id) for item in items]
+        notes = labels.notes(session, target_id, text_ids)
+    return [
+        Dispute(item, some, notes.get(item.text_id, {})) for item, some in zip(items, voices, strict=True)
+    ]
+
+
+def _voices(history: list[Past], before: int | None) -> list[Past]:
+    return resolve([event for event in in_force(history) if before is None or event.id < before]).labels()
+
+
+def _guidelines_version(session: Session, target_id: int) -> int:
+    return max(definition.version for definition in teams.guideline_versions(session, target_id).values())
+
+
+def rereading(workspace: Workspace, target_id: int, analyst: str) -> Rereading:
+    with workspace.db.read() as session:
+        version = _guidelines_version(session, target_id)
+        queued = session.get_one(Target, target_id).reread_before == version
+        older = teams.count(session, target_id, teams.to_reread(target_id, analyst, version))
+        return Rereading(version, queued, older)
+
+
+def queue_rereading(workspace: Workspace, target_id: int, wanted: bool = True) -> None:
+    """The older labels go on counting until they are read again."""
+    with workspace.db.write() as session:
+        version = _guidelines_version(session, target_id) if wanted else 0
+        session.get_one(Target, target_id).reread_before = version
+
+
+def to_reread(
+    workspace: Workspace, target_id: int, analyst: str, count: int, seen: Seen = NOTHING
+) -> Deck[Card]:
+    dealer = Dealer(workspace, target_id, analyst, "reread", seen)
+    with workspace.db.read() as session:
+        version = session.get_one(Target, target_id).reread_before
+        order = teams.ids(
+            session, target_id, teams.to_reread(target_id, analyst, version), dealer.enough(count)
+        )
+    dealt = dealer.deal(order, count)
+    with workspace.db.read() as session:
+        return Deck(
+            [Card(item, "reread") for item in teams.items(session, target_id, dealt)], dealer.withheld
+        )

@@ -1,0 +1,1 @@
+"""Training models, scoring texts with them, and inspecting them."""

@@ -1,0 +1,81 @@
+"""Having those texts read that the instant model learns from and the cache lacks, as after a restore."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from app.models import revisions, transfer
+from app.models.active import INSTANT_LABELS, models_of, untrained_key
+from app.services import activity
+from app.services.models import estimates
+from app.services.results import confidence
+from app.storage.workspace import Workspace
+from db.corpus import texts
+from db.modelling import sources
+from db.models import Definition, Job
+
+
+@dataclass(frozen=True)
+class Refill:
+    """A job that puts texts in the cache, and stores as `left` how many of them it could not."""
+
+    kind: str
+    key: str
+    params: dict[str, Any]
+    target_id: int
+    missing: int
+
+    @classmethod
+    def of_sources(cls, workspace: Workspace, definition: Definition, revision: str) -> "Refill":
+        target_id = definition.target_id
+        with workspace.db.read() as session:
+            key = f"borrow:{definition.id}:{sources.version(session, besides=target_id)}"
+        params = {"backbone": workspace.backbone, "target": target_id}
+        return cls("borrow", key, params, target_id, transfer.unread(workspace, revision, target_id))
+
+    def request(self, workspace: Workspace, *, again: bool = False, wait: float | None = None) -> Job:
+        """Unless asked `again`, a job that is done starts afresh only if the cache has lost texts since.
+        Otherwise one that is too small would be filled for ever."""
+        before = activity.find(workspace, self.key)
+        lost = bool(before and before.status == "done" and self.missing > before.state.get("left", 0))
+        return activity.request(
+            workspace, self.kind, self.key, self.params, self.target_id, again=again or lost, wait=wait
+        )
+
+
+def needed(workspace: Workspace, target_id: int) -> list[Refill]:
+    """For the target's labelled texts, and for those that it borrows. Empty: the cache lacks none."""
+    backbone, revision = workspace.backbone, revisions.current(workspace) or ""
+    with workspace.db.read() as session:
+        models = models_of(session, target_id, backbone)
+        items = confidence.evaluated(session, target_id).items + texts.labelled(
+            session, target_id, INSTANT_LABELS
+        )
+    bodies = {item.text_id: item.body for item in items}
+    found = workspace.cache.readings(revision, models.question, list(bodies.values())).found
+    lengths = [len(body) for body, held in zip(bodies.values(), found, strict=True) if not held]
+    refills = []
+    if lengths:
+        key = f"read:{untrained_key('zero-shot', models.definition, backbone)}:labelled"
+        params = {
+            "backbone": backbone,
+            "definition": models.definition.id,
+            "texts": list(bodies),
+            "ahead": 0,
+            "seconds": estimates.for_reading(workspace, len(lengths), sum(lengths)).seconds,
+        }
+        refills.append(Refill("read", key, params, target_id, len(lengths)))
+    if items and models.borrows:
+        refills.append(Refill.of_sources(workspace, models.definition, revision))
+    return [refill for refill in refills if refill.missing]
+
+
+def caution(refills: Sequence[Refill]) -> str:
+    """What the page and the report say meanwhile. Empty if no text is missing."""
+    if not refills:
+        return ""
+    return (
+        f"The cache lacks {sum(refill.missing for refill in refills):,} of the texts that the instant model "
+        "learns from, which is usual after a restore or an import. Until they are read, that model's "
+        "scores, the learning curve and the second look are missing or incomplete."
+    )

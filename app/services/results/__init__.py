@@ -1,0 +1,1 @@
+"""Shares, model quality, reports and exports."""

@@ -1,0 +1,208 @@
+"""Every row with its stance, or every label event, written to a file."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from app.errors import UserError
+from app.files.exports import history, own_columns
+from app.files.exports.export import FORMATS, ExportRow, export_format, write_export
+from app.files.exports.writers import WRITERS
+from app.files.replacing import replacing
+from app.files.tools.known import TOOLS
+from app.files.tools.task import OFF_TOPIC, Given
+from app.files.tools.writing import LabelledRow, write_tasks
+from app.models.active import models_of
+from app.services.corpus.groups import name_of
+from app.services.results import confidence
+from app.storage.workspace import Workspace
+from db.corpus import groups, rows
+from db.corpus.targets import excluded_count, state_counts
+from db.engine.batches import batches
+from db.labelling import exports
+from db.modelling import predictions
+from stance_engine.evaluation.calibration import Calibration
+
+_BATCH = 500
+_Batch = list[tuple[int, ExportRow]]  # each with its target's id
+
+
+# Why a row has no stance, and what gives it one.
+_BLANK = {
+    "unscored": "that no model has scored yet (score them on Results, or with `stancelab predict`)",
+    "disputed": "whose labels disagree",
+    "rejected": "whose pseudo-label was rejected (label them on the Label page)",
+    "excluded": "excluded",
+    "empty": "with no text",
+}
+
+
+@dataclass(frozen=True)
+class Exported:
+    rows: int
+    blank: Counter[str]  # by the reason; a wide export's row counts once for each target
+    unsettled_texts: int
+    excluded: int = 0
+
+    @property
+    def cautions(self) -> list[str]:
+        said = []
+        if self.blank:
+            reasons = "; ".join(
+                f"{self.blank[why]:,} {words}" for why, words in _BLANK.items() if self.blank[why]
+            )
+            said.append(f"With no stance: {self.blank.total():,}. Of those, {reasons}.")
+        if self.excluded:
+            said.append(f"Excluded, and marked in the column stancelab_excluded: {self.excluded:,}.")
+        if self.unsettled_texts:
+            said.append(f"Texts whose labels disagree, and are yet to be settled: {self.unsettled_texts:,}.")
+        return said
+
+
+def _status(row: Any) -> str:
+    """What people made of the row that its stance does not show."""
+    if row.off_topic:
+        return "off-topic"
+    if row.source in ("analyst", "reviewed") and row.state != "disputed":
+        return "waiting" if row.state == "waiting" else ""
+    return "disputed" if row.state == "disputed" else "rejected" if row.rejected else ""
+
+
+def _why_blank(row: Any) -> str:
+    return "excluded" if row.exclusion_id else (_status(row) or "unscored") if row.body else "empty"
+
+
+def _speakers(session: Session, workspace: Workspace, target_ids: list[int]) -> dict[int, int | None]:
+    found = {
+        target_id: models_of(session, target_id, workspace.backbone).active_run for target_id in target_ids
+    }
+    return {target_id: run.id if run else None for target_id, run in found.items()}
+
+
+def export(
+    workspace: Workspace,
+    path: Path,
+    targets: dict[int, str],
+    *,
+    wide: bool = False,
+    format: str | None = None,
+    details: bool = False,
+) -> Exported:
+    """`details` adds each row's group, language and status. Excluded rows, if any, are always marked."""
+    format = export_format(path, format)
+    if wide and format in TOOLS:
+        raise UserError(f"{TOOLS[format].name} takes a task for each row and target. Leave out --wide.")
+    with workspace.db.read() as session:
+        speakers = _speakers(session, workspace, list(targets))
+    calibrations = {
+        target: confidence.calibration(workspace, target, run) for target, run in speakers.items()
+    }
+    blank: Counter[str] = Counter()
+
+    def converted(outcomes: Iterator[Any]) -> Iterator[_Batch]:
+        for batch in batches(outcomes, _BATCH):
+            blank.update(_why_blank(row) for row in batch if row.stance is None)
+            probabilities = _calibrated(batch, calibrations)
+            yield [
+                (row.target_id, _row(row, targets[row.target_id], probabilities.get(n), added.of(row)))
+                for n, row in enumerate(batch)
+            ]
+
+    with workspace.db.read() as session:
+        added = _Details(session, targets, wanted=details, wide=wide)
+        found = converted(predictions.outcomes(session, speakers))
+        extra_columns = [*rows.extra_columns(session, list(targets)), *added.columns]
+        if format in TOOLS:
+            written = write_tasks(path, TOOLS[format], _with_labels(session, found), extra_columns)
+        else:
+            written = write_export(
+                path,
+                (row for batch in found for _, row in batch),
+                format=format,
+                extra_columns=extra_columns,
+                wide_targets=list(targets.values()) if wide else None,
+            )
+        unsettled = sum(state_counts(session, target_id).get("disputed", 0) for target_id in targets)
+    return Exported(written, blank, unsettled, added.excluded)
+
+
+class _Details:
+    """The cells that say what group a row is in, its language, its status, and whether it is excluded."""
+
+    def __init__(self, session: Session, targets: dict[int, str], *, wanted: bool, wide: bool) -> None:
+        self.excluded = sum(excluded_count(session, target_id) for target_id in targets)
+        self.columns = own_columns.DETAILS if wanted else (own_columns.EXCLUDED,) * bool(self.excluded)
+        self._groups = {target_id: groups.sizes(session, target_id) for target_id in targets if wanted}
+        self._whose = {target_id: f"{name}: " * wide for target_id, name in targets.items()}
+        self._marks = targets if wide else dict.fromkeys(targets, "yes")
+
+    def of(self, row: Any) -> dict[str, str]:
+        cells = {own_columns.EXCLUDED: self._marks[row.target_id]} if row.exclusion_id else {}
+        if not self._groups:
+            return cells
+        name, size = self._groups[row.target_id].get(row.group_id, (row.group_name, 1))
+        return cells | {
+            own_columns.GROUP: name_of(row.group_id, name) if row.group_id else name,
+            own_columns.GROUP_SIZE: "" if row.exclusion_id else str(size),
+            own_columns.LANGUAGE: row.language,
+            own_columns.STATUS: (status := _status(row)) and self._whose[row.target_id] + status,
+        }
+
+
+def _calibrated(batch: list[Any], calibrations: dict[int, Calibration]) -> dict[int, list[float]]:
+    """The probabilities of the rows that have any, by their place in the batch."""
+    raw: dict[int, dict[int, list[float]]] = defaultdict(dict)
+    for place, row in enumerate(batch):
+        if row.model is not None:
+            raw[row.target_id][place] = [row.p_favor, row.p_against, row.p_none]
+    return {
+        place: probabilities
+        for target_id, own in raw.items()
+        for place, probabilities in zip(
+            own, calibrations[target_id].apply(list(own.values())).tolist(), strict=True
+        )
+    }
+
+
+def _row(row: Any, target: str, probabilities: list[float] | None, details: dict[str, str]) -> ExportRow:
+    extra = row.extra | details
+    return ExportRow(
+        row.row_id, row.file_id, target, row.body, row.stance, row.source, probabilities, row.model, extra
+    )
+
+
+def _with_labels(session: Session, found: Iterator[_Batch]) -> Iterator[LabelledRow]:
+    voices = exports.Voices(session)
+    for batch in found:
+        standing = voices.of([(target_id, row.row) for target_id, row in batch])
+        for (_, row), (context, labels) in zip(batch, standing, strict=True):
+            given = [Given(e.analyst, OFF_TOPIC if e.off_topic else str(e.stance), e.source) for e in labels]
+            yield LabelledRow(row, context, given)
+
+
+def export_history(
+    workspace: Workspace, path: Path, targets: dict[int, str], format: str | None = None
+) -> int:
+    """Write every label event, oldest first, and return how many there were."""
+    format = export_format(path, format)
+    if format not in FORMATS:
+        raise UserError(f"The label history is a table. Choose one of {', '.join(FORMATS)}.")
+    with workspace.db.read() as session, replacing(path) as draft:
+        events = (_event(event, targets[event.target_id]) for event in exports.events(session, targets))
+        return WRITERS[format](draft, list(history.COLUMNS), events)
+
+
+def _event(event: Any, target: str) -> list[Any]:
+    cells = event._asdict() | {
+        "event": event.id,
+        "time": f"{event.created_at.isoformat(timespec='milliseconds')}Z",
+        "target": target,
+        "id": event.file_id,
+        "text": event.body,
+        "undoes": event.undoes_id,
+    }
+    return [None if cells[column] == "" else cells[column] for column in history.COLUMNS]

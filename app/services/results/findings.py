@@ -1,0 +1,240 @@
+"""Figures in words, said the same way by the Results page, the report and the command line."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from app.services.results.breakdowns import Group
+from app.services.results.confidence import trained_elsewhere
+from app.services.results.quality import Quality
+from app.services.results.shares import Shares
+from db.models import Run
+from stance_engine.prevalence.intervals import Interval
+from stance_engine.prevalence.shares import FEWEST_FOR_MODEL, Estimate
+from stance_engine.question import STANCES
+from stance_engine.text.language import name_of
+
+LARGEST_CAMPAIGNS = (
+    "The largest campaigns, with each row's label or else the model's prediction. These are not corrected."
+)
+
+_FEWEST_LABELS = 10
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def span(interval: Interval) -> str:
+    return f"{percent(interval.low)} to {percent(interval.high)}"
+
+
+def rows(count: int, kind: str = "") -> str:
+    return " ".join(f"{count:,} {kind} row{'' if count == 1 else 's'}".split())
+
+
+def named(run: Run) -> str:
+    return run.name if run.trained else f"the {run.name} model"
+
+
+def listed(words: Sequence[str]) -> str:
+    return ", and ".join(words)
+
+
+def grouping(shares: Shares) -> str:
+    return (
+        f"The {shares.whole.rows:,} rows make {shares.whole.groups:,} campaigns and lone texts. "
+        "A campaign is a form letter, a repost, or a group that the file names."
+    )
+
+
+def scope(shares: Shares) -> str:
+    """Empty if nothing is excluded."""
+    rules = [f"{rows(rule.rows)} {rule.words}" for rule in shares.exclusions if rule.rows]
+    return f"Excluded, and in no share: {listed(rules)}." if rules else ""
+
+
+def basis(shares: Shares) -> str:
+    """What the figures rest on."""
+    found, run = shares.corrected(), shares.predictor.run
+    if shares.exclusions and not shares.whole.rows:
+        return "Every row is excluded. Bring some back on the Targets page."
+    if shares.audit is None or found is None:
+        if shares.raw is None:
+            return "No row has a stance yet, from an analyst or a model."
+        said = "This is a raw count, uncorrected for the model's errors. It can be tens of points off."
+        return f"{said} {_why_raw(shares)}"
+    said = f"Corrected by an audit of {rows(found.labels)}, drawn at random from {shares.frame.size.rows:,}."
+    if shares.oversampled:
+        said += f" It oversampled {listed(shares.oversampled)}."
+    if shares.oversampled or shares.per_group:
+        said += f" Weighted{' per campaign' * shares.per_group}, its rows are worth {found.effective:,.0f}."
+    if run is None or not found.weight:
+        return f"{said} The intervals rest on the audit alone, as {_why_alone(shares, found)}."
+    predictions = f"The predictions of {named(run)}"
+    if shares.predictor.part:
+        predictions += ", on the texts that it has read so far,"
+    if (narrowing := shares.narrowing()) < 0.005:
+        return f"{said} {predictions} do not narrow the intervals."
+    return f"{said} {predictions} make the intervals {narrowing:.0%} narrower."
+
+
+def _why_raw(shares: Shares) -> str:
+    if shares.audit is None:
+        return "An audit of a random sample corrects it."
+    if shares.estimate() is None and shares.waiting:
+        return "The audit corrects it once the rows that were drawn first are labelled."
+    if shares.estimate() is None:
+        return "The audit has no label yet" + (" on a row in scope." if shares.exclusions else ".")
+    return (
+        "Per campaign, the audit's labels are worth too few to correct it. "
+        "Audit more rows, and have the audit oversample lone texts."
+    )
+
+
+def _why_alone(shares: Shares, found: Estimate) -> str:
+    rest = shares.predictor.rest
+    if found.effective < FEWEST_FOR_MODEL:
+        return f"a model can help only once the labels are worth {FEWEST_FOR_MODEL}"
+    if rest is None:
+        return "no model has scored the audited rows and a fair part of the rest without seeing their labels"
+    return "the model's predictions add nothing to it" if rest.count else "it holds every row"
+
+
+def partly_read(shares: Shares) -> str:
+    """Empty once every text is read."""
+    if not shares.count.expected or shares.models.active_run is None:
+        return ""
+    return (
+        f"The raw count is estimated from the {percent(shares.count.read)} of the texts that "
+        f"{named(shares.models.active_run)} has read so far."
+    )
+
+
+def raw(shares: Shares, stance: int) -> str:
+    expected = shares.count.expected
+    if expected:
+        return f"{percent(expected[stance].value)} ({span(expected[stance])})"
+    return percent(shares.raw[stance]) if shares.raw else ""
+
+
+def edits(shares: Shares) -> str:
+    """What became of the audit's labels after they were given. Empty if nothing did."""
+    changes = Counter((row.changed_from, row.stance) for row in shares.sample if row.changed_from)
+    each = [f"{count:,} from {old} to {new or 'no label'}" for (old, new), count in changes.most_common()]
+    if not each:
+        return ""
+    return (
+        f"After the audit had labelled them, {rows(changes.total())} had the label changed, possibly with "
+        f"the results or a model's view in sight: {', '.join(each)}. The shares use the changed labels."
+    )
+
+
+def cautions(shares: Shares) -> list[str]:
+    """What a reader must know before quoting the figures."""
+    found, said = shares.corrected(), [scope(shares), edits(shares)]
+    if note := partly_read(shares):
+        said.append(f"{note} Its range allows for the unread texts, and not for the model's errors.")
+    if found:
+        said += _about_the_audit(shares, found)
+    if shares.waiting:
+        said.append(
+            f"The audit's labels on {shares.waiting:,} more text{'s' * (shares.waiting > 1)} will count once "
+            "the rows drawn before them are answered."
+        )
+    if shares.audit and shares.later_rows:
+        said.append(
+            f"The corrected shares leave out {rows(shares.later_rows)} that the audit was not drawn from, "
+            "such as later imports and rows that were brought back. The raw count includes them."
+        )
+    if shares.raw and not shares.count.expected and (missing := shares.tally[None, None]):
+        said.append(f"The raw count leaves out {rows(missing)} with no stance.")
+    return list(filter(None, said))
+
+
+def _about_the_audit(shares: Shares, found: Estimate) -> list[str]:
+    said, held = [], {row.stance for row in shares.sample}
+    absent = {
+        stance: share for stance, share in zip(STANCES, found.shares, strict=True) if stance not in held
+    }
+    if found.labels < FEWEST_FOR_MODEL:
+        said.append(f"The audit has only {rows(found.labels, 'labelled')}, so the intervals are wide.")
+    if len(absent) == 2:
+        [only] = held - {None}
+        said.append(
+            f"Every settled audit row is “{only}”. That does not make the other stances absent: "
+            f"each could still hold up to {max(share.high for share in absent.values()):.0%} of the rows."
+        )
+    elif absent:
+        [(stance, share)] = absent.items()
+        said.append(f"No audited row is “{stance}”. Its share could still be up to {share.high:.0%}.")
+    for state, cure in (("skipped", "labelled"), ("disputed", "settled")):
+        if count := sum(row.state == state for row in shares.sample):
+            said.append(
+                f"The audit has {rows(count, state)}. Such a row could hold any stance, "
+                f"so it widens the intervals until it is {cure}."
+            )
+    trained, run = shares.models.trained, shares.predictor.run
+    if trained and run and run.id != trained.id and shares.predictor.better != trained.name:
+        why = "may have learned from" if trained_elsewhere(trained) else "learned from too many of"
+        said.append(f"{trained.name} {why} these rows, so {named(run)} helps to correct their shares.")
+    return said
+
+
+def bracketed(interval: Interval, unit: str = "%") -> str:
+    value, low, high = (f"{100 * end:.0f}{unit}" for end in interval)
+    return f"{value} ({low} to {high})"
+
+
+def of_group(group: Group, stance: int) -> str:
+    if group.corrected:
+        return bracketed(group.corrected.shares[stance])
+    return "too few audited" + (f"; raw {group.raw[stance]:.0%}" if group.raw else "")
+
+
+def judged_on(one: Quality) -> str:
+    labels = "audit labels" if one.evaluated.audit else "analysts' labels"
+    said = f"Each model is scored only on {labels} that it never saw, on the text or on a near copy."
+    if one.evaluated.weights is not None:
+        said += " Oversampled rows are weighted down, here and in the counts of errors."
+    return f"{said} In brackets, 95% intervals."
+
+
+def _scores(one: Quality) -> dict[str, object]:
+    return {
+        "Labels": one.scores.count,
+        "Accuracy": bracketed(one.margins.accuracy),
+        "F1, all three": bracketed(one.margins.macro_f1, ""),
+        "F1, favor and against": bracketed(one.margins.favg, ""),
+        "Trust": "rough" if one.doubts else "sound",
+    }
+
+
+def model_scores(models: Collection[Quality]) -> list[dict[str, object]]:
+    table = [{"Model": one.model, **_scores(one)} for one in models]
+    if any(one.per_campaign for one in models):
+        for line, one in zip(table, models, strict=True):
+            line["Accuracy per campaign"] = bracketed(one.per_campaign or one.margins.accuracy)
+    return table
+
+
+def language_scores(model: Quality) -> list[dict[str, object]]:
+    """Empty if the labels are all in one."""
+    found = model.by_language()
+    too_few = dict.fromkeys(_scores(model), "") | {"Trust": "too few labels"}
+    return [
+        {"Language": name_of(code)}
+        | (_scores(one) if one.scores.count >= _FEWEST_LABELS else too_few | {"Labels": one.scores.count})
+        for code, one in found.items()
+        if len(found) > 1
+    ]
+
+
+def stance_scores(one: Quality) -> list[dict[str, object]]:
+    return [
+        {
+            "Stance": stance,
+            "Found (recall)": bracketed(recall) if recall else "no such label",
+            "Right when said (precision)": bracketed(precision) if precision else "never said",
+        }
+        for stance, recall, precision in zip(STANCES, one.margins.recall, one.margins.precision, strict=True)
+    ]

@@ -1,0 +1,198 @@
+"""The methods paragraph of a report: what someone needs to judge the figures, or to get them again."""
+
+from importlib.metadata import version
+
+from sqlalchemy.orm import Session
+
+from app.models import distilled
+from app.models.active import question_of
+from app.services.models import training
+from app.services.results.confidence import trained_elsewhere
+from app.services.results.findings import edits, listed, named, rows
+from app.services.results.raw_count import SOURCES
+from app.services.results.shares import Shares
+from db.corpus import groups, targets, texts
+from db.modelling import predictions, runs, text_weights
+from db.models import Run, Target
+from stance_engine.models import scores
+from stance_engine.question import STANCES
+
+_NAMES = {
+    "zero-shot": "a zero-shot entailment model",
+    "instant": "the instant model, a ridge regression that corrects a zero-shot entailment model,",
+}
+_GROUPINGS = {
+    "file": "Rows were grouped as the file names them, and otherwise as near copies by MinHash.",
+    "likeness": "Rows were grouped as near copies by MinHash.",
+    "none": "Only exact copies were grouped.",
+}
+
+
+def paragraph(session: Session, shares: Shares) -> str:
+    said = [
+        *_labels(session, shares),
+        *_model(session, shares),
+        *_audit(shares),
+        *_per_group(session, shares),
+    ]
+    return " ".join([*said, f"Software: Stancelab {version('stancelab')}."])
+
+
+def _labels(session: Session, shares: Shares) -> list[str]:
+    definition = shares.models.definition
+    every = targets.row_count(session, definition.target_id)
+    distinct, _ = texts.size(session, definition.target_id)
+    analyst, reviewed, model = (sum(shares.tally[stance, source] for stance in STANCES) for source in SOURCES)
+    return [
+        f"Stance towards “{definition.name}” (version {definition.version} of its definition) was coded as "
+        f"favor, against or none in {rows(every)}, which hold {distinct:,} distinct texts.",
+        *_scope(shares),
+        "A repeated text counts once for each row.",
+        f"The raw count takes {rows(analyst)} from analysts' labels, {reviewed:,} from reviewed "
+        f"pseudo-labels and {model:,} from a model.",
+        *_partly_read(shares),
+    ]
+
+
+def _scope(shares: Shares) -> list[str]:
+    return [
+        f"Excluded: {rows(rule.rows)} {rule.words} ({rule.analyst}, {rule.created_at.date()})."
+        for rule in shares.exclusions
+        if rule.rows
+    ]
+
+
+def _partly_read(shares: Shares) -> list[str]:
+    if not shares.count.expected:
+        return []
+    return [
+        f"The model had read {shares.count.read:.1%} of the texts, in a fixed random order. The rest was "
+        "estimated from those before the first unread one, each weighted by its rows, with the most repeated "
+        "texts counted apart."
+    ]
+
+
+def _per_group(session: Session, shares: Shares) -> list[str]:
+    if not shares.grouped:
+        return []
+    target_id = shares.models.definition.target_id
+    count, inside = groups.count(session, target_id)
+    return [
+        f"Per campaign, each of {count:,} campaigns ({rows(inside)}) and {shares.whole.groups - count:,} "
+        "lone texts counts once, and a campaign's rows have equal parts in its one vote.",
+        _GROUPINGS[session.get_one(Target, target_id).grouping],
+    ]
+
+
+def _model(session: Session, shares: Shares) -> list[str]:
+    run, definition = shares.models.active_run, shares.models.definition
+    if run is None:
+        return []
+    used = runs.definitions(session, run.id)
+    favor, against = question_of(used.get(definition.target_id, definition)).hypotheses
+    revision = f" (revision {run.revision})" if run.revision else ""
+    kind = _NAMES.get(run.name.removesuffix("+transfer"), f"{run.name}, trained by {run.method.upper()}")
+    if run.method == distilled.METHOD:
+        kind = f"{run.name}, a student of {run.settings['teachers'][str(definition.target_id)]},"
+    said = [
+        f"That was {kind} on the backbone {run.backbone}{revision}.",
+        f"Its two hypotheses were “{favor}” and “{against}”",
+    ]
+    if run.method == distilled.METHOD:
+        return said + _distilled(session, run, definition.target_id)
+    if run.job and trained_elsewhere(run):
+        said.append(f"It was trained elsewhere, and came from the file {run.job.params['file']}.")
+    else:
+        said += _learned(session, run, list(used))
+    settings = {"ridge": scores.RIDGE} if run.method == "instant" else run.settings
+    if settings:
+        said.append(f"Its settings: {', '.join(f'{name} {value}' for name, value in settings.items())}.")
+    if not run.trained:
+        said.append("It draws no random numbers.")
+    return said
+
+
+def _distilled(session: Session, run: Run, target_id: int) -> list[str]:
+    held_out = run.settings["exams"][str(target_id)]
+    scored, passed = (
+        predictions.count(session, run.id, target_id),
+        text_weights.passed_on(session, run.id, target_id),
+    )
+    seen = len(texts.seen_by(session, run.id, target_id))
+    teacher = (
+        "was trained elsewhere" if trained_elsewhere(run) else f"had learned from {seen:,} labelled texts"
+    )
+    return [
+        f"It learned from up to {run.settings['lesson']:,} of its teacher's answers, with seed "
+        f"{run.settings['seed']}.",
+        f"The teacher, on the backbone {run.settings['teacher_backbone']}, {teacher}.",
+        f"The teacher answered {passed:,} of the {scored:,} scored texts: those of the distillation set, "
+        f"and those on which the student's first stance led its second by less than "
+        f"{held_out['threshold']:.2f}.",
+        "The audit corrects the two as one model.",
+    ]
+
+
+def _learned(session: Session, run: Run, target_ids: list[int]) -> list[str]:
+    lent = sum(count for _, count in training.sources_of(run))
+    own, said = runs.label_count(session, run.id, target_ids), []
+    trained_on = len(target_ids)
+    if own > 0:
+        said.append(
+            f"It learned from {own:,} labelled texts{f' of {trained_on} targets' * (trained_on > 1)}."
+        )
+    if lent := lent or run.settings.get("borrowed", 0):
+        said.append(f"It drew on {lent:,} labelled texts of other targets.")
+    if fecl_id := run.settings.get("version", [0, 0])[1]:
+        said.append(f"It corrected the answers of {session.get_one(Run, fecl_id).name}, trained by FECL.")
+    return said
+
+
+def _audit(shares: Shares) -> list[str]:
+    audit, found, run = shares.audit, shares.corrected(), shares.predictor.run
+    if audit is None or found is None:
+        why = "The audit is unfinished" if shares.waiting else "No audit was labelled"
+        return [f"{why}, so the shares are uncorrected and have no intervals."]
+    kind = "random" if shares.oversampled else "simple random"
+    said = [
+        f"The audit is a {kind} sample of {len(shares.sample):,} of {rows(int(shares.frame.size.rows))}, "
+        f"{'first ' * bool(edits(shares))}labelled with no suggestion showing.",
+        f"It began with the rows of {audit.file}, declared to be a simple random sample; any more were"
+        if audit.file
+        else "It was",
+        f"drawn with seed {audit.seed} ({audit.created_at.date()}).",
+    ]
+    if settled := sum(row.settled for row in shares.sample):
+        said.append(
+            f"Where analysts had disagreed, on {rows(settled)}, the stance is the one that they settled."
+        )
+    said += filter(None, [edits(shares)])
+    if audit.rows > shares.frame.size.rows:
+        said.append("Drawn rows that were excluded later were dropped, which leaves a sample of the others.")
+    if shares.oversampled:
+        said.append(
+            f"It oversampled {listed(shares.oversampled)}, by successive sampling at unequal rates. In the "
+            "shares, scores and calibration, each row was weighted by one over its chance of being drawn. "
+            f"The labelled rows are worth {found.effective:,.0f} of equal weight (Kish's effective size)."
+        )
+    if run and found.weight:
+        said += [
+            "Shares were estimated by prediction-powered inference with power tuning (Angelopoulos, Duchi "
+            f"and Zrnic 2023; λ = {found.weight:.2f}), from the probabilities of {named(run)}.",
+            "Each audited text was predicted by a fit without its own label."
+            if run.method == "instant"
+            else "No prediction counted for a text whose label the model had seen.",
+            "The 95% intervals are Wilson score intervals at the effective sample size,",
+        ]
+    elif shares.oversampled:
+        said.append(
+            "Shares are weighted proportions. The 95% intervals are Wilson score intervals at that size,"
+        )
+    else:
+        said.append("Shares are the audit's own proportions. The 95% intervals are Wilson score intervals,")
+    said.append("with no finite-population correction. They cover sampling error, not errors in the labels.")
+    if found.weight and shares.predictor.part:
+        said.append("They allow for the mean prediction's being known only from the texts read so far.")
+    if found.unknown:
+        said.append(f"They allow any stance for the audit's {rows(found.unknown, 'skipped or disputed')}.")
+    return said

@@ -1,0 +1,195 @@
+"""Which model's predictions may narrow an audit's intervals, and how much of the corpus they cover.
+
+The correction compares predictions on the audited rows with those on the rest. That is fair only if the model
+treats both alike: it has not learned the answers of either, and has read the audited rows and a fair
+sample of the rest.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from sqlalchemy.orm import Session
+
+from app.models import distilled
+from app.models.active import TargetModels, instant_version, untrained_key
+from app.services import activity
+from app.services.models import estimates, scoring
+from app.services.results.confidence import Memory, trained_elsewhere
+from app.storage.workspace import Workspace
+from db.corpus import texts
+from db.labelling.audits import Drawn
+from db.modelling import predictions, runs, text_weights, totals
+from db.modelling.text_weights import Portion, Size
+from db.modelling.totals import Sums, Totals
+from db.models import Job, Run
+from stance_engine.prevalence.partly_read import MOST_SAMPLED, PartlyRead, Texts, large_from
+from stance_engine.prevalence.shares import Moments
+
+# A run's own training texts are left out of the comparison. Past this part of either side, the run is.
+_MOST_SEEN = 0.1
+
+
+def probabilities_of(found: Sequence[Portion]) -> np.ndarray:
+    """NaN for a text that is unread."""
+    return np.array([(one.p_favor, one.p_against, one.p_none) for one in found], float).reshape(-1, 3)
+
+
+def sizes_of(found: Sequence[Portion]) -> np.ndarray:
+    """A line of rows and a line of groups."""
+    return np.array([[one.rows for one in found], [one.groups for one in found]], float)
+
+
+class ReadPart:
+    """`texts` has the start of the fixed order, and then the texts that are counted apart."""
+
+    def __init__(self, session: Session, run: Run, target_id: int) -> None:
+        limit = large_from(int(text_weights.whole(session, target_id).rows))
+        # A student's first texts have its teacher's answers, and so are no sample of its own.
+        set_size = run.settings.get("lesson", 0)
+        start = text_weights.first(session, run.id, target_id, set_size + MOST_SAMPLED)
+        taught, first = (
+            [one for one in some if one.rows < limit] for some in (start[:set_size], start[set_size:])
+        )
+        apart = taught + text_weights.repeated(session, run.id, target_id, limit)
+        self.texts = first + apart
+        self._probabilities, self._apart = (
+            probabilities_of(self.texts),
+            np.arange(len(self.texts)) >= len(first),
+        )
+        self._others = texts.size(session, target_id)[0] - len(apart)
+        self._most_rows = text_weights.most_rows(session, target_id, limit)
+
+    def counting(self, sizes: np.ndarray, total: float, *, per_group: bool = False) -> PartlyRead:
+        """Of a whole of this `total`, in which each of `texts` has one of `sizes`."""
+        every, largest = Texts(self._probabilities, sizes), 1 if per_group else self._most_rows
+        return PartlyRead(every.only(~self._apart), every.only(self._apart), self._others, total, largest)
+
+    def of_rows(self, text_ids: np.ndarray) -> PartlyRead:
+        """Of some rows, each given by its text."""
+        ids = [one.text_id for one in self.texts]
+        sizes = np.bincount(text_ids, minlength=max(ids, default=0) + 1)[ids]
+        return self.counting(sizes.astype(float), len(text_ids))
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The rows in scope that an audit covers."""
+
+    size: Size
+    later: dict[int, Size]  # what it does not cover, by text
+
+    def sizes(self, found: Sequence[Portion]) -> np.ndarray:
+        uncovered = np.reshape([self.later.get(one.text_id, (0, 0)) for one in found], (-1, 2)).T
+        return (sizes_of(found) - uncovered).round(9).clip(0)
+
+
+@dataclass(frozen=True)
+class Predictor:
+    run: Run | None = None  # None: the audit stands alone
+    probabilities: np.ndarray | None = None  # for the audit's rows; NaN for a text that is left out
+    frames: Sequence[Moments] = ()  # of all the covered rows that are not left out: per row, and per group
+    left_out: set[int] = field(default_factory=set)
+    part: ReadPart | None = None  # None: it has read them all
+    better: str | None = None  # a model that would serve instead, once it has scored every row
+
+    @property
+    def rest(self) -> Moments | None:
+        """The rows outside a simple random audit."""
+        if self.probabilities is None:
+            return None
+        known = self.probabilities[~np.isnan(self.probabilities[:, 0])]
+        return self.frames[0] if self.part else self.frames[0] - Moments.of(known)
+
+
+def choose(
+    session: Session, models: TargetModels, frame: Frame, sample: list[Drawn], every: Mapping[int, Totals]
+) -> Predictor:
+    """The first of the active model, instant and zero-shot that is fair and has scored every row, or else
+    the first that has read enough."""
+    target_id, better, partly = models.definition.target_id, None, None
+    audited = texts.by_id(session, target_id, {row.text_id for row in sample})
+    candidates = (
+        [(models.trained.name, models.trained)]
+        if models.trained and not trained_elsewhere(models.trained)
+        else []
+    )
+    untrained = [("instant", models.instant), ("zero-shot", models.zero_shot)]
+    for name, run in candidates + untrained[models.method == "zero-shot" :]:
+        if run is None:
+            better = better or name
+            continue
+        memory = Memory(session, run, target_id)
+        seen = memory.text_ids
+        if len(seen & audited.keys()) > _MOST_SEEN * len(sample) or any(
+            map(memory.saw_words, audited.values())
+        ):
+            continue
+        known = text_weights.of_texts(session, run.id, target_id, seen)
+        if np.count_nonzero(frame.sizes(known)[0]) > _MOST_SEEN * frame.size.rows:
+            continue
+        guesses = predictions.get(session, run.id, target_id, audited.keys() - seen)
+        probabilities = np.array([guesses.get(row.text_id, [np.nan] * 3) for row in sample]).reshape(-1, 3)
+        if frames := _read_whole(session, run, target_id, frame, every[run.id], known):
+            return Predictor(run, probabilities, frames, seen, None, better)
+        better = better or name
+        # Half way through a pass, the instant model's predictions may come from two different fits.
+        if partly is None and name != "instant" and guesses.keys() == audited.keys() - seen:
+            part = ReadPart(session, run, target_id)
+            if frames := _read_in_part(part, frame, known):
+                partly = Predictor(run, probabilities, frames, seen, part)
+    return replace(partly or Predictor(), better=better)
+
+
+def _read_whole(
+    session: Session, run: Run, target_id: int, frame: Frame, every: Totals, known: list[Portion]
+) -> list[Moments]:
+    """Empty unless the run has scored every row of the frame."""
+    frames = [_moments(one) for one in every.units]
+    if frame.later:
+        later = totals.uncovered(session, run.id, target_id)
+        frames = [one - _moments(other) for one, other in zip(frames, later.units, strict=True)]
+    if frames[0].count < frame.size.rows:
+        return []
+    probabilities = np.nan_to_num(probabilities_of(known))
+    return [
+        one - Moments.of(probabilities, sizes) for one, sizes in zip(frames, frame.sizes(known), strict=True)
+    ]
+
+
+def _read_in_part(part: ReadPart, frame: Frame, known: list[Portion]) -> list[Moments]:
+    """Empty unless the run has read enough."""
+    seen = {one.text_id for one in known}
+    sizes = frame.sizes(part.texts) * [one.text_id not in seen for one in part.texts]
+    rests = np.subtract(frame.size, frame.sizes(known).sum(1))
+    found = [part.counting(sizes[unit], rests[unit], per_group=bool(unit)).moments() for unit in (0, 1)]
+    return [one for one in found if one] if all(found) else []
+
+
+def _moments(found: Sums) -> Moments:
+    return Moments(sum(found.guesses), np.array(found.sums), np.reshape(found.products, (3, 3)))
+
+
+def stand_in(workspace: Workspace, chosen: Predictor, active: scoring.Coverage) -> scoring.Coverage | None:
+    """The scoring that lets the instant model serve, where the active run cannot. None: none is needed."""
+    if not active.models.trained or chosen.better not in ("instant", "zero-shot"):
+        return None
+    models, backbone = replace(active.models, trained=None, method="instant"), workspace.backbone
+    target_id = models.definition.target_id
+    with workspace.db.read() as session:
+        unread, mean = estimates.unread(session, target_id, backbone)
+        version = instant_version(session, models, backbone)
+    active_run = untrained_key("instant", models.definition, backbone)
+    return replace(
+        active,
+        models=models,
+        estimate=estimates.for_reading(workspace, unread, unread * mean),
+        key=scoring.job_key(target_id, active_run, active.corpus, version),
+    )
+
+
+def student_at_work(workspace: Workspace, target_id: int) -> Job | None:
+    """The job of a student that is about to score the target's rows, and so spare the full model its pass."""
+    with workspace.db.read() as session:
+        found = [run.job for run in runs.history(session, target_id) if run.method == distilled.METHOD]
+    return next((job for job in found if job and job.status in activity.ACTIVE), None)

@@ -1,0 +1,208 @@
+"""How well each model does on analysts' labels that it never saw, and whether more labels would help."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from app.models.active import INSTANT_LABELS, models_of
+from app.services.labels.suggestions import Read, read_so_far
+from app.services.results import confidence
+from app.services.results.confidence import EvaluationSet, stances_of
+from app.storage.workspace import Workspace
+from db.corpus import texts
+from db.corpus.texts import Item
+from db.modelling import runs
+from stance_engine.evaluation import calibration, diagnostics
+from stance_engine.evaluation.diagnostics import Curve
+from stance_engine.evaluation.metrics import Margins, Scores, margins, score
+from stance_engine.prevalence.intervals import Interval, effective_size
+
+FEW_LABELS = 50
+_PLOT_BINS, _FEWEST_IN_BIN = 5, 5
+# A doubling of the labels that adds less accuracy than this is not worth the work.
+_WORTHWHILE = 0.02
+_DECISIVE = 0.2
+
+
+@dataclass(frozen=True)
+class Quality:
+    model: str
+    method: str
+    evaluated: EvaluationSet
+    probabilities: np.ndarray
+    elsewhere: bool = False  # it came from a file
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        return stances_of(self.evaluated.items)
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        """Why the scores are rough; empty if they are not."""
+        items, weights = self.evaluated.items, self.evaluated.weights
+        others = [] if self.evaluated.audit else [item for item in items if not item.audit]
+        doubts = {
+            f"they rest on fewer than {FEW_LABELS} labels": len(items) < FEW_LABELS,
+            f"their weighted labels are worth fewer than {FEW_LABELS}": weights is not None
+            and effective_size(weights) < FEW_LABELS <= len(items),
+            f"one campaign holds {self._largest_campaign:.0%} of the labels' weight, and decides them": (
+                self._largest_campaign > _DECISIVE
+            ),
+            "a stance has no label among them": len(set(self.truth)) < 3,
+            "some texts were not picked at random": any(i.picked not in ("import", "random") for i in others),
+            "a suggestion was showing": any(item.suggestion for item in others),
+            "it was trained elsewhere, perhaps on some of these texts": self.elsewhere,
+        }
+        return [doubt for doubt, holds in doubts.items() if holds]
+
+    @property
+    def _weights(self) -> np.ndarray:
+        return np.ones(len(self.truth)) if self.evaluated.weights is None else self.evaluated.weights
+
+    @cached_property
+    def _largest_campaign(self) -> float:
+        """Its rows are right or wrong together. Only an audit has several."""
+        held: defaultdict[int, float] = defaultdict(float)
+        for item, weight in zip(self.evaluated.items, self._weights, strict=True):
+            if self.evaluated.audit and item.group_rows > 1:
+                held[item.group] += weight / self._weights.sum()
+        return max(held.values(), default=0.0)
+
+    @property
+    def per_campaign(self) -> Interval | None:
+        """The accuracy if each campaign counts once. None: that makes no difference."""
+        if not self._largest_campaign:
+            return None
+        weights = self._weights / [max(item.group_rows, 1) for item in self.evaluated.items]
+        return margins(score(self.truth, self.probabilities.argmax(1), weights)).accuracy
+
+    def by_language(self) -> dict[str, "Quality"]:
+        """The commonest first."""
+        spoken = np.array([item.language for item in self.evaluated.items])
+        places = {name: np.flatnonzero(spoken == name) for name, _ in Counter(spoken.tolist()).most_common()}
+        return {
+            name: replace(
+                self, evaluated=self.evaluated.only(mine.tolist()), probabilities=self.probabilities[mine]
+            )
+            for name, mine in places.items()
+        }
+
+    @cached_property
+    def scores(self) -> Scores:
+        return score(self.truth, self.probabilities.argmax(1), self.evaluated.weights)
+
+    @cached_property
+    def margins(self) -> Margins:
+        return margins(self.scores)
+
+    @cached_property
+    def calibrated(self) -> np.ndarray:
+        spread = confidence.spread_of(self.method)
+        return calibration.cross_fitted(
+            self.probabilities, self.truth, spread, weights=self.evaluated.weights
+        )
+
+    @property
+    def reliability(self) -> list[calibration.Bin]:
+        """Without the bins of a text or two, which would look like wild errors."""
+        bins = calibration.reliability(self.calibrated, self.truth, _PLOT_BINS, self.evaluated.weights)
+        return [one for one in bins if one.size >= _FEWEST_IN_BIN] or bins
+
+    @property
+    def warning(self) -> str:
+        return f"The scores of {self.model} are rough: {'; '.join(self.doubts)}." if self.doubts else ""
+
+    @property
+    def sureness(self) -> str:
+        sure = np.average(self.calibrated.max(1), weights=self.evaluated.weights)
+        return (
+            f"On these texts {self.model} was {sure:.0%} sure on average, "
+            f"and right on {self.scores.accuracy:.0%}. Points on the diagonal mean that its confidence "
+            "can be taken at its word."
+        )
+
+
+def of_models(workspace: Workspace, target_id: int) -> list[Quality]:
+    """Each finished run, newest first, then instant and zero-shot."""
+    with workspace.db.read() as session:
+        models = models_of(session, target_id, workspace.backbone)
+        evaluated = confidence.evaluated(session, target_id)
+        trained = [
+            Quality(
+                run.name,
+                run.method,
+                *confidence.unseen(session, run, target_id, evaluated),
+                confidence.trained_elsewhere(run),
+            )
+            for run in runs.history(session, target_id)
+            if run.trained
+        ]
+        zero_shot = (
+            confidence.unseen(session, models.zero_shot, target_id, evaluated)
+            if models.zero_shot
+            else (evaluated.only([]), np.zeros((0, 3)))
+        )
+    read = taught(workspace, target_id, evaluated.items)
+    places = {item.body: place for place, item in enumerate(read.items)}
+    known = evaluated.only([place for place, item in enumerate(evaluated.items) if item.body in places])
+    instant = read.instant().leave_one_out()[[places[item.body] for item in known.items]]
+    return [
+        *trained,
+        Quality("instant", "instant", known, instant),
+        Quality("zero-shot", "zero-shot", *zero_shot),
+    ]
+
+
+def taught(workspace: Workspace, target_id: int, first: list[Item]) -> Read:
+    """What the instant model learns from, beginning with the texts that are to judge it."""
+    with workspace.db.read() as session:
+        models = models_of(session, target_id, workspace.backbone)
+        labelled = texts.labelled(session, target_id, INSTANT_LABELS)
+    # The same words under two contexts would otherwise vouch for each other.
+    distinct: dict[str, Item] = {}
+    for item in first + labelled:
+        distinct.setdefault(item.body, item)
+    return read_so_far(workspace, models, list(distinct.values())[:INSTANT_LABELS], on_trained=False)
+
+
+def curve(workspace: Workspace, target_id: int) -> Curve | None:
+    """None: too few labelled texts have been read."""
+    with workspace.db.read() as session:
+        evaluated = confidence.evaluated(session, target_id)
+    read = taught(workspace, target_id, evaluated.items)
+    # One text of each group, so that no fit holds the twin of a text that judges it.
+    kept = sorted({item.group: place for place, item in reversed(list(enumerate(read.items)))}.values())
+    judging = {item.body: place for place, item in enumerate(evaluated.items)}
+    items = [read.items[place] for place in kept]
+    places = np.flatnonzero([item.body in judging for item in items])
+    if len(places) < diagnostics.FEWEST_LABELS:
+        return None
+    weights = evaluated.only([judging[items[place].body] for place in places]).weights
+    return diagnostics.learning_curve(
+        read.features[kept],
+        read.base[kept],
+        stances_of(items),
+        places,
+        informed=read.informed,
+        weights=weights,
+    )
+
+
+def advice(found: Curve | None) -> str:
+    """The answer to "should I label more?"."""
+    if found is None:
+        return f"Yes. A learning curve takes {diagnostics.FEWEST_LABELS} labels on texts that are read."
+    (half, _), (every, _), (gain, low, high) = *found.points[-2:], found.gain
+    evidence = (
+        f"Going from {half:,} to {every:,} labels changed the instant model's accuracy by "
+        f"{100 * gain:+.1f} points ({100 * low:+.1f} to {100 * high:+.1f})."
+    )
+    if low > 0:
+        return f"Yes, the model is still learning. {evidence}"
+    if gain >= _WORTHWHILE:
+        return f"Probably, though the rise could be chance. {evidence}"
+    if high > 2 * _WORTHWHILE:
+        return f"It is too early to tell: no clear rise, but few labels to see one by. {evidence}"
+    return f"Not for the model's sake: it has levelled off. {evidence} Audit labels still narrow the shares."

@@ -1,0 +1,68 @@
+"""Finding the near copies and the languages among a workspace's texts. Neither needs a model."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sqlalchemy.orm import Session
+
+from db import facts
+from db.corpus import copies, groups, scope
+from db.engine.connection import Database
+from db.labelling import labels
+from stance_engine.text import duplicates
+from stance_engine.text.language import UNKNOWN, language_of
+
+_SKETCH = np.dtype([("text_id", "<i4"), ("signature", np.uint8, duplicates.SLOTS)])
+
+
+def find_copies(session: Session, progress: Callable[[int], object] = id) -> set[int]:
+    """Compare the new texts with each other and with the old. Returns those whose copies are others now.
+
+    `progress` is told how many new texts have been read.
+    """
+    read = 0
+    for run in copies.unsketched(session, duplicates.SCHEME):
+        sketch = np.zeros(len(run), _SKETCH)
+        sketch["text_id"] = [text_id for text_id, *_ in run]
+        sketch["signature"] = duplicates.signatures((body, context) for _, body, context, _ in run)
+        copies.add_sketch(session, run[-1][0], duplicates.SCHEME, sketch.tobytes())
+        copies.set_languages(session, {n: language_of(body) for n, body, _, known in run if not known})
+        progress(read := read + len(run))
+    return _compare(session) if read else set()
+
+
+def forget(session: Session, text_ids: set[int]) -> set[int]:
+    """Drop the signatures of deleted texts. Returns the texts whose copies are others now."""
+    gone = np.fromiter(text_ids, int)
+
+    def without(packed: bytes) -> bytes:
+        sketch = np.frombuffer(packed, _SKETCH)
+        return sketch[~np.isin(sketch["text_id"], gone)].tobytes()
+
+    if not text_ids:
+        return set()
+    copies.rewrite_sketches(session, without)
+    return _compare(session)
+
+
+def _compare(session: Session) -> set[int]:
+    sketches = np.frombuffer(b"".join(copies.sketches(session)), _SKETCH)
+    if not len(sketches):
+        return set()
+    ids, firsts = sketches["text_id"], duplicates.firsts(sketches["signature"])
+    copied = np.bincount(firsts)[firsts] > 1
+    return copies.replace(session, dict(zip(ids[copied].tolist(), ids[firsts[copied]].tolist(), strict=True)))
+
+
+def catch_up(database: Database) -> None:
+    """Do for a workspace of an older format what an import does now."""
+    with database.read() as session:
+        if not copies.never_grouped(session) and not facts.get(session, labels.OUTDATED):
+            return
+    with database.write() as session:
+        labels.catch_up(session)
+        find_copies(session)
+        copies.name_empty(session, UNKNOWN)
+        for target_id in copies.never_grouped(session):
+            groups.assign(session, target_id)
+            scope.settle(session, target_id)

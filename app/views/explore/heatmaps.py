@@ -1,0 +1,64 @@
+"""One text under two readings: where the model's attention goes, and what removing each word does."""
+
+import streamlit as st
+
+from app.components import heatmap, plain
+from app.services.labels import labelling
+from app.services.models import exploring
+from app.views.explore.maps import UNTRAINED
+from app.views.shared import waiting
+from app.views.shared.visit import Visit
+from db.corpus.texts import Item
+from db.models import Run
+from stance_engine.question import STANCES
+
+_EVERY_STATE = ("labelled", "open", "skipped", "rejected", "disputed")
+
+
+def choose_text(chosen: Visit) -> Item | None:
+    workspace, target_id = chosen.workspace, chosen.target_id
+    search, which = st.columns([1, 3])
+    words = search.text_input("Search the texts")
+    selected = [] if words else st.session_state.get(f"selected-{target_id}", [])[:100]
+    items = labelling.look_up(workspace, target_id, selected)
+    items |= {item.text_id: item for item in labelling.search(workspace, target_id, words, _EVERY_STATE)}
+    items = {item.text_id: item for item in exploring.showable(workspace, target_id, items.values())}
+    if not items:
+        plain.notice("info", "No text matches.")
+        return None
+    # The browser tells options apart by their words, and two texts may begin alike.
+    options = {f"{n}. {plain.shorten(item.body, 160)}": item for n, item in enumerate(items.values(), 1)}
+    return options[which.selectbox("Text", list(options))]
+
+
+def show(chosen: Visit) -> None:
+    item = choose_text(chosen)
+    if item is None:
+        return
+    runs = exploring.trained_runs(chosen.workspace, chosen.target_id)
+    for column, side in zip(st.columns(2, border=True), ("left", "right"), strict=True):
+        with column:
+            model, mask = st.columns(2, vertical_alignment="bottom")
+            name = model.selectbox("Model", [*runs, UNTRAINED], key=f"model-{side}")
+            masked = mask.toggle("Hide the target", side == "right", key=f"mask-{side}")
+            _reading(chosen, item.text_id, runs.get(name), masked, side)
+    plain.aside(
+        "Attention shows where the model looked, which need not be why it answered. The lower heatmap tests "
+        "each word by leaving it out: green words hold the prediction up, purple ones pull against it."
+    )
+
+
+def _reading(chosen: Visit, text_id: int, run: Run | None, masked: bool, side: str) -> None:
+    job = exploring.heatmap_order(chosen.workspace, chosen.target_id, text_id, run, masked).place(
+        chosen.workspace
+    )
+    if not waiting.is_done(chosen.workspace, job, side):
+        return
+    found = job.state["explanation"]
+    probabilities = sorted(zip(found["probabilities"], STANCES, strict=True), reverse=True)
+    plain.heading(f"{probabilities[0][1]}, {probabilities[0][0]:.0%}")
+    plain.aside(" · ".join(f"{stance} {chance:.0%}" for chance, stance in probabilities[1:]))
+    st.write("**Attention**")
+    heatmap.attention(found["words"], found["attention"])
+    st.write("**Removing each word**")
+    heatmap.effects(found["words"], found["effects"])

@@ -1,0 +1,137 @@
+"""The map of a model's embeddings, with search and a lasso."""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from app.components import charts, plain
+from app.services.corpus import targets
+from app.services.models import estimates, exploring
+from app.services.models.exploring import Point
+from app.views.shared import bulk, waiting
+from app.views.shared.visit import Visit
+
+UNTRAINED = "before training"
+_METHODS = {"UMAP": "umap", "t-SNE": "tsne"}
+_MOST_TARGETS = 10
+_MOST_LISTED = 2000
+
+
+def show(chosen: Visit) -> None:
+    workspace, names = chosen.workspace, targets.names(chosen.workspace)
+    runs = exploring.trained_runs(workspace, chosen.target_id)
+    model, method, which, size = st.columns([3, 2, 6, 2])
+    options = [*runs, UNTRAINED, *(f"before and after {name}" for name in runs)]
+    picked = model.selectbox("Model", options)
+    run = runs.get(picked.rpartition(" ")[2])
+    sources = exploring.map_sources(workspace, run) if run and run.method == "fecl" else []
+    beside = [source for source in sources if source in names and source != chosen.target_id]
+    target_ids = which.multiselect(
+        "Targets",
+        list(names),
+        [chosen.target_id, *beside][:_MOST_TARGETS],
+        format_func=names.__getitem__,
+        max_selections=_MOST_TARGETS,
+    )
+    layout = _METHODS[method.selectbox("Layout", list(_METHODS))]
+    most = size.selectbox("Most texts", [1000, 3000, 5000]) // max(len(target_ids), 1)
+    shown = [UNTRAINED, picked.rpartition(" ")[2]] if picked.startswith("before and") else [picked]
+    orders = {n: exploring.map_order(workspace, target_ids, runs.get(n), layout, most) for n in shown}
+    if not any(orders[shown[0]].params["counts"]):
+        plain.notice("info", "Choose a target that has texts.")
+        return
+    if unasked := [order for order in orders.values() if order.find(workspace) is None]:
+        plain.aside(f"This takes {estimates.duration(sum(order.seconds or 0 for order in unasked))}.")
+        if not st.button("Draw the map", type="primary"):
+            return
+    jobs = {name: order.place(workspace) for name, order in orders.items()}
+    if unasked:
+        st.rerun()
+    if all(waiting.is_done(workspace, job) for job in jobs.values()):
+        drawn = {name: (job.id, exploring.points(workspace, job)) for name, job in jobs.items()}
+        if beside:
+            plain.aside(
+                "FECL maps the texts with topic words hidden. It transfers best where targets overlap."
+            )
+        _maps(chosen, {n: names[n] for n in target_ids}, drawn, by_target=bool(beside))
+
+
+def _maps(
+    chosen: Visit, names: dict[int, str], maps: dict[str, tuple[int, list[Point]]], *, by_target: bool
+) -> None:
+    colour, search = st.columns([3, 10])
+    colour_by = colour.selectbox("Colour by", ["stance", "source", "confidence", "target"], 3 * by_target)
+    words = search.text_input("Find texts that hold").strip().lower()
+    selected: dict[tuple[int, int], Point] = {}
+    found: dict[tuple[int, int], Point] = {}
+    for column, (name, (job_id, points)) in zip(st.columns(len(maps)), maps.items(), strict=True):
+        matches = np.array([words in point.item.body.lower() for point in points])
+        figure = charts.scatter(
+            np.array([(point.x, point.y) for point in points]),
+            [f"{charts.hover(point.item.body)}<br><b>{_verdict(point)}</b>" for point in points],
+            [_colour(point, colour_by, names) for point in points],
+            matches,
+        )
+        with column:
+            plain.aside(f"{name}: {len(points):,} texts")
+            event = charts.show(
+                figure,
+                "A map of the texts, on which like texts lie close",
+                480,
+                ["lasso2d", "select2d", "pan2d", "zoom2d", "resetScale2d"],
+                key=f"map-{job_id}-{colour_by}",
+                on_select="rerun",
+            )
+        lassoed = [points[int(np.ravel(point["customdata"])[0])] for point in event.selection.points]
+        selected |= {(p.target_id, p.item.text_id): p for p in lassoed}
+        found |= {(p.target_id, p.item.text_id): p for p, match in zip(points, matches, strict=True) if match}
+    if (labelling := _labelling(chosen, names)) is None:
+        return
+    # One element whatever it holds, or the page would show a second Undo while it is drawn again.
+    with st.container():
+        if selected or words:
+            _selection(labelling, [point for key, point in (selected or found).items() if key in found])
+        else:
+            plain.aside("Hover to read a text. Draw a lasso round some, or search, to list and label them.")
+    bulk.undo(labelling, "map")
+
+
+def _labelling(chosen: Visit, names: dict[int, str]) -> Visit | None:
+    """The target to list and label. It is another than the sidebar's only if the analyst says so."""
+    if list(names) == [chosen.target_id]:
+        return chosen
+    target_id = st.selectbox(
+        "List and label the texts of",
+        list(names),
+        list(names).index(chosen.target_id) if chosen.target_id in names else None,
+        format_func=names.__getitem__,
+        key=f"labelling-{chosen.target_id}-{list(names)}",
+        width=420,
+    )
+    return replace(chosen, target_id=target_id, target=names[target_id]) if target_id else None
+
+
+def _verdict(point: Point) -> str:
+    guess = f"predicted {point.predicted}, {point.confidence:.0%}"
+    return f"labelled {point.item.stance}; {guess}" if point.item.stance else guess
+
+
+def _colour(point: Point, colour_by: str, names: dict[int, str]) -> str | float:
+    if colour_by == "confidence":
+        return float(point.confidence)
+    return {
+        "stance": point.item.stance or point.predicted,
+        "source": point.item.source or "model",
+        "target": names[point.target_id],
+    }[colour_by]
+
+
+def _selection(chosen: Visit, points: list[Point]) -> None:
+    items = [point.item for point in points if point.target_id == chosen.target_id]
+    plain.heading(f"{len(items):,} selected, on “{chosen.target}”")
+    if len(items) > _MOST_LISTED:
+        plain.aside(f"Only the first {_MOST_LISTED:,} are listed, and get a label.")
+    items = items[:_MOST_LISTED]
+    st.session_state[f"selected-{chosen.target_id}"] = [item.text_id for item in items]
+    bulk.table(chosen, items, "map", all_unless_ticked=True)

@@ -1,0 +1,205 @@
+"""The Label page's audit: rows drawn at random, with no suggestion."""
+
+import streamlit as st
+
+from app.components import plain
+from app.services.audits import auditing
+from app.services.audits.auditing import LONE_TEXTS, Progress, Wish
+from app.services.audits.sampling import MOST_DRAWS
+from app.services.corpus import columns, scope
+from app.services.results import campaigns, findings, shares
+from app.services.results.shares import Shares
+from app.views.label import tabs
+from app.views.shared import visit
+from app.views.shared.desk import Desk, blind
+from app.views.shared.visit import Visit, explaining
+from stance_engine.text.language import name_of
+
+_MARGINS = [10, 7, 5, 3]
+
+_LONE, _CAMPAIGN = "Lone texts, for shares per campaign", "One campaign"
+
+
+def offer(words: str = "Audit a random sample") -> None:
+    tabs.link("Audit", words)
+
+
+@st.fragment
+def show(chosen: Visit) -> None:
+    skipped = st.session_state.get("audit-skipped", False)
+    desk = Desk(chosen, f"audit-{skipped}")
+    found = auditing.progress(
+        chosen.workspace, chosen.target_id, chosen.analyst, desk.size, skipped=skipped, seen=desk.seen
+    )
+    if nothing_left := scope.nothing_left(chosen.workspace, chosen.target_id):
+        plain.notice("warning", nothing_left)
+        return
+    if found is None:
+        _invite(chosen)
+        return
+    so_far = shares.of(chosen.workspace, chosen.target_id)
+    left, right = st.columns([3, 1], gap="medium")
+    with left:
+        desk.card(
+            [blind(card, "Audit: drawn at random, with no suggestion.") for card in found.cards],
+            "No skipped row is left." if skipped else "Every row that was drawn has been answered.",
+            stores_skips=not skipped,
+            withheld=found.withheld,
+        )
+        origin = f"Begun with the sample in {found.audit.file}, of" if found.audit.file else "Drawn from"
+        plain.aside(
+            f"{origin} {so_far.frame.size.rows:,} rows, with seed {found.audit.seed}. "
+            "Stop whenever you like: the rows so far are a fair sample."
+        )
+        used_up = (
+            not (skipped or found.cards or found.withheld) and len(so_far.sample) < so_far.frame.size.rows
+        )
+        if used_up and st.button("Draw more rows"):
+            auditing.draw_more(chosen.workspace, chosen.target_id)
+            st.rerun()
+        if found.later_rows:
+            _extend(chosen, so_far)
+        _oversampling(chosen, so_far)
+    with right:
+        _side(chosen, found, so_far, skipped)
+        desk.guidelines()
+
+
+def _invite(chosen: Visit) -> None:
+    st.write(
+        "**What share is against?** Counting a model's predictions can be far off. In an audit you label "
+        "rows drawn at random, with no suggestion, and Results uses them to correct the count and give it an "
+        "interval. About 100 rows give each share to within 10 points."
+    )
+    plain.aside(
+        "Bring in all your texts first: an audit speaks only for the rows that it was drawn from. "
+        "A sample that was labelled elsewhere can be imported on the Targets page."
+    )
+    lone = auditing.campaigns_dominate(chosen.workspace, chosen.target_id) and st.checkbox(
+        "Also give shares per campaign",
+        value=True,
+        help="Most rows are copies, so an even draw would meet few lone texts. With this, about half of the "
+        "draws count each campaign or lone text once. Shares per row then take more labels.",
+    )
+    if st.button("Start an audit", type="primary"):
+        auditing.begin(chosen.workspace, chosen.target_id, chosen.analyst)
+        if lone:
+            auditing.oversample(chosen.workspace, chosen.target_id, auditing.LONE_TEXTS)
+        st.rerun()
+
+
+def _extend(chosen: Visit, found: Shares) -> None:
+    to_label = round(len(found.sample) * found.later_rows / max(found.frame.size.rows, 1))
+    plain.notice(
+        "warning",
+        f"The audit was not drawn from {found.later_rows:,} of the rows, and says nothing about them. "
+        f"Extending it keeps your labels, which all count again after about {max(to_label, 1):,} more.",
+    )
+    if st.button("Extend the audit to every row"):
+        auditing.begin(chosen.workspace, chosen.target_id, chosen.analyst)
+        st.rerun()
+
+
+def _side(chosen: Visit, found: Progress, so_far: Shares, showing_skipped: bool) -> None:
+    counted = found.counted
+    st.metric("Rows audited", f"{counted['labelled']:,}")
+    if found.ahead:
+        plain.aside(f"{found.ahead:,} more will count once the rows drawn before them are answered.")
+    # Buttons, as a select box would keep the focus and swallow the card's keys.
+    margin = st.segmented_control(
+        "Each share to within, in points",
+        _MARGINS,
+        default=_MARGINS[0],
+        required=True,
+        format_func="±{}".format,
+    )
+    _needed(chosen, so_far, margin, "Per row: " * so_far.grouped)
+    if so_far.grouped:
+        _needed(chosen, so_far.by_group, margin, "Per campaign: ")
+    if counted["skipped"] or counted["disputed"]:
+        unsettled = " and ".join(f"{counted[s]:,} {s}" for s in ("skipped", "disputed") if counted[s])
+        plain.aside(f"{unsettled}. Such a row could hold any stance, so it widens the intervals.")
+    if found.skipped or showing_skipped:
+        st.toggle("Go back to the skipped rows", key="audit-skipped")
+    if counted["disputed"]:
+        tabs.link("Disagreements", "Settle them")
+    if counted["labelled"]:
+        visit.next_step("results", "See the shares")
+
+
+def _needed(chosen: Visit, found: Shares, margin: int, lead: str) -> None:
+    needed = shares.labels_needed(chosen.workspace, found, margin / 50)
+    left = min(int(found.frame.size.rows) - len(found.sample), MOST_DRAWS)
+    if not needed:
+        plain.notice("success", f"{lead}The audit is large enough for that.")
+    elif needed <= left:
+        plain.notice("info", f"{lead}About {needed:,} more to label.")
+    else:
+        plain.notice(
+            "warning",
+            f"{lead}Out of reach: that needs about {needed:,} more, and {findings.rows(left)} can be drawn.",
+        )
+
+
+def _oversampling(chosen: Visit, found: Shares) -> None:
+    assert found.audit
+    for number, boost in enumerate(found.audit.boosts):
+        if boost["end"] is not None:
+            continue
+        with st.container(horizontal=True, vertical_alignment="center"):
+            drawn = sum(bool(row.stance and row.parts and row.parts[number] == 1) for row in found.sample)
+            plain.aside(f"Oversampling {boost['words']}: {findings.rows(drawn, 'such')} audited so far.")
+            if st.button("Stop", key=f"stop-oversampling-{number}"):
+                auditing.stop(chosen.workspace, chosen.target_id, boost["words"])
+                st.rerun()
+    # Closed, it reads no rows.
+    if not st.toggle("Oversample a small group", key=f"oversample-{len(found.audit.boosts)}"):
+        return
+    plain.aside(
+        "From now on the group gets up to half of the draws, so that it can have shares of its own. Its rows "
+        "are weighted down wherever they are mixed with others. Your labels so far still count."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        wish = _wish(chosen, found)
+        pressed = st.button("Oversample", disabled=wish is None)
+    if wish and pressed:
+        with explaining(), st.spinner("Drawing"):
+            auditing.oversample(chosen.workspace, chosen.target_id, wish)
+            st.rerun()
+
+
+def _wish(chosen: Visit, found: Shares) -> Wish | None:
+    names = [one.name for one in columns.available(chosen.workspace, chosen.target_id) if one.values > 1]
+    kinds = [(_LONE, ""), (_CAMPAIGN, "")] * found.grouped
+    kinds += [("", name) for name in names if name != columns.CAMPAIGN]
+    if not kinds:
+        plain.notice("info", "These rows have no columns, languages or campaigns to tell them apart by.")
+        return None
+    asked = st.selectbox("Group by", kinds, None, format_func="".join, width=280)
+    if asked is None:
+        return None
+    kind, column = asked
+    if kind == _LONE:
+        return LONE_TEXTS
+    if kind == _CAMPAIGN:
+        sizes = {
+            Wish("campaign", f"rows of the campaign “{one.name}”", one.group_id): (one.title, one.rows)
+            for one in campaigns.largest(chosen.workspace, found)
+        }
+    elif column == columns.LANGUAGE:
+        sizes = {
+            Wish("language", f"rows whose language is {name_of(code)}", code): (name_of(code), rows)
+            for code, rows in auditing.values(chosen.workspace, chosen.target_id, None)
+        }
+    else:
+        sizes = {
+            auditing.of_value(column, value): (value or columns.EMPTY, rows)
+            for value, rows in auditing.values(chosen.workspace, chosen.target_id, column)
+        }
+    return st.selectbox(
+        "Which one",
+        list(sizes),
+        None,
+        format_func=lambda wish: f"{plain.shorten(sizes[wish][0], 60)} ({findings.rows(sizes[wish][1])})",
+        width=320,
+    )

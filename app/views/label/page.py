@@ -1,0 +1,134 @@
+"""Label: one text, three keys."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from app.components import plain
+from app.components.card import Face
+from app.services import activity
+from app.services.corpus import groups, scope, targets
+from app.services.labels import labelling, suggestions, teams
+from app.services.labels.bulk import SEARCH
+from app.views.label import audit, team
+from app.views.label import tabs as label_tabs
+from app.views.shared import bulk, members, visit, waiting
+from app.views.shared.desk import Desk, blind
+from app.views.shared.visit import Visit
+from stance_engine.question import STANCES
+
+ENOUGH_LABELS = 20
+_STATES = {
+    "Labelled": ["labelled"],
+    "Disputed": ["disputed"],
+    "Not labelled": ["open", "skipped", "rejected"],
+}
+
+
+def show() -> None:
+    chosen = visit.begin("Label", "Say where each author stands on {target}. About 20 labels make a start.")
+    if chosen is None:
+        return
+    if excluded := scope.nothing_left(chosen.workspace, chosen.target_id):
+        plain.notice("info", excluded)
+        visit.next_step("targets", "Change the scope")
+        return
+    if not targets.counts(chosen.workspace, chosen.target_id).texts:
+        plain.notice("info", "This target has no texts yet.")
+        visit.next_step("targets", "Bring some texts")
+        return
+    tabs: dict[str, Callable[[Visit], None]] = {
+        "Next texts": _card,
+        "Skipped texts": partial(_card, skipped=True),
+        "Groups": members.waiting,
+        "Earlier labels": _earlier,
+        "Audit": audit.show,
+        "Team": team.double_coding,
+        "Disagreements": team.disagreements,
+        "Second reading": team.second_reading,
+    }
+    label_tabs.show(chosen, tabs)
+
+
+@st.fragment
+def _card(chosen: Visit, skipped: bool = False) -> None:
+    workspace, target_id = chosen.workspace, chosen.target_id
+    desk = Desk(chosen, f"label-{skipped}")
+    job = suggestions.read_ahead(workspace, target_id)
+    reading = job is not None and job.status in activity.ACTIVE
+    cards, withheld = teams.deck(workspace, target_id, chosen.analyst, desk.size, skipped, desk.seen)
+    suggested = [card.item.body if card.probabilities else "" for card in cards]
+    marks = suggestions.deciding_places(workspace, target_id, suggested)
+    left, right = st.columns([3, 1], gap="medium")
+    with left:
+        desk.card(
+            [_face(card, reading, places) for card, places in zip(cards, marks, strict=True)],
+            "No skipped text is left." if skipped else _nothing_next(chosen, bool(cards)),
+            stores_skips=not skipped,
+            withheld=withheld,
+            hideable=True,
+            poll=reading,
+        )
+        if job and reading:
+            waiting.progress(job)
+        elif job and job.status != "done":
+            waiting.stopped(workspace, job)
+            plain.aside("You can go on labelling. Only the suggestions need the model.")
+    with right:
+        _side(chosen)
+        desk.guidelines()
+    desk.group()
+
+
+def _nothing_next(chosen: Visit, has_cards: bool) -> str:
+    if not has_cards and groups.waiting(chosen.workspace, chosen.target_id, 1):
+        return "One text of each group has been labelled or skipped. The others are under Groups."
+    excluded = scope.nothing_left(chosen.workspace, chosen.target_id)
+    return excluded or "Every text has been labelled or skipped."
+
+
+def _face(card: suggestions.Card, reading: bool, marks: list[tuple[int, int]]) -> Face:
+    if card.picked == "double":
+        return blind(card, "Two analysts label this text, so there is no suggestion.")
+    stance, detail = None, "No suggestion yet: the model is reading." if reading else "No suggestion."
+    if card.probabilities:
+        surest = max(card.probabilities)
+        stance, detail = STANCES[card.probabilities.index(surest)], f"suggested, {surest:.0%} sure"
+    elif card.picked == "rejected":
+        detail = "You rejected this text's pseudo-label."
+    item = card.item
+    if item.group_texts == 1 and item.group_rows > 1:
+        detail += f" · {item.group_rows:,} rows have this text"
+    group = f"One of {item.group_rows:,} in a group" if item.group_texts > 1 else ""
+    return Face(item.text_id, item.body, item.context, card.picked, stance, detail, marks, group)
+
+
+def _side(chosen: Visit) -> None:
+    counts = targets.counts(chosen.workspace, chosen.target_id)
+    st.metric("Labelled", f"{counts.labelled:,} of {counts.texts:,}")
+    plain.aside(" · ".join(f"{count:,} {stance}" for stance, count in counts.stances.items()))
+    queues = teams.queues(chosen.workspace, chosen.target_id, chosen.analyst)
+    if queues.waiting:
+        plain.aside(f"Waiting for a second analyst: {queues.waiting:,} ({queues.waiting_for_me:,} for you).")
+    if counts.disputed:
+        label_tabs.link("Disagreements", f"Settle the disagreements ({counts.disputed:,})")
+    if counts.labelled >= ENOUGH_LABELS:
+        visit.next_step("train", "Next: train")
+
+
+def _earlier(chosen: Visit) -> None:
+    search, state, stance = st.columns([2, 1, 1])
+    words = search.text_input("Search the texts")
+    states = _STATES[state.selectbox("Show", list(_STATES))]
+    wanted = stance.selectbox(
+        "Stance", STANCES, index=None, placeholder="any", disabled="labelled" not in states
+    )
+    items = labelling.search(
+        chosen.workspace, chosen.target_id, words, states, wanted if "labelled" in states else None
+    )
+    with st.container():
+        if len(items) == labelling.SEARCH_LIMIT:
+            plain.aside(f"The newest {len(items)} are shown. Search to find others.")
+        bulk.table(chosen, items, SEARCH)
+    bulk.undo(chosen, SEARCH)

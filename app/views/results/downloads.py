@@ -1,0 +1,132 @@
+"""What an analyst can take away: the rows, the label history, the model and the report."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import streamlit as st
+
+from app.components import plain
+from app.files.exports.export import MODEL
+from app.files.tools.known import TOOLS
+from app.services.corpus import columns, targets
+from app.services.imports.import_plan import many
+from app.services.models import model_files
+from app.services.results import exporting, reporting
+from app.views.shared import use_model
+from app.views.shared.visit import Visit, explaining
+
+_TABLES = ["csv", "xlsx", "jsonl"]
+_ADVICE = {
+    "label-studio": "Labels become annotations, and the model's guesses become predictions.",
+    "prodigy": "Labels become accepted answers. The model's guesses go into each task's meta.",
+    "argilla": "Labels become responses, and the model's guesses become suggestions.",
+    "doccano": "It takes only settled labels: it has no place for the model's guesses or a disagreement.",
+}
+
+
+def show(chosen: Visit) -> None:
+    _rows(chosen)
+    _history(chosen)
+    _model(chosen)
+    use_model.show(chosen)
+
+
+def _rows(chosen: Visit) -> None:
+    plain.heading("Rows")
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        format = st.radio("Format", [*_TABLES, *TOOLS], format_func=_title, horizontal=True)
+        every = st.checkbox("All targets")
+        can_be_wide = every and format in _TABLES
+        wide = st.checkbox("A set of columns for each target", disabled=not can_be_wide) and can_be_wide
+        details = st.checkbox("With each row's group, language and status")
+    plain.aside(
+        _ADVICE.get(
+            format, "Every row, with its stance if it has one, and whether a person or the model gave it."
+        )
+    )
+
+    def write(path: Path) -> str:
+        wanted = _wanted(chosen, every)
+        done = exporting.export(chosen.workspace, path, wanted, wide=wide, format=format, details=details)
+        for caution in done.cautions:
+            plain.notice("warning", caution)
+        return f"Download {many(done.rows, 'row')}"
+
+    ending = f"-{format}.{TOOLS[format].extension}" if format in TOOLS else f".{format}"
+    if st.button("Prepare the file", type="primary"):
+        _offer(_stem(chosen, every) + ending, write)
+
+
+def _history(chosen: Visit) -> None:
+    plain.heading("Label history")
+    plain.aside("Every label, skip, undo and settlement: who, when, and whether a suggestion was showing.")
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        format = st.selectbox("Save the history as", _TABLES, format_func=_title, width=160)
+        every = st.checkbox("Of every target")
+
+    def write(path: Path) -> str:
+        events = exporting.export_history(chosen.workspace, path, _wanted(chosen, every))
+        return f"Download {many(events, 'event')}"
+
+    if st.button("Prepare the history"):
+        _offer(f"{_stem(chosen, every)}-history.{format}", write)
+
+
+def _model(chosen: Visit) -> None:
+    plain.heading("Trained model")
+    runs = {run.name: run for run in model_files.trained(chosen.workspace, chosen.target_id)}
+    if not runs:
+        plain.aside("Once you have trained a model for this target, you can download it here.")
+        return
+    plain.aside("One file with what the model learned, and none of your texts. Any workspace can use it.")
+    run = runs[st.selectbox("Model to download", list(runs), width=160)]
+
+    def write(path: Path) -> str:
+        model_files.save(chosen.workspace, run, path)
+        return f"Download the model ({path.stat().st_size / 1e6:,.0f} MB)"
+
+    if st.button("Prepare the model"):
+        _offer(f"{_stem(chosen, False)}-{run.name}.{MODEL}", write)
+
+
+def _title(format: str) -> str:
+    return TOOLS[format].name if format in TOOLS else format.upper()
+
+
+def _wanted(chosen: Visit, every: bool) -> dict[int, str]:
+    return targets.names(chosen.workspace) if every else {chosen.target_id: chosen.target}
+
+
+def _stem(chosen: Visit, every: bool) -> str:
+    return ("" if every else "-".join(re.findall(r"\w+", chosen.target.lower()))[:60]) or "stancelab"
+
+
+def _offer(name: str, write: Callable[[Path], str]) -> None:
+    """`write` makes the file, and returns the words for its button."""
+    with explaining(), st.spinner("Writing"), TemporaryDirectory() as folder:
+        path = Path(folder, f"export{Path(name).suffix}")
+        words = write(path)
+        st.download_button(words, path.read_bytes(), name, on_click="ignore")
+
+
+def report(chosen: Visit) -> None:
+    plain.aside(
+        "One HTML file with the shares, the model's quality, agreement, example texts and a methods "
+        "paragraph. It opens in any browser with no network, and prints to PDF."
+    )
+    every = columns.available(chosen.workspace, chosen.target_id)
+    names = [column.name for column in every]
+    wanted = (
+        st.multiselect("Also show the shares by", names, reporting.usual(every), width=500) if every else []
+    )
+    examples = st.checkbox(
+        "Quote example texts", value=True, help="Leave them out if the texts are confidential."
+    )
+    if not st.button("Write the report", type="primary"):
+        return
+    with explaining(), st.spinner("Writing"):
+        page = reporting.html(chosen.workspace, [chosen.target_id], wanted, examples=examples)
+        stem = "-".join([*re.findall(r"\w+", chosen.target.lower()[:60]), "report"])
+        st.download_button("Download the report", page, f"{stem}.html", "text/html", on_click="ignore")

@@ -1,0 +1,111 @@
+"""The tabs of Results about the model's quality and about likely label errors."""
+
+from functools import partial
+
+import streamlit as st
+
+from app.components import charts, estimate_charts, plain
+from app.services.imports.import_plan import many
+from app.services.models import refilling, scoring
+from app.services.results import findings, label_errors, quality
+from app.services.results.quality import Quality
+from app.views.label import audit
+from app.views.shared import bulk
+from app.views.shared.visit import Visit
+from stance_engine.question import STANCES
+
+_MOST_ROWS = 200
+
+
+def show(chosen: Visit) -> None:
+    found = {one.model: one for one in quality.of_models(chosen.workspace, chosen.target_id)}
+    active = scoring.chosen(chosen.workspace, chosen.target_id)
+    scored = {name: one for name, one in found.items() if one.scores.count}
+    # Results has said so above, and more labels would be no remedy.
+    unread = refilling.needed(chosen.workspace, chosen.target_id)
+    if active not in scored and not (unread and active == "instant"):
+        plain.notice("info", f"There is no label yet that {active} has scored without seeing it.")
+    if scored:
+        plain.aside(findings.judged_on(found[active]))
+        st.dataframe(findings.model_scores(scored.values()), hide_index=True, alt="Scores of each model")
+    if not found[active].evaluated.audit:
+        audit.offer("Audit a random sample, for scores that hold")
+    if not scored:
+        return
+    names = list(scored)
+    _one_model(
+        scored[
+            st.selectbox("A closer look at", names, names.index(active) if active in names else 0, width=300)
+        ]
+    )
+
+    curve = quality.curve(chosen.workspace, chosen.target_id)
+    if unread and not curve:
+        return
+    plain.heading("Should I label more?")
+    plain.notice("info", quality.advice(curve))
+    if curve:
+        charts.show(estimate_charts.learning(curve.points), "Accuracy by the number of labels", 280)
+
+
+def _one_model(shown: Quality) -> None:
+    if shown.doubts:
+        plain.notice("warning", shown.warning)
+    left, right = st.columns(2, gap="large")
+    with left:
+        plain.heading("What does it get wrong?")
+        charts.show(
+            charts.confusion(shown.scores.confusion.round().astype(int)), "Labels against predictions", 280
+        )
+        st.dataframe(findings.stance_scores(shown), hide_index=True, alt="Scores of each stance")
+    with right:
+        plain.heading("Is it as sure as it should be?")
+        charts.show(estimate_charts.reliability(shown.reliability), "Accuracy by confidence", 340)
+        plain.aside(shown.sureness)
+    if languages := findings.language_scores(shown):
+        plain.heading("Does it do as well in every language?")
+        st.dataframe(languages, hide_index=True, alt="Scores in each language")
+
+
+def second_look(chosen: Visit) -> None:
+    found = label_errors.suspects(chosen.workspace, chosen.target_id)
+    if found is None:
+        fewest = label_errors.FEWEST_LABELS
+        plain.notice("info", f"A second look takes {fewest} labelled texts that the model has read.")
+        return
+    plain.aside(
+        "A model fitted on all the other labels doubts these, the most doubtful first. Often the label is "
+        "right and the model wrong. Audit labels are left out, so that the model cannot sway them."
+    )
+    found = found[:_MOST_ROWS]
+    rows = [
+        {
+            "Text": plain.shorten(item.body),
+            "Label": item.stance,
+            "By": item.analyst,
+            "The model says": f"{stance}, {confidence:.0%} sure",
+        }
+        for item, stance, confidence in found
+    ]
+    ids = [suspect.item.text_id for suspect in found]
+    marked = [found[n] for n in bulk.ticked(rows, ids, "second-look")] if found else []
+    if not found:
+        plain.notice("success", "No label needs a second look.")
+    elif len(marked) == 1:
+        plain.passage("\n\nIn reply to: ".join(filter(None, [marked[0].item.body, marked[0].item.context])))
+    elif not marked:
+        plain.aside("Tick a text to read all of it, and to keep or change its label.")
+    choices = {"Keep the label": None} | {f"Change to {stance}": stance for stance in STANCES}
+
+    def save(words: str) -> str:
+        saved = label_errors.decide(
+            chosen.workspace, chosen.target_id, chosen.analyst, marked, choices[words]
+        )
+        return saved.said(words.lower())
+
+    if marked:
+        plain.aside(f"A change replaces {many(len(marked), 'label')} of “{chosen.target}”.")
+    with st.container(horizontal=True):
+        for words in choices:
+            bulk.button(words, tuple(one.item for one in marked), partial(save, words), enabled=bool(marked))
+    bulk.undo(chosen, label_errors.PICKED)

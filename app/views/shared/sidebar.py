@@ -1,0 +1,79 @@
+"""The choice of target and analyst. What is chosen is kept in the address, so that a refresh keeps it."""
+
+import streamlit as st
+
+from app.components import plain
+from app.components.card import signed_in
+from app.services import activity
+from app.services.corpus import targets
+from app.services.labels import assignment
+from app.storage.workspace import Workspace
+from app.views.shared.visit import Visit, explaining
+from db.engine.errors import is_passing
+
+_DOING = {
+    "read": "Reading",
+    "score": "Scoring",
+    "train": "Training",
+    "map": "Drawing a map",
+    "borrow": "Reading",
+    "check": "Checking",
+}
+
+
+def show(workspace: Workspace) -> None:
+    names = targets.names(workspace)
+    target_id = _target(names)
+    analyst = signed_in() or _typed_name(workspace)
+    if (before := st.session_state.get("analyst_name", analyst)) != analyst:
+        assignment.leave(workspace, before)
+    st.session_state["analyst_name"] = analyst
+    st.session_state["visit"] = Visit(workspace, target_id, names[target_id], analyst) if target_id else None
+    address = {"target": str(target_id)} | ({} if signed_in() else {"analyst": analyst}) if target_id else {}
+    if any(st.query_params.get(name) != value for name, value in address.items()):
+        st.query_params.update(address)
+    if signed_in():
+        st.query_params.pop("analyst", None)
+    _activity(workspace)
+
+
+def _typed_name(workspace: Workspace) -> str:
+    st.session_state.setdefault("analyst", st.query_params.get("analyst", workspace.config.analyst))
+    typed = st.text_input("Your name", key="analyst", help="Stored with each of your labels.")
+    with explaining():
+        return targets.clean_name(typed.strip() or workspace.config.analyst, "An analyst")
+    return workspace.config.analyst
+
+
+def _target(names: dict[int, str]) -> int | None:
+    state = st.session_state
+    if "wanted_target" in state:
+        state["target"] = state.pop("wanted_target") or next(iter(names), None)
+    elif "target" not in state:
+        # An address that names an unknown target must not fall back on another, and have it labelled.
+        asked = st.query_params.get("target")
+        state["target"] = next((n for n in names if asked in (None, str(n))), None)
+    if state["target"] not in names:
+        state["target"] = None
+    # The browser keeps a choice by its words, which a rename changes.
+    state["target"] = state["target"]
+    return st.selectbox("Target", list(names), format_func=names.__getitem__, key="target", index=None)
+
+
+@st.fragment(run_every=3)
+def _activity(workspace: Workspace) -> None:
+    try:
+        _jobs(workspace)
+    except Exception as error:
+        # Left to itself this would have the whole page drawn again, and take a working card away.
+        if not is_passing(error):
+            raise
+
+
+def _jobs(workspace: Workspace) -> None:
+    jobs = [job for job in activity.active(workspace) if job.kind in _DOING]
+    for job in jobs[:3]:
+        st.progress(job.fraction, f"{_DOING[job.kind]}: {job.fraction:.0%}")
+        plain.aside(activity.status_line(job))
+    if any(job.owner is None for job in jobs) and not activity.worker_is_running(workspace):
+        plain.aside("Waiting for the worker to start.")

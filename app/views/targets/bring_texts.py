@@ -1,0 +1,175 @@
+"""Three ways to give a target its texts: a file, a paste, or another target's."""
+
+from dataclasses import replace
+from itertools import islice
+
+import streamlit as st
+
+from app.components import plain
+from app.errors import UserError
+from app.services.corpus import deleting, languages, targets
+from app.services.imports import importing, recognising
+from app.services.imports.import_plan import Plan, many
+from app.services.labels import suggestions
+from app.services.models import estimates
+from app.storage.workspace import Workspace
+from app.views.shared import backbone, visit
+from app.views.shared.visit import Visit, explaining
+from app.views.targets.draft import Draft, choose_columns, choose_labels, draft_of, open_draft
+
+
+def _imports() -> int:
+    """Part of the inputs' keys, so that they are emptied after an import."""
+    return st.session_state.get("imports", 0)
+
+
+def from_file(workspace: Workspace, chosen: Visit | None) -> None:
+    upload = st.file_uploader(
+        "CSV, TSV, XLSX, JSON, JSONL, one text a line, or a labelling tool's export",
+        key=f"upload-{_imports()}",
+    )
+    if upload:
+        with explaining():
+            _preview(workspace, chosen, draft_of("uploaded", upload.file_id, upload.name, upload.getvalue), 0)
+
+
+def from_paste(chosen: Visit) -> None:
+    with st.form(f"paste-{_imports()}", border=False):
+        pasted = st.text_area("One text a line, or cells from a spreadsheet", height=160)
+        st.form_submit_button("Preview")
+    if pasted.strip():
+        with explaining():
+            draft = draft_of("pasted", str(hash(pasted)), "The pasted text", pasted.encode)
+            _preview(chosen.workspace, chosen, draft, 0 if "\t" in pasted else 2)
+
+
+def from_target(chosen: Visit) -> None:
+    workspace = chosen.workspace
+    others = targets.names(workspace) | targets.names(workspace, archived=True)
+    others.pop(chosen.target_id, None)
+    if not others:
+        plain.aside("Once there is another target, this one can be asked about the same texts.")
+        return
+    source = st.selectbox("Ask about the texts of", list(others), format_func=others.__getitem__)
+    plain.aside(f"Its labels stay with it. To read the texts: {estimates.for_target(workspace, source)}")
+    excluded = targets.counts(workspace, source).excluded
+    every = bool(excluded) and st.checkbox(
+        f"Also the {many(excluded, 'row')} that its scope excludes",
+        key=f"excluded-{chosen.target_id}-{source}",
+    )
+    if st.button("Use these texts", type="primary"):
+        with explaining():
+            added = targets.reuse_texts(
+                workspace, chosen.target_id, source, chosen.analyst, excluded_too=every
+            )
+            suggestions.read_ahead(workspace, chosen.target_id)
+            left = f" Left out, as its scope excludes them: {excluded:,}." if excluded and not every else ""
+            visit.announce(f"Added {added:,} of its rows.{left}")
+
+
+def _preview(workspace: Workspace, chosen: Visit | None, draft: Draft, layout: int) -> None:
+    table, opened = open_draft(draft, layout)
+    mapping = choose_columns(draft, table, opened)
+    if mapping.label:
+        mapping = choose_labels(draft, table, mapping, opened)
+    names = [chosen.target] if chosen else []
+    if chosen and mapping.target:
+        routes = ["only to this target", "each to the target that it names"]
+        names = names if st.radio("Give the rows", routes, key=f"{opened}-route") == routes[0] else []
+    if not names and not mapping.target:
+        raise UserError("Choose the column that names each row's target, or add a target above.")
+    if chosen and names and not mapping.label:
+        names += _further_targets(workspace, chosen, opened)
+    audit = bool(mapping.label) and st.checkbox(
+        "These labels are an audit: rows drawn at random, and labelled with no suggestion in sight",
+        key=f"{opened}-audit",
+    )
+    plan = draft.remember(
+        "plan", (opened, mapping, names, audit), lambda: importing.plan(table, mapping, names, audit=audit)
+    )
+    _sample(plan)
+    _languages(workspace, draft, plan, opened)
+    rows, labels = plan.total(plan.survey.rows), plan.total(plan.survey.labels)
+    estimate = estimates.for_reading(workspace, rows, plan.total(plan.survey.characters), importing=True)
+    given = f"{labels:,} with a label"
+    if analysts := len(plan.survey.analysts):
+        given = f"with {many(labels, 'label')} by {many(analysts, 'analyst')}"
+    over = f" over {len(names)} targets" if len(names) > 1 else ""
+    plain.notice("info", f"{rows:,} rows{over}, {given}. {plan.remarks}")
+    plan = _recognised(workspace, draft, plan, (opened, mapping, names, audit))
+    plain.aside(f"You can start labelling at once. The model reads them all in the background. {estimate}")
+    if st.button("Import", type="primary", key=f"{opened}-import"):
+        with st.spinner("Importing"):
+            outcome = importing.run(workspace, plan, st.session_state["analyst_name"])
+            st.session_state["imports"] = _imports() + 1
+        first = (
+            chosen.target_id if chosen and chosen.target_id in outcome.target_ids else outcome.target_ids[0]
+        )
+        suggestions.read_ahead(workspace, first)
+        visit.choose(first)
+        visit.announce(str(outcome))
+
+
+def _recognised(workspace: Workspace, draft: Draft, plan: Plan, choices: tuple[object, ...]) -> Plan:
+    """Says what the file has in common with earlier imports, and whose its labels will be."""
+    analyst = st.session_state["analyst_name"]
+    stamp = choices, analyst, deleting.numbers(workspace)
+    found = draft.remember("recognised", stamp, lambda: recognising.preview(workspace, plan, analyst))
+    key, all_rows, second = f"{choices[0]}-{hash(repr(stamp))}", False, False
+    if found.earlier:
+        plain.notice("warning", f"{found.about_rows} Already there: {many(found.rows, 'row')}.")
+        all_rows = st.checkbox("Add them all: they are other people's rows", key=f"{key}-all")
+    if found.twin:
+        plain.notice("warning", str(found.twin))
+        second = st.checkbox("A second analyst gave the same labels", key=f"{key}-second")
+    if found.twin and not second:
+        others = f" The others will be stored as those of {analyst}." * bool(found.twin.others)
+        plain.notice("info", f"They stay those of {found.twin.analyst}.{others}")
+    elif plan.total(plan.survey.labels):
+        which = "Labels for which the file names nobody" if plan.mapping.analyst else "The labels"
+        plain.notice("info", f"{which} will be stored as those of {analyst}.")
+    return replace(plan, all_rows=all_rows, second_analyst=second)
+
+
+def _further_targets(workspace: Workspace, chosen: Visit, opened: str) -> list[str]:
+    """A file's labels answer one question, so only a file without any can serve several targets."""
+    others = [name for name in targets.names(workspace).values() if name != chosen.target]
+    return st.multiselect(
+        "Also ask these targets about the same rows",
+        others,
+        accept_new_options=True,
+        placeholder="Choose targets, or type a new one",
+        key=f"{opened}-{chosen.target_id}-further",
+    )
+
+
+def _languages(workspace: Workspace, draft: Draft, plan: Plan, opened: str) -> None:
+    counts = draft.remember(
+        "languages", plan.survey.rows_digest, lambda: languages.among(plan.survey.beginnings)
+    )
+    warning = languages.warning(workspace, counts)
+    draft.warned |= bool(warning)
+    with st.container():
+        if warning:
+            plain.notice(
+                "warning", f"{warning} Choose another model, or leave them out afterwards under Scope."
+            )
+        if draft.warned:  # the choice stays in sight once it has been made, so that it can be taken back
+            backbone.choose(workspace, opened)
+
+
+def _sample(plan: Plan) -> None:
+    records = islice(importing.routed_records(plan), 5)
+    rows = [
+        {
+            "Id": record.id,
+            "Target": names[0],
+            "Text": plain.shorten(record.text),
+            "Label": record.stance or "",
+        }
+        | ({"Context": plain.shorten(record.context)} if plan.mapping.context else {})
+        | ({"Group": record.group} if plan.mapping.group else {})
+        | ({"Analyst": record.analyst} if plan.mapping.analyst else {})
+        for _, record, names in records
+    ]
+    st.dataframe(rows, hide_index=True, column_config={"Text": {"width": "large"}}, alt="The first rows")

@@ -1,0 +1,113 @@
+"""A file that is about to be imported, and the choices of how to read it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from app.components import plain
+from app.errors import EXPECTED, UserError, describe
+from app.files.columns.mapping import ROLES, Mapping, guess, label_values, unknown_labels
+from app.files.table import Table, open_table
+from stance_engine.question import STANCES
+
+_Result = TypeVar("_Result")
+_LAYOUTS = {"automatic": None, "a table": "table", "one text a line": "lines"}
+_ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac_roman", "shift_jis", "gb18030"]
+_UNLABELLED = "no label"
+
+
+class Draft:
+    """What has been uploaded or pasted, and the choices made about it, until it is imported."""
+
+    def __init__(self, identity: str, name: str, content: bytes) -> None:
+        self.identity, self.name = identity, name
+        self._folder = TemporaryDirectory()
+        self.path = Path(self._folder.name, "upload")
+        self.path.write_bytes(content)
+        self.columns: dict[str, Any] = {}
+        self.warned = False
+        self._results: dict[str, tuple[str, Any]] = {}
+
+    def remember(self, step: str, inputs: object, work: Callable[[], _Result]) -> _Result:
+        """A pass over the file is made again only when its inputs change."""
+        if self._results.get(step, ("",))[0] != repr(inputs):
+            self._results[step] = repr(inputs), work()
+        return self._results[step][1]
+
+
+def draft_of(place: str, identity: str, name: str, content: Callable[[], bytes]) -> Draft:
+    draft = st.session_state.get(place)
+    if draft is None or draft.identity != identity:
+        draft = st.session_state[place] = Draft(identity, name, content())
+    return draft
+
+
+def open_draft(draft: Draft, default_layout: int) -> tuple[Table, str]:
+    """The table, and a key that changes with how it was opened."""
+    shape, characters, sheets, _ = st.columns(4)
+    layout = shape.selectbox("Read it as", list(_LAYOUTS), default_layout, key=f"{draft.identity}-layout")
+    encoding = characters.selectbox(
+        "Encoding", _ENCODINGS, None, placeholder="automatic", key=f"{draft.identity}-encoding"
+    )
+    sheet = st.session_state.get(f"{draft.identity}-sheet")
+    how: dict[str, Any] = {"name": draft.name, "encoding": encoding, "layout": _LAYOUTS[layout]}
+    table = draft.remember("table", (how, sheet), lambda: open_table(draft.path, sheet=sheet, **how))
+    if len(table.sheets) > 1:
+        sheets.selectbox("Sheet", table.sheets, None, placeholder=table.sheet, key=f"{draft.identity}-sheet")
+    plain.aside(f"Read as {table.description}.")
+    return table, f"{draft.identity}-{layout}-{encoding}-{sheet}"
+
+
+def choose_columns(draft: Draft, table: Table, opened: str) -> Mapping:
+    given = draft.columns.setdefault(opened, {})
+    try:
+        mapping, trouble = guess(table, Mapping(**given)), None
+    except EXPECTED as error:
+        mapping, trouble = Mapping(**given), error
+
+    def keep(role: str, key: str) -> None:
+        given[role] = st.session_state[key]
+
+    for role, column in zip(ROLES, st.columns(len(ROLES)), strict=True):
+        options, picked = [*table.columns, *([] if role == "text" else [""])], getattr(mapping, role)
+        key = f"{opened}-{role}-{picked}"
+        column.selectbox(
+            f"{role.title()} column",
+            options,
+            None if picked is None else options.index(picked),
+            format_func=lambda name: name or "(no column)",
+            placeholder="automatic",
+            key=key,
+            on_change=keep,
+            args=(role, key),
+        )
+    if trouble:
+        raise UserError(describe(trouble))
+    return mapping
+
+
+def choose_labels(draft: Draft, table: Table, mapping: Mapping, opened: str) -> Mapping:
+    values = draft.remember("labels", (opened, mapping.label), lambda: label_values(table, mapping))
+    unknown, options = unknown_labels(values, mapping), [*STANCES, _UNLABELLED]
+    meanings: dict[str, str | None] = {}
+    columns = st.columns(len(ROLES))
+    for number, (value, (count, stance)) in enumerate(values.items()):
+        with columns[number % len(columns)]:
+            plain.aside(f"“{plain.shorten(value, 20)}” ({count:,}) means")
+            meaning = st.selectbox(
+                f"Meaning of label value {number + 1}",
+                options,
+                None if value in unknown else options.index(stance or _UNLABELLED),
+                label_visibility="collapsed",
+                key=f"{opened}-{mapping.label}-{value}",
+            )
+        if meaning:
+            meanings[value] = None if meaning == _UNLABELLED else meaning
+    if len(meanings) < len(values):
+        raise UserError("Say what each label means, or choose no label column.")
+    changed = {v: stance for v, stance in meanings.items() if v in unknown or stance != values[v][1]}
+    return replace(mapping, labels=changed)

@@ -1,0 +1,122 @@
+"""Editing a target's two hypotheses and its guidelines, with a trial on a few texts."""
+
+import streamlit as st
+
+from app.components import plain
+from app.errors import UserError
+from app.models.active import question_of
+from app.services.corpus import targets
+from app.services.labels import labelling
+from app.services.models import checks, exploring
+from app.views.shared import visit, waiting
+from app.views.shared.visit import Visit, explaining
+from db.models import Job
+from stance_engine.hypotheses import TEMPLATES
+from stance_engine.question import STANCES, Question
+
+_KINDS = {
+    "thing": "a person or thing",
+    "claim": "a claim",
+    "policy": "a policy",
+    "event": "an event",
+    checks.SAVED: "as you worded it",
+}
+_SAVED = "Saved. New hypotheses are used from now on; earlier runs keep theirs."
+
+
+def show(chosen: Visit) -> None:
+    workspace, target_id = chosen.workspace, chosen.target_id
+    saved = targets.definition(workspace, target_id)
+    plain.aside(
+        "The model asks which of these two hypotheses a text bears out, so their wording matters. "
+        "{target} stands for the name."
+    )
+    _offer(chosen)
+    with st.form(f"hypotheses-{saved.id}", border=False, enter_to_submit=False):
+        favor = st.text_input("A text in favor bears out", saved.favor)
+        against = st.text_input("A text against bears out", saved.against)
+        guidelines = st.text_area("Guidelines, shown beside each text that you label", saved.guidelines)
+        with st.container(horizontal=True):
+            save = st.form_submit_button("Save", type="primary")
+            trial = st.form_submit_button("Try on a few texts")
+    with explaining():
+        if save:
+            targets.define(workspace, target_id, favor, against, guidelines)
+            visit.announce(_SAVED)
+        if trial:
+            Question(saved.name, favor.strip(), against.strip())
+            st.session_state[f"trial-{saved.id}"] = favor, against
+    if tried := st.session_state.get(f"trial-{saved.id}"):
+        # Its texts are chosen afresh, as an audit or a deletion may have taken some since.
+        order = exploring.trial_order(workspace, target_id, *tried)
+        if not order.params["texts"]:
+            plain.notice("info", "Bring some texts first.")
+        elif waiting.is_done(workspace, job := order.place(workspace)):
+            _trial(chosen, job)
+
+
+def _offer(chosen: Visit) -> None:
+    """The usual pairs: ranked once there are labels to rank them on."""
+    workspace, target_id = chosen.workspace, chosen.target_id
+    current = question_of(targets.definition(workspace, target_id))
+    pairs = {kind: Question(current.target, *pair) for kind, pair in TEMPLATES.items()}
+    marks: dict[str, dict[str, str]] = {}
+    try:
+        order = checks.ranking_order(workspace, target_id)
+    except UserError as too_few:
+        plain.aside(str(too_few))
+    else:
+        if (job := order.find(workspace)) is None:
+            waiting.offer(workspace, order, "Rank these on my labels")
+        elif waiting.is_done(workspace, job):
+            ranked = checks.ranking(workspace, job)
+            pairs = {one.kind: one.question for one in ranked}
+            marks = {
+                one.kind: {
+                    "F1, zero-shot": f"{one.mark.zero_shot:.0%}",
+                    "F1, with labels": f"{one.mark.instant:.0%}",
+                }
+                for one in ranked
+            }
+            count = len(job.params["labels"])
+            plain.aside(f"The best first, on {count} labels. On so many, {count**-0.5:.0%} can be chance.")
+    rows = [
+        {"The target is": _KINDS[kind] + " (in use)" * (question == current)}
+        | marks.get(kind, {})
+        | dict(zip(("In favor", "Against"), question.hypotheses, strict=True))
+        for kind, question in pairs.items()
+    ]
+    st.dataframe(rows, hide_index=True, alt="Pairs of hypotheses")
+    with st.container(horizontal=True):
+        for kind in TEMPLATES:
+            if st.button(f"Use for {_KINDS[kind]}", disabled=pairs[kind] == current):
+                targets.use_template(workspace, target_id, kind)
+                visit.announce(_SAVED)
+
+
+def _trial(chosen: Visit, job: Job) -> None:
+    items = labelling.look_up(chosen.workspace, chosen.target_id, job.params["texts"])
+    rows = [
+        {
+            "Text": plain.shorten(items[text_id].body),
+            "Label": items[text_id].stance or "",
+            "Saved hypotheses": _guess(current),
+            "These hypotheses": _guess(proposed),
+        }
+        for text_id, current, proposed in zip(
+            job.params["texts"], job.state["current"], job.state["proposed"], strict=True
+        )
+    ]
+    st.dataframe(rows, hide_index=True, column_config={"Text": {"width": "large"}}, alt="The trial's texts")
+    if labelled := [row for row in rows if row["Label"]]:
+        saved, these = (
+            sum(row[side].startswith(row["Label"]) for row in labelled)
+            for side in ("Saved hypotheses", "These hypotheses")
+        )
+        plain.aside(
+            f"Of {len(labelled)} labelled texts, the saved hypotheses get {saved} right, these {these}."
+        )
+
+
+def _guess(probabilities: list[float]) -> str:
+    return f"{STANCES[probabilities.index(max(probabilities))]} {max(probabilities):.0%}"

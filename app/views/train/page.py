@@ -1,0 +1,201 @@
+"""Train: one button starts STCC or FECL in the background."""
+
+import streamlit as st
+
+from app.components import charts, plain
+from app.files.cells import listed
+from app.models import distilled
+from app.services import activity
+from app.services.corpus import scope, targets
+from app.services.models import distilling, estimates, scoring, training
+from app.storage.workspace import Workspace
+from app.views.label.page import ENOUGH_LABELS
+from app.views.shared import backbone, visit, waiting
+from app.views.shared.visit import Visit, explaining
+from app.views.train import sections
+from db.models import Run
+
+_METHODS = {"stcc": "My labels on this target (STCC)", "fecl": "Other targets' labels (FECL)"}
+_MOST_CHIPS = 20
+_NOT_LOSSES = ("alignment", "uniformity")
+_HOLD_OUT_LABELS = 100
+
+
+def show() -> None:
+    chosen = visit.begin("Train", "A model learns about {target} from labels and from the unlabelled texts.")
+    if chosen is None:
+        return
+    if excluded := scope.nothing_left(chosen.workspace, chosen.target_id):
+        plain.notice("warning", excluded)
+        return
+    every = training.history(chosen.workspace)
+    history = [one for one in every if chosen.target_id in one.targets]
+    # Always there, so that a run that comes and goes does not reset what is below it.
+    with st.container():
+        for one in training.outstanding(every, chosen.target_id):
+            with st.container(border=True):
+                _outstanding(chosen, one)
+    if not any(one.live for one in history):
+        if history and history[0].run.name == scoring.chosen(chosen.workspace, chosen.target_id):
+            plain.notice("success", f"{history[0].run.name} has finished, and is the active model.")
+            if history[0].run.method == distilled.METHOD:
+                _verdicts(chosen.workspace, history[0].run)
+                visit.next_step("results", "Next: see the results")
+            elif history[0].run.round is None:
+                visit.next_step("label", "Next: label a few texts, with its suggestions")
+            else:
+                visit.next_step("review", "Next: review its pseudo-labels")
+        _start(chosen)
+        if distilling.is_worthwhile(chosen.workspace, [chosen.target_id]):
+            sections.distillation(chosen)
+    if ended := [one for one in every if not one.live]:
+        _history(chosen, ended)
+    sections.live_workers(chosen.workspace)
+    with st.expander("The pretrained model"):
+        backbone.choose(chosen.workspace)
+
+
+def _start(chosen: Visit) -> None:
+    workspace, names = chosen.workspace, targets.names(chosen.workspace)
+    lending = training.labelled_targets(workspace)
+    new = bool(lending) and chosen.target_id not in lending
+    method = st.radio(
+        "Learn from",
+        list(_METHODS),
+        int(new),
+        _METHODS.__getitem__,
+        horizontal=True,
+        key=f"method-{chosen.target_id}",
+    )
+    target_ids = st.multiselect(
+        "Targets to train on together", list(names), [chosen.target_id], format_func=names.__getitem__
+    )
+    sources = _sources(
+        chosen, {t: f"{names[t]} ({n:,} labels)" for t, n in lending.items() if t not in target_ids}
+    )
+    counts = {target_id: targets.counts(workspace, target_id) for target_id in target_ids}
+    pause = method == "stcc" and st.checkbox("Pause after each round, so that I can review its pseudo-labels")
+    hold_out = (method == "stcc" or any(count.labelled for count in counts.values())) and st.checkbox(
+        "Keep a fifth of my labels back, to score the model on",
+        min((count.labelled for count in counts.values()), default=0) >= _HOLD_OUT_LABELS,
+    )
+    distil = distilling.is_worthwhile(workspace, target_ids) and st.checkbox(
+        "Afterwards, let a small student label the rest of the texts",
+        help="It is several times as quick as the trained model, and passes on what it is unsure of.",
+    )
+    preset, changes = sections.settings(workspace, method)
+    request = training.Request(target_ids, preset, changes, pause, hold_out, method, sources, distil)
+    with explaining():
+        training.check(workspace, request)
+        for target_id, count in counts.items() if method == "stcc" else ():
+            if count.labelled < ENOUGH_LABELS * 0.75 or not all(count.stances.values()):
+                have = ", ".join(f"{size} {stance}" for stance, size in count.stances.items())
+                plain.notice("warning", f"“{names[target_id]}” has {have}. A few more of each would help.")
+        device = training.device(workspace)
+        plain.aside(
+            f"{training.estimate(workspace, request)}{f' It will run on: {device}.' if device else ''}"
+        )
+        if st.button("Train", type="primary"):
+            training.start(workspace, request)
+            st.rerun()
+        if method == "fecl" or lending.keys() - set(target_ids):
+            sections.transfer_check(workspace, request)
+
+
+def _sources(chosen: Visit, offered: dict[int, str]) -> list[int]:
+    """The choice is kept, and holds for the target's suggestions and instant model too."""
+    if not offered:
+        return []
+    refused = set(training.refused_sources(chosen.workspace, chosen.target_id))
+    key = f"sources-{chosen.target_id}-{hash(tuple(offered.items()))}"
+    # Among many targets, it is the few to leave out that are picked.
+    many = len(offered) > _MOST_CHIPS
+
+    def keep() -> None:
+        picked = set(st.session_state[key])
+        left_out = picked if many else offered.keys() - picked
+        if (now := (refused - offered.keys()) | left_out) != refused:
+            training.refuse_sources(chosen.workspace, chosen.target_id, now)
+
+    st.multiselect(
+        f"Learn from all {len(offered):,} other targets, except" if many else "Other targets to learn from",
+        list(offered),
+        [target_id for target_id in offered if (target_id in refused) == many],
+        format_func=offered.__getitem__,
+        key=key,
+        on_change=keep,
+        help="The choice also holds for this target's suggestions and its instant model.",
+    )
+    return [target_id for target_id in offered if target_id not in refused]
+
+
+def _outstanding(chosen: Visit, one: training.Summary) -> None:
+    """Another target's run shows only how it stands."""
+    workspace, run, job, own = chosen.workspace, one.run, one.run.job, chosen.target_id in one.targets
+    assert job
+    with st.container(horizontal=True, vertical_alignment="center"):
+        plain.heading(f"{run.name}, on {listed(list(one.targets.values()), 3)}")
+        if not own and (theirs := one.targets.keys() & targets.names(workspace)):
+            st.button("Go to its target", key=f"go-{run.id}", on_click=visit.choose, args=(min(theirs),))
+    if job.status == "paused":
+        after = f"round {run.round}" if run.round else "the teacher"
+        plain.notice("info", f"Paused after {after}. The next round will use your verdicts.")
+        if own:
+            visit.next_step("review", "Review its pseudo-labels")
+        with st.container(horizontal=True):
+            its = workspace, job.id
+            st.button(
+                "Continue", key=f"continue-{job.id}", type="primary", on_click=activity.resume, args=its
+            )
+            st.button("Cancel", key=f"cancel-{job.id}", on_click=activity.cancel, args=its)
+        if own:
+            _losses(workspace, run)
+        return
+    waiting.is_done(workspace, job)
+    if own and one.live:
+        plain.aside("You can close this tab, or go on labelling: the run goes on.")
+        st.fragment(_verdicts, run_every=3)(workspace, run)
+        st.fragment(_losses, run_every=3)(workspace, run)
+
+
+def _verdicts(workspace: Workspace, run: Run) -> None:
+    for verdict in distilling.verdicts(workspace, run.id):
+        plain.aside(verdict)
+
+
+def _losses(workspace: Workspace, run: Run) -> None:
+    if points := training.losses(workspace, run.id):
+        positions = [point.round + min(point.fraction, 0.999) for point in points]
+        figure = charts.losses(
+            positions, [{n: v for n, v in p.terms.items() if n not in _NOT_LOSSES} for p in points]
+        )
+        if run.method != "stcc":
+            figure.update_xaxes(ticktext=["training"])
+        charts.show(figure, "Loss curves, round by round", key=f"losses-{run.id}")
+
+
+def _history(chosen: Visit, ended: list[training.Summary]) -> None:
+    plain.heading("Earlier runs")
+    jobs = {one.run.name: one.run.job for one in ended if one.run.job}
+    rows = [
+        {
+            "Run": one.run.name,
+            "Started (UTC)": f"{one.run.created_at:%Y-%m-%d %H:%M}",
+            "Outcome": jobs[one.run.name].status,
+            "Targets": plain.shorten("; ".join(one.targets.values())),
+            "Labels": one.labels,
+            "Took": estimates.duration(jobs[one.run.name].state.get("seconds", 0)),
+            "Device": one.run.device or "",
+            "Sources": plain.shorten("; ".join(one.sources)),
+        }
+        for one in ended
+    ]
+    st.dataframe(rows, hide_index=True, alt="Earlier runs")
+    own = next((n for n, one in enumerate(ended) if chosen.target_id in one.targets), 0)
+    name = st.selectbox("Details of", list(jobs), own, key=f"details-{ended[own].run.id}")
+    run = next(one.run for one in ended if one.run.name == name)
+    waiting.is_done(chosen.workspace, jobs[name], "details")
+    _losses(chosen.workspace, run)
+    with st.expander("Settings"):
+        record = {"backbone": run.backbone, "revision": run.revision} | run.settings
+        st.text("\n".join(f"{setting}: {value}" for setting, value in record.items()))

@@ -1,0 +1,1 @@
+"""Queries about targets, and the rows and texts that they ask about."""

@@ -1,0 +1,268 @@
+"""Deleting rows and targets for good, with all that refers to them."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import ColumnElement, delete, exists, func, select, text, update
+from sqlalchemy.orm import Session
+
+from db import chunks, facts, jobs
+from db.engine import ids
+from db.engine.batches import batches
+from db.labelling import audits, labels
+from db.modelling import runs
+from db.models import (
+    Audit,
+    Base,
+    Definition,
+    Draw,
+    Job,
+    Label,
+    Loss,
+    Prediction,
+    PseudoLabel,
+    Row,
+    Run,
+    RunLabel,
+    RunTarget,
+    Target,
+    TargetRow,
+    TargetText,
+    Text,
+)
+from db.models import Collection as File
+from db.models.groups import Copy, Exclusion, Group
+from db.models.imports import Import, ImportLabel, ImportRow
+
+
+@dataclass
+class Part:
+    """What one target loses."""
+
+    target_id: int
+    rows: set[int]
+    texts: set[int] = field(default_factory=set)  # that it has in no other row
+    deleted: list[Any] = field(default_factory=list)  # the events on those rows and texts
+    withdrawn: list[Any] = field(default_factory=list)  # labels that are undone, on rows that stay
+    demoted: set[int] = field(default_factory=set)  # an audit's labels that stay as ordinary ones
+    runs: list[Run] = field(default_factory=list)  # that learned from the deleted events
+    first_audit_id: int | None = None  # it goes, with every later one
+    whole: bool = False  # the target itself goes
+
+    @property
+    def labels(self) -> list[Any]:
+        """The last that each analyst gave each row or text, unless it was undone."""
+        undone = {event.undoes_id for event in self.deleted}
+        given = (e for e in sorted(self.deleted + self.withdrawn) if e.stance and e.id not in undone)
+        return list({(e.text_id, e.row_id, e.analyst): e for e in given}.values())
+
+
+def part(
+    session: Session,
+    target_id: int,
+    rows: set[int],
+    label_ids: Collection[int] = (),
+    audit_label_ids: Collection[int] = (),
+) -> Part:
+    """What follows if the target loses these rows and labels, and its audit those. Nothing is changed."""
+    found, staying = Part(target_id, rows), set[int]()
+    held = select(TargetRow.row_id, TargetRow.text_id).where(TargetRow.target_id == target_id)
+    for row_id, text_id in session.execute(held.execution_options(yield_per=5000)):
+        (found.texts if row_id in rows else staying).add(text_id)
+    found.texts -= staying
+    names = ("id", "text_id", "row_id", "undoes_id", "stance", "analyst", "key")
+    query = select(*(getattr(Label, name) for name in names)).where(Label.target_id == target_id)
+    deleted, withdrawn = set[int](), dict[int, Any]()
+    for event in session.execute(query.order_by(Label.id)):
+        withdrawn.pop(event.undoes_id, None)
+        if event.text_id in found.texts or event.row_id in rows or event.undoes_id in deleted:
+            deleted.add(event.id)
+            found.deleted.append(event)
+        elif event.id in label_ids:
+            withdrawn[event.id] = event
+        elif event.id in audit_label_ids:
+            found.demoted.add(event.id)
+    found.withdrawn = list(withdrawn.values())
+    # Such a run would pass for one that never saw those labels, if their texts came again.
+    found.runs = [
+        run
+        for run in runs_of(session, target_id)
+        if not deleted.isdisjoint(session.scalars(select(RunLabel.label_id).where(RunLabel.run_id == run.id)))
+    ]
+    return found
+
+
+def kept_elsewhere(session: Session, parts: Collection[Part]) -> int:
+    """How many of the rows that go are held by a target that does not lose them."""
+    going = {lost.target_id: lost.rows for lost in parts}
+    rows, kept = set[int]().union(*going.values()), set[int]()
+    for target_id in session.scalars(select(Target.id)).all() if rows else ():
+        query = select(TargetRow.row_id).where(TargetRow.target_id == target_id)
+        held = session.scalars(query.where(TargetRow.row_id.between(min(rows), max(rows))))
+        kept |= rows.intersection(held).difference(going.get(target_id, ()))
+    return len(kept)
+
+
+def runs_of(session: Session, target_id: int) -> list[Run]:
+    return list(session.scalars(select(Run).join(RunTarget).where(RunTarget.target_id == target_id)))
+
+
+@contextmanager
+def deleting(session: Session) -> Iterator[None]:
+    """Around `remove` and `sweep`."""
+    for table in (Import, Target, Definition, Text, Row, Label, Run):
+        ids.retire(session, table)
+    # For each deleted row the database looks for others that refer to it, by a scan if there is no index.
+    # Imports would pay for keeping these indexes.
+    unindexed = {
+        f"deleting_{table.name}_{key.parent.name}": f'"{table.name}" ({key.parent.name})'
+        for table in Base.metadata.tables.values()
+        for key in table.foreign_keys
+        if key.column.table.name in ("texts", "rows", "labels")
+        and key.parent not in {table.primary_key.columns[0], *(index.columns[0] for index in table.indexes)}
+    }
+    for name, column in unindexed.items():
+        session.execute(text(f"CREATE INDEX {name} ON {column}"))
+    yield
+    session.flush()
+    for name in unindexed:
+        session.execute(text(f"DROP INDEX {name}"))
+
+
+def _delete(session: Session, column: Any, values: Iterable[int], *which: ColumnElement[bool]) -> None:
+    # The newest first, as an undo refers to an earlier event.
+    for batch in batches(sorted(values, reverse=True)):
+        session.connection().execute(delete(column.class_).where(column.in_(batch), *which))
+
+
+def remove(session: Session, lost: Part, analyst: str) -> list[str]:
+    """Take the part from its target. Returns the names of the runs that are left with no target."""
+    target_id, events = lost.target_id, [event.id for event in lost.deleted]
+    gone = [name for run in lost.runs for name in _part_with(session, run, target_id)]
+    relabelled = {event.text_id for event in lost.deleted} - lost.texts
+    for batch in batches(lost.demoted):
+        demote = update(Label).where(Label.id.in_(batch)).values(picked="import")
+        relabelled.update(session.scalars(demote.returning(Label.text_id)))
+    for batch in batches(relabelled):
+        its = TargetText.target_id == target_id, TargetText.text_id.in_(batch)
+        session.connection().execute(update(TargetText).where(*its).values(label_id=None))
+    for table in (Prediction, PseudoLabel, TargetText):
+        _delete(session, table.text_id, lost.texts, table.target_id == target_id)
+    _delete(session, TargetRow.row_id, lost.rows, TargetRow.target_id == target_id)
+    for column in (RunLabel.label_id, Label.id):
+        _delete(session, column, events)
+    for batch in batches(event.id for event in lost.withdrawn):
+        labels.undo(session, analyst, session.scalars(select(Label).where(Label.id.in_(batch))).all())
+    labels.refresh(session, target_id, relabelled)
+    _shrink_audits(session, lost)
+    if lost.whole:
+        _remove_target(session, target_id)
+    return gone
+
+
+def goes_on(session: Session, run: Run, without: Collection[int]) -> bool:
+    """A finished run goes on serving its other targets."""
+    left = runs.definitions(session, run.id).keys() - without
+    return bool(left) and not (run.job and run.job.status != "done")
+
+
+def _part_with(session: Session, run: Run, target_id: int) -> list[str]:
+    """Returns the names of the runs that are deleted: this one, and students that cannot do without it."""
+    if target_id not in (served := runs.definitions(session, run.id)):  # it has gone with its teacher
+        return []
+    whole, gone = not goes_on(session, run, [target_id]), []
+    for leaving in served if whole else {target_id}:
+        for student in runs_of(session, leaving):
+            if student.settings.get("teacher_runs", {}).get(str(leaving)) == run.id:
+                gone += _part_with(session, student, leaving)
+        for table in (Prediction, PseudoLabel, RunTarget):
+            session.execute(delete(table).where(table.run_id == run.id, table.target_id == leaving))
+        its = Target.id == leaving, Target.active_run_id == run.id
+        session.execute(update(Target).where(*its).values(active_run_id=None))
+        facts.forget(session, f"totals:{run.id}:{leaving}")
+    if whole:
+        session.execute(update(Label).where(Label.run_id == run.id).values(run_id=None))
+        for column in (RunLabel.run_id, Loss.run_id, Run.id):
+            _delete(session, column, [run.id])
+        _delete(session, Job.id, [run.job_id] if run.job_id else [])
+    return gone + [run.name] * whole
+
+
+def _shrink_audits(session: Session, lost: Part) -> None:
+    """A random order of rows is still a random order of those that are left."""
+    if lost.first_audit_id:
+        later = TargetRow.target_id == lost.target_id, TargetRow.first_audit_id >= lost.first_audit_id
+        session.connection().execute(update(TargetRow).where(*later).values(first_audit_id=None))
+    for audit in session.scalars(select(Audit).where(Audit.target_id == lost.target_id)).all():
+        audit.rows = session.scalar(select(func.count()).where(audits.covers(audit))) or 0
+        if not audit.rows or audit.id >= (lost.first_audit_id or audit.id + 1):
+            _delete(session, Draw.audit_id, [audit.id])
+            session.delete(audit)
+        else:
+            drawn = lost.rows.intersection(audits.order(session, audit))
+            _delete(session, Draw.row_id, drawn, Draw.audit_id == audit.id)
+    session.flush()
+
+
+def _remove_target(session: Session, target_id: int) -> None:
+    for table in (Group, Exclusion, ImportRow, Definition):
+        session.execute(delete(table).where(table.target_id == target_id))
+    session.execute(delete(Target).where(Target.id == target_id))
+    facts.forget(session, f"not sources of {target_id}")
+    facts.forget(session, f"date order:{target_id}:", as_prefix=True)
+    for job in session.scalars(select(Job).where(Job.kind == "train")):
+        if target_id in (taught := job.params.get("distil", [])):
+            job.params = job.params | {"distil": [other for other in taught if other != target_id]}
+
+
+def sweep(session: Session, parts: Collection[Part]) -> set[int]:
+    """Delete what no target asks about any more. Returns the ids of the deleted texts."""
+    rows = {row_id for lost in parts for row_id in lost.rows}
+    _delete(session, Row.id, rows, ~exists().where(TargetRow.row_id == Row.id))
+    unheld = select(Text.id).where(~exists().where(Row.text_id == Text.id))
+    candidates = {text_id for lost in parts for text_id in lost.texts}
+    texts = {n for batch in batches(candidates) for n in session.scalars(unheld.where(Text.id.in_(batch)))}
+    for column in (Copy.text_id, Text.id):
+        _delete(session, column, texts)
+    empty = Import.id.not_in(select(ImportRow.import_id).distinct())
+    for statement in (
+        delete(File).where(~exists().where(Row.collection_id == File.id)),
+        delete(Import).where(empty),
+        delete(ImportLabel).where(
+            ~exists().where(Import.id == ImportLabel.import_id)
+            | ~exists().where(Label.id == ImportLabel.label_id)
+        ),
+    ):
+        session.connection().execute(statement)
+    _interrupt(session, {lost.target_id for lost in parts})
+    return texts
+
+
+def _interrupt(session: Session, target_ids: set[int]) -> None:
+    """Jobs hold the ids of texts, and their results hold texts. A run goes on from its checkpoint."""
+    theirs = select(Run.job_id).join(RunTarget).where(RunTarget.target_id.in_(target_ids))
+    of_a_run, training = exists().where(Run.job_id == Job.id), set(session.scalars(theirs))
+    training |= {
+        job.id for job in jobs.active(session, "train") if target_ids & {*job.params.get("sources", ())}
+    }
+    its = ~of_a_run & (Job.target_id.is_(None) | Job.target_id.in_(target_ids))
+    left = set(session.scalars(select(Target.id).where(Target.id.in_(target_ids))))
+    for job in session.scalars(select(Job).where(its | Job.id.in_(training - {None}))).all():
+        chunks.end(session, job)
+        active = job.status in jobs.ACTIVE
+        if job.id in training:
+            if active:
+                jobs.queue(job, job.owner)
+        elif active and job.kind != "help" and job.target_id in left and _has_its_run(session, job):
+            # Reading and scoring start again, as a command may be waiting for them.
+            job.state = {}
+            jobs.queue(job, job.owner)
+        else:
+            session.delete(job)
+
+
+def _has_its_run(session: Session, job: Job) -> bool:
+    run_id = job.params.get("run")
+    return not run_id or session.get(RunTarget, (run_id, job.target_id)) is not None

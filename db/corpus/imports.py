@@ -1,0 +1,207 @@
+"""Which rows and labels each import holds. One stays in the workspace for as long as any import holds it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, delete, exists, func, insert, literal, select
+from sqlalchemy.orm import Session, aliased
+
+from db.corpus.rows import GROUP, StoredRow, compare_cells
+from db.engine import ids
+from db.engine.batches import batches
+from db.labelling.labels import FILE
+from db.labelling.teams import IN_FORCE
+from db.models import Label, Row, Target, TargetRow, Text
+from db.models.imports import Import, ImportLabel, ImportRow
+
+_Other = aliased(TargetRow)
+
+
+def add(session: Session, name: str, analyst: str) -> Import:
+    made = Import(id=next(ids.unused(session, Import)), name=name, analyst=analyst)
+    session.add(made)
+    session.flush()
+    return made
+
+
+def batch_of(import_id: int) -> str:
+    """That of the labels which the import was the first to bring."""
+    return f"{FILE}{import_id}"
+
+
+def of(target_id: int, import_id: int) -> ColumnElement[bool]:
+    return (ImportRow.target_id == target_id) & (ImportRow.import_id == import_id)
+
+
+def hold_rows(session: Session, import_id: int, target_id: int, stored: Sequence[StoredRow]) -> None:
+    # A file may give a row twice.
+    query = select(ImportRow.row_id).where(of(target_id, import_id))
+    held = set(session.scalars(query.where(ImportRow.row_id.in_([r.row_id for r in stored if not r.added]))))
+    fresh = {row.row_id: row for row in reversed(stored) if row.row_id not in held}
+    key = {"target_id": target_id, "import_id": import_id}
+    rows = [
+        key | {"row_id": n, "replaced": row.replaced or None, "differing": row.differing or None}
+        for n, row in sorted(fresh.items())
+    ]
+    if rows:
+        session.connection().execute(insert(ImportRow), rows)
+
+
+def hold_shared(session: Session, import_id: int, target_id: int, *which: ColumnElement[bool]) -> None:
+    """Those of `target_rows`, which are another target's."""
+    rows = select(literal(target_id), literal(import_id), TargetRow.row_id).where(*which)
+    session.execute(insert(ImportRow).from_select(["target_id", "import_id", "row_id"], rows))
+
+
+def hold_labels(session: Session, import_id: int, known: Iterable[int]) -> None:
+    """The import's own batch, and what earlier files gave that it gives again."""
+    query = select(literal(import_id), Label.id)
+    own = [Label.batch == batch_of(import_id)]
+    again = (Label.id.in_(batch) & Label.key.startswith(FILE) for batch in batches(set(known)))
+    for which in (*own, *again):
+        session.execute(insert(ImportLabel).from_select(["import_id", "label_id"], query.where(which)))
+
+
+def skips(session: Session, target_id: int) -> dict[int, int]:
+    """The id of the skip of each row that an audit's file has left blank."""
+    its = Label.target_id == target_id, Label.action == "skip", Label.row_id.is_not(None), IN_FORCE
+    return {row_id: n for row_id, n in session.execute(select(Label.row_id, Label.id).where(*its)) if row_id}
+
+
+def recognised_for(session: Session, digest: str) -> int | None:
+    """A target for which the file with this digest has come, and took the ids of earlier rows."""
+    number = session.scalar(select(func.max(Import.id)).where(Import.digest == digest))
+    return targets_of(session, number)[0] if number else None
+
+
+def every(session: Session) -> list[Import]:
+    return list(session.scalars(select(Import).order_by(Import.id)))
+
+
+def sizes(session: Session, target_id: int) -> dict[int, int]:
+    """How many of the target's rows each import holds, the newest first."""
+    query = select(ImportRow.import_id, func.count()).where(ImportRow.target_id == target_id)
+    return dict(
+        session.execute(query.group_by(ImportRow.import_id).order_by(ImportRow.import_id.desc())).all()
+    )
+
+
+def targets_of(session: Session, import_id: int) -> list[int]:
+    holds = exists().where(ImportRow.target_id == Target.id, ImportRow.import_id == import_id)
+    return list(session.scalars(select(Target.id).where(holds).order_by(Target.id)))
+
+
+def label_counts(session: Session) -> Counter[int]:
+    query = select(ImportLabel.import_id, func.count()).join(Label, Label.id == ImportLabel.label_id)
+    query = query.where(Label.action == "label").group_by(ImportLabel.import_id)
+    return Counter(dict(session.execute(query).all()))
+
+
+def rows_of(session: Session, target_id: int, import_id: int) -> set[int]:
+    return set(session.scalars(select(ImportRow.row_id).where(of(target_id, import_id))))
+
+
+def only_rows_of(session: Session, target_id: int, import_id: int) -> set[int]:
+    """Those that no other import holds."""
+    others = select(ImportRow.row_id).where(
+        ImportRow.target_id == target_id, ImportRow.import_id != import_id
+    )
+    return rows_of(session, target_id, import_id).difference(session.scalars(others))
+
+
+def only_labels_of(session: Session, import_id: int) -> set[int]:
+    held = select(ImportLabel.label_id)
+    own = set(session.scalars(held.where(ImportLabel.import_id == import_id)))
+    return own and own.difference(session.scalars(held.where(ImportLabel.import_id != import_id)))
+
+
+def only_audit_labels_of(session: Session, import_id: int) -> set[int]:
+    """Those that no other audit's file holds."""
+    held = select(ImportLabel.label_id).join(Import, Import.id == ImportLabel.import_id).where(Import.audit)
+    own = held.join(Label, Label.id == ImportLabel.label_id).where(Label.picked == "audit")
+    others = session.scalars(held.where(Import.id != import_id))
+    return set(session.scalars(own.where(Import.id == import_id))).difference(others)
+
+
+def labels_given(session: Session, target_id: int) -> Iterator[Any]:
+    """Each import's labels for the target, with the digests of their texts."""
+    query = (
+        select(ImportLabel.import_id, Label.analyst, Text.id, Text.digest, Label.stance)
+        .join(Label, Label.id == ImportLabel.label_id)
+        .join(Text, Text.id == Label.text_id)
+        .where(Label.target_id == target_id, Label.action == "label", IN_FORCE)
+    )
+    return iter(session.execute(query.execution_options(yield_per=5000)))
+
+
+def let_go(session: Session, import_id: int) -> set[int]:
+    """Forget what the import holds, and take its cells from rows that stay. Returns the regrouped texts."""
+    columns = {one.id: set(one.columns) for one in every(session)}
+    regrouped = set()
+    for target_id in targets_of(session, import_id):
+        others = list(session.scalars(select(Target.id).where(Target.id != target_id)))
+        # Naming every target and import lets the database look each row up by its key.
+        its = ImportRow.target_id == target_id, ImportRow.import_id.in_(sizes(session, target_id))
+        for batch in batches(sorted(_staying_with_cells(session, target_id, import_id))):
+            holders: dict[int, list[ImportRow]] = defaultdict(list)
+            query = select(ImportRow).where(*its, ImportRow.row_id.in_(batch)).order_by(ImportRow.import_id)
+            for holder in session.scalars(query):
+                holders[holder.row_id].append(holder)
+            shared = exists().where(_Other.row_id == Row.id, _Other.target_id.in_(others))
+            held = select(TargetRow, Row, shared).join(Row, Row.id == TargetRow.row_id)
+            for cells, row, elsewhere in session.execute(
+                held.where(TargetRow.target_id == target_id, Row.id.in_(batch))
+            ):
+                group = row.group_name
+                _give_cells(import_id, holders[row.id], columns, cells)
+                _give_group(import_id, holders[row.id], columns, row, elsewhere)
+                if row.group_name != group:
+                    regrouped.add(row.text_id)
+            session.flush()
+        session.connection().execute(delete(ImportRow).where(of(target_id, import_id)))
+    return regrouped
+
+
+def _staying_with_cells(session: Session, target_id: int, import_id: int) -> set[int]:
+    """The rows that another import holds too, and that this one has brought or changed."""
+    held = select(ImportRow.row_id).where(ImportRow.target_id == target_id)
+    own = held.where(ImportRow.import_id == import_id)
+    earlier, later, changed = (
+        set(session.scalars(query))
+        for query in (
+            held.where(ImportRow.import_id < import_id),
+            held.where(ImportRow.import_id > import_id),
+            own.where(ImportRow.replaced.is_not(None)),
+        )
+    )
+    return (changed & earlier) | (later - earlier).intersection(session.scalars(own))
+
+
+def _give_cells(going: int, holders: list[ImportRow], columns: dict[int, set[str]], row: TargetRow) -> None:
+    """Have the imports that stay give the row their cells again, in their order."""
+    added = {name for holder in holders[1:] for name in holder.replaced or ()}
+    extra: dict[str, str] | None = None
+    for holder in (one for one in holders if one.import_id != going):
+        its = row.extra.keys() - added if holder is holders[0] else columns[holder.import_id]
+        cells = {name: cell for name, cell in (row.extra | (holder.differing or {})).items() if name in its}
+        extra = cells if extra is None else extra
+        news, differing = compare_cells(extra, cells)
+        group = {name: before for name, before in (holder.replaced or {}).items() if name == GROUP}
+        holder.replaced, holder.differing = dict.fromkeys(news) | group or None, differing or None
+        extra = extra | news
+    row.extra = extra or {}
+
+
+def _give_group(
+    going: int, holders: list[ImportRow], columns: dict[int, set[str]], row: Row, shared: bool
+) -> None:
+    """The row goes back to the group that it had before, unless a later import has groups too."""
+    place = [holder.import_id for holder in holders].index(going)
+    first = "" if not place and GROUP in columns[going] and not shared else None
+    if (before := (holders[place].replaced or {}).get(GROUP, first)) is None:
+        return
+    if heir := next((one for one in holders[place + 1 :] if GROUP in columns[one.import_id]), None):
+        heir.replaced = (heir.replaced or {}) | {GROUP: before}
+    else:
+        row.group_name = before

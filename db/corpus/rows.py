@@ -1,0 +1,248 @@
+"""Storing imported rows, and giving them to targets."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, exists, func, insert, literal, select, update
+from sqlalchemy.orm import Session, aliased
+
+from db.engine import ids
+from db.engine.batches import batches
+from db.engine.connection import Query, hold_labels
+from db.models import Collection, Label, Row, TargetRow, TargetText, Text
+
+# Stands for a row's group among its columns. No imported column keeps this name.
+GROUP = "stancelab_group"
+
+
+class NewRow(NamedTuple):
+    target_id: int
+    file_id: str
+    body: str
+    context: str
+    group: str
+    extra: dict[str, str]
+
+
+class StoredRow(NamedTuple):
+    row_id: int
+    text_id: int
+    added: bool  # False: the target had this row already
+    # What the row had in each column that the file changes. None: it had no such column.
+    replaced: dict[str, str | None]
+    differing: dict[str, str]  # the file's cells that the row does not take
+
+
+def first_number(session: Session, digest: str) -> int:
+    """From which the rows of the file with this digest are numbered."""
+    known = session.scalar(select(Collection.first_number).where(Collection.digest == digest))
+    return known or session.scalar(select(func.max(Collection.first_number + Collection.size))) or 1
+
+
+def collection(session: Session, digest: str, name: str, size: int) -> Collection:
+    """The collection of the file with this digest, which is made on its first import."""
+    found = session.scalar(select(Collection).where(Collection.digest == digest))
+    if found is None:
+        found = Collection(digest=digest, name=name, size=size, first_number=first_number(session, digest))
+        session.add(found)
+        session.flush()
+    return found
+
+
+def compare_cells(held: dict[str, str], given: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The cells that a row gains when it comes again, and those that it does not take."""
+    news = {name: cell for name, cell in given.items() if cell and name not in held}
+    return news, {name: cell for name, cell in given.items() if held.get(name, news.get(name)) != cell}
+
+
+def store(
+    session: Session, collection_id: int, rows: Sequence[NewRow], language_of: Callable[[str], str]
+) -> list[StoredRow]:
+    """Add one batch. A row whose id and text are there already is found, not added."""
+    rows = _with_known_contexts(session, rows)
+    digests = [digest(row.body, row.context) for row in rows]
+    text_ids = _store_texts(session, rows, digests, language_of)
+    row_ids = _store_rows(session, collection_id, rows, text_ids)
+    _give_texts(session, rows, text_ids, digests)
+    regrouped = _name_groups(session, rows, row_ids)
+
+    held = select(TargetRow.target_id, TargetRow.row_id, TargetRow.extra).where(
+        TargetRow.target_id.in_({row.target_id for row in rows}), TargetRow.row_id.in_(set(row_ids))
+    )
+    extras = {(target_id, row_id): extra for target_id, row_id, extra in session.execute(held)}
+    stored, fresh, widened = [], [], []
+    for row, row_id, text_id in zip(rows, row_ids, text_ids, strict=True):
+        key = {"target_id": row.target_id, "row_id": row_id}
+        extra = extras.get((row.target_id, row_id))
+        news, differing = ({}, {}) if extra is None else compare_cells(extra, row.extra)
+        if extra is None:
+            fresh.append(key | {"text_id": text_id, "extra": row.extra})
+            extras[row.target_id, row_id] = row.extra
+        elif news:
+            widened.append(key | {"extra": extra | news})
+        replaced = dict.fromkeys(news) | ({GROUP: regrouped[row_id]} if row_id in regrouped else {})
+        stored.append(StoredRow(row_id, text_id, extra is None, replaced, differing))
+    if fresh:
+        session.connection().execute(insert(TargetRow), fresh)
+    if widened:
+        hold_labels(session)
+        session.execute(update(TargetRow), widened)
+    return stored
+
+
+def _with_known_contexts(session: Session, rows: Sequence[NewRow]) -> list[NewRow]:
+    """A known row stays that row when a file comes with a context column one time and without it another."""
+    query = select(Row.file_id, Text.body, Text.context).join(Text, Text.id == Row.text_id)
+    known: dict[tuple[str, str], list[str]] = {}
+    for file_id, body, context in session.execute(query.where(Row.stem.in_([_stem(row) for row in rows]))):
+        known.setdefault((file_id, body), []).append(context)
+
+    def settled(row: NewRow) -> NewRow:
+        contexts = known.get((row.file_id, row.body), [row.context])
+        if row.context in contexts or (row.context and "" not in contexts):
+            return row
+        return row._replace(context="" if row.context else contexts[0])
+
+    return [settled(row) for row in rows]
+
+
+def _stem(row: NewRow) -> str:
+    return hashlib.blake2b(f"{row.file_id}\0{row.body}".encode(), digest_size=8).hexdigest()
+
+
+def digest(body: str, context: str) -> str:
+    return hashlib.blake2b(f"{body}\0{context}".encode(), digest_size=16).hexdigest()
+
+
+def _store_texts(
+    session: Session, rows: Sequence[NewRow], digests: list[str], language_of: Callable[[str], str]
+) -> list[int]:
+    query = select(Text.digest, Text.id).where(Text.digest.in_(digests))
+    known = {digest for digest, _ in session.execute(query)}
+    fresh = {
+        digest: {"digest": digest, "body": row.body, "context": row.context}
+        for digest, row in zip(digests, rows, strict=True)
+        if digest not in known
+    }
+    if fresh:
+        numbered = zip(fresh.values(), ids.unused(session, Text), strict=False)
+        texts = [text | {"id": n, "language": language_of(text["body"])} for text, n in numbered]
+        session.connection().execute(insert(Text), texts)
+    found = dict(session.execute(query).all())
+    return [found[digest] for digest in digests]
+
+
+def _store_rows(
+    session: Session, collection_id: int, rows: Sequence[NewRow], text_ids: list[int]
+) -> list[int]:
+    keys = [f"{text_id}:{row.file_id}" for text_id, row in zip(text_ids, rows, strict=True)]
+    query = select(Row.key, Row.id).where(Row.key.in_(keys))
+    found = dict(session.execute(query).all())
+    fresh = {
+        key: {
+            "key": key,
+            "stem": _stem(row),
+            "text_id": text_id,
+            "collection_id": collection_id,
+            "file_id": row.file_id,
+            "group_name": row.group,
+        }
+        for key, row, text_id in zip(keys, rows, text_ids, strict=True)
+        if key not in found
+    }
+    if fresh:
+        found |= zip(fresh, ids.unused(session, Row), strict=False)
+        session.connection().execute(insert(Row), [row | {"id": found[key]} for key, row in fresh.items()])
+    return [found[key] for key in keys]
+
+
+def _name_groups(session: Session, rows: Sequence[NewRow], row_ids: list[int]) -> dict[int, str]:
+    """A file may come again with its group column. An empty cell takes no row out of its group.
+
+    Returns the earlier name for each row that has got another.
+    """
+    names = {row_id: row.group for row, row_id in zip(rows, row_ids, strict=True) if row.group}
+    held = session.execute(select(Row.id, Row.group_name).where(Row.id.in_(names))).all() if names else []
+    changed = {row_id: name for row_id, name in held if name != names[row_id]}
+    session.execute(update(Row), [{"id": row_id, "group_name": names[row_id]} for row_id in changed])
+    return changed
+
+
+def _give_texts(session: Session, rows: Sequence[NewRow], text_ids: list[int], digests: list[str]) -> None:
+    fresh = {
+        (row.target_id, text_id): {
+            "target_id": row.target_id,
+            "text_id": text_id,
+            "shuffle": int(digest[:15], 16),
+            "length": len(row.body),
+        }
+        for row, text_id, digest in zip(rows, text_ids, digests, strict=True)
+        if row.body
+    }
+    held = select(TargetText.target_id, TargetText.text_id).where(
+        TargetText.target_id.in_({row.target_id for row in rows}), TargetText.text_id.in_(set(text_ids))
+    )
+    for target_id, text_id in session.execute(held):
+        fresh.pop((target_id, text_id), None)
+    if fresh:
+        session.connection().execute(insert(TargetText), list(fresh.values()))
+
+
+def share(session: Session, target_id: int, *which: ColumnElement[bool]) -> int:
+    """Give a target those of another's `target_rows`, without their labels. Returns how many were new."""
+    before = select(func.count()).where(TargetRow.target_id == target_id)
+    count = session.scalar(before) or 0
+    its_row = (TargetRow.target_id == TargetText.target_id) & (TargetRow.text_id == TargetText.text_id)
+    for table, key, columns, chosen in (
+        (TargetRow, "row_id", ["text_id", "extra"], which),
+        (TargetText, "text_id", ["shuffle", "length"], [its_row, *which]),
+    ):
+        held: Any = aliased(table)
+        source = select(literal(target_id), *(getattr(table, name) for name in [key, *columns])).where(
+            *chosen, ~exists().where(held.target_id == target_id, getattr(held, key) == getattr(table, key))
+        )
+        source = source.distinct() if table is TargetText else source
+        session.execute(insert(table).from_select(["target_id", key, *columns], source))
+    return (session.scalar(before) or 0) - count
+
+
+def _held(target_id: int) -> Query:
+    query = (
+        select(Row.id, Row.file_id, Text.body, Text.context, TargetRow.extra, Label.stance, Label.analyst)
+        .select_from(TargetRow)
+        .join(Row)
+        .join(Text, Text.id == Row.text_id)
+        .outerjoin(Label, Label.id == TargetRow.label_id)
+    )
+    return query.where(TargetRow.target_id == target_id).execution_options(yield_per=500)
+
+
+def with_text(session: Session, target_id: int) -> Iterator[Any]:
+    """Each of the target's rows that has a text, not in the file's order."""
+    return iter(session.execute(_held(target_id).where(Text.body != "").order_by(Row.stem.desc())))
+
+
+def as_imported(session: Session, target_id: int) -> Iterator[Any]:
+    return iter(session.execute(_held(target_id).order_by(TargetRow.row_id)))
+
+
+def collections(session: Session, target_id: int) -> dict[Collection, int]:
+    """The files that the rows in scope came from, with how many came from each."""
+    query = select(Collection, func.count()).join(Row).join(TargetRow)
+    query = query.where(TargetRow.target_id == target_id, TargetRow.exclusion_id.is_(None))
+    return dict(session.execute(query.group_by(Collection.id)).all())
+
+
+def collections_of(session: Session, row_ids: Iterable[int]) -> set[int]:
+    query = select(Row.collection_id).distinct()
+    return {found for batch in batches(row_ids) for found in session.scalars(query.where(Row.id.in_(batch)))}
+
+
+def extra_columns(session: Session, target_ids: Sequence[int]) -> list[str]:
+    """The other columns of the files that the targets' rows came from, in the files' order."""
+    query = select(TargetRow.extra).where(TargetRow.target_id.in_(target_ids)).order_by(TargetRow.row_id)
+    names: dict[str, str] = {}
+    for extra in session.scalars(query.execution_options(yield_per=2000)):
+        names |= extra
+    return list(names)

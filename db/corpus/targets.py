@@ -1,0 +1,104 @@
+"""Targets and the versions of their definitions."""
+
+import unicodedata
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from db.engine import ids
+from db.models import Definition, Label, Target, TargetRow, TargetText
+
+IN_SCOPE = TargetRow.exclusion_id.is_(None)
+_TOUCHED = ("skipped", "rejected", "labelled", "disputed", "waiting")
+
+
+def fold(name: str) -> str:
+    """Names that differ only in case or spacing are one target."""
+    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+
+
+def named(session: Session, name: str) -> Target | None:
+    return session.scalar(select(Target).where(Target.folded_name == fold(name)))
+
+
+def name_of(session: Session, target_id: int) -> str:
+    return session.scalar(select(Target.name).where(Target.id == target_id)) or "a deleted target"
+
+
+def every(session: Session, *, archived: bool = False) -> list[Target]:
+    return list(session.scalars(select(Target).where(Target.archived == archived).order_by(Target.id)))
+
+
+def add(session: Session, name: str, favor: str, against: str) -> Target:
+    target = Target(id=next(ids.unused(session, Target)), name=name, folded_name=fold(name))
+    session.add(target)
+    session.flush()
+    add_definition(session, target.id, 1, name=name, favor=favor, against=against, guidelines="")
+    return target
+
+
+def add_definition(session: Session, target_id: int, version: int, **fields: str) -> Definition:
+    made = Definition(
+        id=next(ids.unused(session, Definition)), target_id=target_id, version=version, **fields
+    )
+    session.add(made)
+    session.flush()
+    return made
+
+
+def definition(session: Session, target_id: int) -> Definition:
+    """The current version."""
+    query = select(Definition).where(Definition.target_id == target_id)
+    return session.scalars(query.order_by(Definition.version.desc()).limit(1)).one()
+
+
+def redefine(session: Session, target_id: int, **changes: str) -> None:
+    current = definition(session, target_id)
+    before = {field: getattr(current, field) for field in ("name", "favor", "against", "guidelines")}
+    after = before | changes
+    if after == before:
+        return
+    add_definition(session, target_id, current.version + 1, **after)
+    target = session.get_one(Target, target_id)
+    target.name, target.folded_name = after["name"], fold(after["name"])
+
+
+def row_count(session: Session, target_id: int) -> int:
+    """Rows in scope."""
+    return session.scalar(select(Target.rows).where(Target.id == target_id)) or 0
+
+
+def excluded_count(session: Session, target_id: int) -> int:
+    return session.scalar(select(Target.excluded_rows).where(Target.id == target_id)) or 0
+
+
+def corpus_version(session: Session, target_id: int) -> int:
+    """Changes whenever the target's rows, their groups or its scope do, even if no count does."""
+    return session.scalar(select(Target.corpus_version).where(Target.id == target_id)) or 0
+
+
+def state_counts(session: Session, target_id: int) -> dict[str, int]:
+    """Texts in scope, by state. The open ones, which may be a million, are not read."""
+    query = select(TargetText.state, func.count())
+    query = query.where(TargetText.target_id == target_id, TargetText.state.in_(_TOUCHED))
+    counts = dict(session.execute(query.group_by(TargetText.state)).all())
+    rest = (session.scalar(select(Target.texts).where(Target.id == target_id)) or 0) - sum(counts.values())
+    return counts | ({"open": rest} if rest > 0 else {})
+
+
+def stance_counts(session: Session, target_id: int) -> dict[str | None, int]:
+    """Labelled texts by stance."""
+    query = (
+        select(Label.stance, func.count())
+        .join(TargetText, TargetText.label_id == Label.id)
+        .where(TargetText.target_id == target_id, TargetText.state == "labelled")
+        .group_by(Label.stance)
+    )
+    return dict(session.execute(query).all())
+
+
+def add_model_question(session: Session, target_id: int, name: str, favor: str, against: str) -> Definition:
+    """A run needs a definition. This one is numbered below 1, so that it never is the current version."""
+    lowest = session.scalar(select(func.min(Definition.version)).where(Definition.target_id == target_id))
+    fields = {"name": name, "favor": favor, "against": against, "guidelines": ""}
+    return add_definition(session, target_id, (lowest or 0) - 1, **fields)

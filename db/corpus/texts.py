@@ -1,0 +1,205 @@
+"""Looking up a target's texts, with their labels."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, and_, exists, func, select
+from sqlalchemy.orm import Session
+
+from db.engine.batches import batches
+from db.engine.connection import Query
+from db.labelling.resolution import EXCLUDED, GROUP
+from db.models import Label, Prediction, RunLabel, Target, TargetText, Text
+from db.models.groups import Copy, Group
+
+# Of the near copies to which a file gives one stance, so many count as labelled texts.
+COPIES_THAT_COUNT = 5
+
+
+class Item(NamedTuple):
+    """A text as one target sees it."""
+
+    text_id: int
+    body: str
+    context: str
+    shuffle: int
+    state: str
+    label_id: int | None
+    stance: str | None
+    source: str | None
+    analyst: str | None
+    picked: str | None
+    suggestion: str | None
+    off_topic: bool | None
+    audit: bool = False  # an audit has labelled it
+    language: str = "unknown"
+    group_id: int | None = None  # None: it is alone
+    group_rows: int = 1  # in scope, like the texts
+    group_texts: int = 1
+    group_name: str = ""
+    group_shuffle: int | None = None
+
+    @property
+    def group(self) -> int:
+        """Equal for a target's texts that must stay on one side of a split, and for no others."""
+        return self.group_id or -self.text_id
+
+    @property
+    def held_out(self) -> bool:
+        """In the fifth of analysts' labels that a run may keep back. The same fifth for every run."""
+        return self.source == "analyst" and self.in_held_fifth
+
+    @property
+    def in_held_fifth(self) -> bool:
+        """Whatever its label. The same for all of a group."""
+        return (self.shuffle if self.group_shuffle is None else self.group_shuffle) % 5 == 0
+
+
+_LABEL = (Label.id, *(getattr(Label, name) for name in Item._fields[6:12]))
+_GROUP = (
+    TargetText.group_id,
+    func.coalesce(Group.rows, 1),
+    func.coalesce(Group.texts, 1),
+    func.coalesce(Group.name, ""),
+    Group.shuffle,
+)
+
+
+def containing(words: str) -> ColumnElement[bool]:
+    """Texts that hold what was typed, in any letter case. No character is a wildcard."""
+    return Text.body.icontains(words.strip(), autoescape=True)
+
+
+def _query(target_id: int) -> Query:
+    return (
+        select(Text.id, Text.body, Text.context, TargetText.shuffle, TargetText.state, *_LABEL)
+        .add_columns(TargetText.audit, Text.language, *_GROUP)
+        .select_from(TargetText)
+        .join(Text)
+        .outerjoin(Label, (Label.id == TargetText.label_id) & (TargetText.state == "labelled"))
+        .outerjoin(Group, and_(Group.target_id == target_id, Group.id == TargetText.group_id))
+        .where(TargetText.target_id == target_id)
+    )
+
+
+def _items(session: Session, query: Query) -> list[Item]:
+    return [Item(*row) for row in session.execute(query)]
+
+
+def sample(
+    session: Session,
+    target_id: int,
+    limit: int,
+    *,
+    state: str | None = None,
+    after: int = -1,
+    unscored_by: int | None = None,
+    copies: bool = False,
+) -> list[Item]:
+    """The next texts in scope, in the fixed random order. If open, one for each group, unless `copies`."""
+    query = _query(target_id).where(TargetText.shuffle > after)
+    query = query.where(TargetText.state == state if state else TargetText.state != EXCLUDED)
+    if state == "open" and not copies:
+        query = query.where(~TargetText.behind)
+    if unscored_by:
+        query = query.where(
+            ~exists().where(
+                Prediction.run_id == unscored_by,
+                Prediction.target_id == target_id,
+                Prediction.text_id == TargetText.text_id,
+            )
+        )
+    return _items(session, query.order_by(TargetText.shuffle).limit(limit))
+
+
+def for_tuning(session: Session, target_id: int, limit: int) -> list[Item]:
+    """Texts to try hypotheses on, the labelled ones first. Not the audit's, which are to score the choice."""
+    found = _query(target_id).where(~TargetText.audit).order_by(TargetText.shuffle).limit(limit)
+    labelled = _items(session, found.where(TargetText.state == "labelled"))
+    return [*labelled, *_items(session, found.where(TargetText.state == "open", ~TargetText.behind))][:limit]
+
+
+def pool(session: Session, target_id: int, limit: int) -> list[Item]:
+    """A fair sample of the unlabelled texts whose pseudo-label nobody has rejected, one for each group."""
+    query = _query(target_id).where(TargetText.state.in_(["open", "skipped"]), TargetText.rejected.is_(None))
+    return _items(session, query.where(~TargetText.behind).order_by(TargetText.shuffle).limit(limit))
+
+
+def labelled(session: Session, target_id: int, limit: int | None = None) -> list[Item]:
+    """Texts in scope with one agreed label: analysts' before reviewed ones, and the newest first.
+
+    So that no campaign swamps the rest, a group's label counts once, and a file's on a few near copies.
+    """
+    query = (
+        select(TargetText.text_id, TargetText.group_id, Copy.first_id, Label.picked, Label.stance)
+        .join(Label, Label.id == TargetText.label_id)
+        .outerjoin(Copy, Copy.text_id == TargetText.text_id)
+        .where(TargetText.target_id == target_id, TargetText.state == "labelled")
+        .order_by(Label.source, Label.id.desc())
+    )
+    ids: list[int] = []
+    taken: Counter[tuple[str, int, str | None]] = Counter()
+    with session.execute(query.execution_options(yield_per=2000)) as found:
+        for text_id, group_id, first_id, picked, stance in found:
+            if len(ids) == limit:
+                break
+            if group_id and picked in (GROUP, "map", "search", "import"):
+                kin = picked, group_id if picked == GROUP else first_id or text_id, stance
+                taken[kin] += 1
+                if taken[kin] > (1 if picked == GROUP else COPIES_THAT_COUNT):
+                    continue
+            ids.append(text_id)
+    # The texts are fetched afterwards, so that only those within the limit are.
+    items = by_id(session, target_id, ids)
+    return [items[text_id] for text_id in ids]
+
+
+def trainable(session: Session, target_id: int) -> list[Item]:
+    """What a run may learn from. Audit labels are kept back to score it, unless there are no others."""
+    settled = labelled(session, target_id)
+    return [item for item in settled if not item.audit] or settled
+
+
+def by_id(session: Session, target_id: int, text_ids: Iterable[int]) -> dict[int, Item]:
+    return {
+        item.text_id: item
+        for batch in batches(text_ids)
+        for item in _items(session, _query(target_id).where(TargetText.text_id.in_(batch)))
+    }
+
+
+def beginnings(session: Session, text_ids: Sequence[int]) -> dict[int, str]:
+    query = select(Text.id, func.substr(Text.body, 1, 300)).where(Text.id.in_(text_ids))
+    return dict(session.execute(query).all())
+
+
+def search(
+    session: Session, target_id: int, words: str, states: Sequence[str], stance: str | None, limit: int
+) -> list[Item]:
+    query = _query(target_id).where(TargetText.state.in_(states))
+    if words.strip():
+        query = query.where(containing(words))
+    if stance:
+        query = query.where(Label.stance == stance)
+    return _items(session, query.order_by(Label.id.desc().nulls_last(), TargetText.shuffle).limit(limit))
+
+
+def seen_by(session: Session, run_id: int, target_id: int) -> list[tuple[int, str, str]]:
+    """The id, body and stance of each text whose label the run learned from."""
+    query = (
+        select(Text.id, Text.body, Label.stance)
+        .select_from(RunLabel)
+        .join(Label)
+        .join(Text)
+        .where(RunLabel.run_id == run_id, Label.target_id == target_id)
+        .order_by(Label.id)
+    )
+    return [(text_id, body, str(stance)) for text_id, body, stance in session.execute(query)]
+
+
+def size(session: Session, target_id: int) -> tuple[int, int]:
+    """How many distinct texts the target has in scope, and their characters."""
+    query = select(Target.texts, Target.characters).where(Target.id == target_id)
+    count, characters = session.execute(query).one()
+    return count, characters

@@ -1,0 +1,1 @@
+"""SQLite and PostgreSQL: connections, formats and errors."""

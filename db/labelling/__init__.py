@@ -1,0 +1,1 @@
+"""Queries about labels, teams and audits."""

@@ -1,0 +1,1 @@
+"""Queries about runs and their predictions."""

@@ -1,0 +1,1 @@
+"""The pretrained encoder: finding it, running it, and caching what it computes."""

@@ -1,0 +1,163 @@
+"""Finds a backbone on this machine, or downloads it. Only `download` touches the network."""
+
+import io
+import os
+import re
+from collections.abc import Callable, Container
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from stance_engine.backbone import fingerprints
+from stance_engine.errors import EngineError
+from stance_engine.settings import DEFAULT_BACKBONE
+
+CONFIG = "config.json"
+WEIGHTS = "model.safetensors"
+TOKENIZER = "tokenizer.json"
+TOKENIZER_OPTIONS = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
+# What older models have in place of tokenizer.json.
+VOCABULARIES = ("vocab.txt", "vocab.json", "merges.txt", "spm.model", "sentencepiece.bpe.model")
+
+DEFAULT_BACKBONE_BYTES = 377_531_135
+HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+CONNECT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Backbone:
+    """A model on this machine. `revision` is its hub commit, or a fingerprint of a local folder."""
+
+    name: str
+    path: Path
+    revision: str
+
+
+def locate(name: str, revision: str | None = None) -> Backbone | None:
+    """The model in a local folder or in the hub's cache, if all of it is there."""
+    if folder := folder_of(name):
+        files = CONFIG, WEIGHTS, *_tokenizer_among({file.name for file in folder.iterdir() if file.is_file()})
+        current = fingerprints.of_contents([folder / file for file in files])
+        if revision in (None, current):
+            return Backbone(name, folder, current)
+        older = fingerprints.of_starts(folder / CONFIG, folder / WEIGHTS)
+        return Backbone(name, folder, older) if revision == older else None
+    if _local_folder(name) or not HUB_NAME.fullmatch(name):
+        return None
+    repository = _hub_cache() / f"models--{name.replace('/', '--')}"
+    reference = repository / "refs" / (revision or "main")
+    commits = [reference.read_text().strip()] if reference.is_file() else []
+    # A download by commit leaves no reference behind.
+    snapshots = sorted(repository.glob("snapshots/*"), key=lambda path: -path.stat().st_mtime)
+    commits += [revision] if revision else [path.name for path in snapshots]
+    for commit in commits:
+        if _is_complete(repository / "snapshots" / commit):
+            return Backbone(name, repository / "snapshots" / commit, commit)
+    return None
+
+
+def folder_of(name: str) -> Path | None:
+    """The local folder of this name, if it holds a model."""
+    folder = _local_folder(name)
+    return folder if folder and _is_complete(folder) else None
+
+
+def download_size(name: str) -> int | None:
+    """The download's size in bytes, where that is known without asking the hub."""
+    return DEFAULT_BACKBONE_BYTES if name == DEFAULT_BACKBONE else None
+
+
+def download(name: str, progress: Callable[[int, int | None], None], revision: str | None = None) -> Backbone:
+    """The model, fetched first if it is not here. `progress` gets the bytes done and the total."""
+    if found := locate(name, revision):
+        return found
+    if folder_of(name):
+        raise EngineError(f"The model in {name} has changed since it was used. Train again.")
+    if _local_folder(name):
+        raise EngineError(f"The folder {name} is not a model: it needs {CONFIG}, {WEIGHTS} and a tokenizer.")
+    if not HUB_NAME.fullmatch(name):
+        raise EngineError(f"The model {name!r} is neither a folder nor the name of a Hugging Face model.")
+
+    import httpx2
+    from huggingface_hub import constants, errors
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    try:
+        commit = _fetch(name, revision, progress)
+    except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError, errors.HFValidationError) as error:
+        raise EngineError(f"Hugging Face has no public model {name} at {revision or 'main'}.") from error
+    except errors.HfHubHTTPError as error:
+        raise EngineError(
+            f"Hugging Face refused the model {name} (HTTP {error.response.status_code}). "
+            "Check its name, or try again later."
+        ) from error
+    except (httpx2.HTTPError, errors.OfflineModeIsEnabled, errors.LocalEntryNotFoundError) as error:
+        raise EngineError(
+            f"The model {name} is not on this machine, and Hugging Face cannot be reached. "
+            "Connect to the internet and try again, or use a folder that holds the model."
+        ) from error
+    except (OSError, RuntimeError) as error:
+        cause = str(error).partition("\n")[0]
+        raise EngineError(f"The download of {name} failed: {cause}") from error
+    if found := locate(name, commit):
+        return found
+    raise EngineError(f"The download of {name} is incomplete. Try again.")
+
+
+def _fetch(name: str, revision: str | None, progress: Callable[[int, int | None], None]) -> str:
+    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from tqdm import tqdm
+
+    info = HfApi().model_info(name, revision=revision, timeout=CONNECT_SECONDS)
+    commit = str(info.sha)
+    offered = {file.rfilename for file in info.siblings or []}
+    tokenizer = _tokenizer_among(offered)
+    if not tokenizer or not {CONFIG, WEIGHTS} <= offered:
+        raise EngineError(f"The model {name} cannot be used: it needs {CONFIG}, {WEIGHTS} and a tokenizer.")
+    # The weights come last, so that a model that has them is complete.
+    files = [CONFIG, *(file for file in TOKENIZER_OPTIONS if file in offered), *tokenizer, WEIGHTS]
+    sizes = [get_hf_file_metadata(hf_hub_url(name, file, revision=commit)).size or 0 for file in files]
+    total = sum(sizes) if sizes[-1] else None
+    finished = 0
+
+    class Reporter(tqdm):
+        """The hub's client reports progress only to a tqdm class."""
+
+        def __init__(self, **options: Any) -> None:
+            options.pop("name", None)
+            super().__init__(**{**options, "file": io.StringIO(), "disable": False})
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            progress(min(finished + int(self.n), total or 2**63), total)
+
+    progress(0, total)
+    for file in files:
+        path = hf_hub_download(name, file, revision=commit, cache_dir=_hub_cache(), tqdm_class=Reporter)
+        finished += Path(path).stat().st_size
+        progress(finished, total)
+    return commit
+
+
+def _hub_cache() -> Path:
+    """Where huggingface_hub keeps models, by its own rules. Asking it would cost every start an import."""
+    home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
+    cache = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE") or Path(home, "hub")
+    return Path(os.path.expandvars(cache)).expanduser()
+
+
+def _local_folder(name: str) -> Path | None:
+    try:
+        folder = Path(name).expanduser()
+        return folder.resolve() if name and folder.is_dir() else None
+    except (OSError, RuntimeError):
+        return None
+
+
+def _is_complete(folder: Path) -> bool:
+    has_tokenizer = any((folder / file).is_file() for file in (TOKENIZER, *VOCABULARIES))
+    return has_tokenizer and (folder / CONFIG).is_file() and (folder / WEIGHTS).is_file()
+
+
+def _tokenizer_among(files: Container[str]) -> list[str]:
+    return [file for file in ((TOKENIZER,) if TOKENIZER in files else VOCABULARIES) if file in files]

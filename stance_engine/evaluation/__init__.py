@@ -1,0 +1,1 @@
+"""Scoring models and labels, and looking inside a model."""

@@ -1,0 +1,1 @@
+"""The models that give stance probabilities, and their files."""

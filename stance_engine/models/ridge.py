@@ -1,0 +1,184 @@
+"""Three ridge regressions on what a base model gets wrong. They need NumPy only.
+
+`RidgeHead` learns from one target's labels, and `Transfer` from other targets'. `Correction` is the last
+part of a trained model, and learns from all of its targets at once.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from stance_engine.models import scores
+from stance_engine.question import Example, Question, by_question
+
+RIDGE = 6.0
+# More labels than this add little to a linear model, and each has to be read.
+MOST_LABELS = 3000
+# This many of a new target's texts place its centre.
+CENTRE_TEXTS = 200
+# Added to a target's count of each stance, so that one label of a rare stance does not outweigh the rest.
+SMOOTHING = 3
+
+
+# What a pseudo-label counts for, beside a label.
+PSEUDO_WEIGHT = 0.3
+# A target's own weights have only its own labels behind them, so they are held back more than shared ones.
+OWN_RIDGE = 2 * scores.RIDGE
+# A model that learns from its own answers grows surer than it is right. These sharpnesses give unseen texts
+# about the best likelihood when the fit rests on labels alone, and on pseudo-labels alone.
+SHARPNESS_RANGE = (3.75, 2.1)
+
+Fit = tuple[np.ndarray, np.ndarray]
+
+
+class RidgeHead:
+    """Ridge regression from a text's features to what the base model gets wrong about it.
+
+    A base that is `informed` has learned from other targets' labels, and is taken at its word.
+    """
+
+    def __init__(self, *, informed: bool = False) -> None:
+        self._trust = 1 / scores.SHARPNESS if informed else scores.TRUST
+        self._centre = np.zeros(0, np.float32)
+        self._weights = np.zeros((0, 3), np.float32)
+        self._held_out = np.zeros((0, 3), np.float32)
+
+    def fit(
+        self,
+        features: np.ndarray,
+        base_probabilities: np.ndarray,
+        stances: ArrayLike,
+        groups: Sequence[Hashable] = (),
+    ) -> Self:
+        """Texts with the same entry in `groups` are left out together."""
+        wanted = scores.of_stances(stances)
+        if not len(wanted):
+            self._weights = self._held_out = np.zeros((0, 3), np.float32)
+            return self
+        self._centre = np.mean(features, axis=0, dtype=np.float32)
+        points = scores.points(features, self._centre)
+        # In the dual form, whose inverse also gives every leave-one-out score.
+        inverse = np.linalg.inv(points @ points.T + scores.RIDGE * np.eye(len(wanted)))
+        dual = inverse @ (wanted - scores.of_probabilities(base_probabilities, self._trust))
+        self._weights = points.T @ dual.astype(np.float32)
+        errors = dual / inverse.diagonal()[:, None]
+        members: dict[Hashable, list[int]] = {}
+        for row, group in enumerate(groups):
+            members.setdefault(group, []).append(row)
+        for rows in (rows for rows in members.values() if len(rows) > 1):
+            errors[rows] = np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
+        self._held_out = scores.to_probabilities(wanted - errors)
+        return self
+
+    def predict_proba(self, features: np.ndarray, base_probabilities: np.ndarray) -> np.ndarray:
+        if not len(self._weights) or not len(features):
+            return np.array(base_probabilities, np.float32)
+        correction = scores.points(features, self._centre) @ self._weights
+        return scores.to_probabilities(scores.of_probabilities(base_probabilities, self._trust) + correction)
+
+    def leave_one_out(self) -> np.ndarray:
+        """For each labelled text, the probabilities from a fit without its group, about the same centre."""
+        return self._held_out
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """`centre` is the sources' mean feature vector, and `weights` is `[d + 1, 3]`."""
+
+    centre: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def fit(cls, sources: Sequence[Example], features: np.ndarray, probabilities: np.ndarray) -> "Transfer":
+        """What prevails on a source says nothing of a new target: stances weigh alike, with no constant."""
+        overall, stances = features.mean(0), np.array([example.stance for example in sources])
+        centres, weights = np.empty_like(features), np.empty(len(sources), np.float32)
+        for rows in by_question(sources).values():
+            centres[rows] = scores.centre(features[rows], overall)
+            counts = np.bincount(stances[rows], minlength=3) + SMOOTHING
+            weights[rows] = counts.mean() / counts[stances[rows]]
+        errors = scores.of_stances(stances) - scores.of_probabilities(probabilities)
+        fitted = scores.ridge(
+            scores.points(features, centres)[:, :-1], errors, weights / weights.mean(), RIDGE
+        )
+        return cls(overall, np.pad(fitted, ((0, 1), (0, 0))))
+
+    def predict_proba(
+        self, features: np.ndarray, probabilities: np.ndarray, sample: np.ndarray
+    ) -> np.ndarray:
+        """`sample` has the features of some of the new target's texts, which place its centre."""
+        moved = scores.points(features, scores.centre(sample, self.centre)) @ self.weights
+        return scores.to_probabilities(scores.of_probabilities(probabilities) + moved)
+
+
+@dataclass(frozen=True)
+class Correction:
+    """For each question, a centre `[d]` and weights `[d + 1, 3]`.
+
+    Other questions take the `general` fit, which comes from other targets' labels, or pass through unchanged.
+    """
+
+    fits: Mapping[Question, Fit] = field(default_factory=dict)
+    sharpness: float = SHARPNESS_RANGE[0]
+    general: Fit | None = None
+
+    @classmethod
+    def of(cls, transfer: Transfer) -> "Correction":
+        return cls(general=(transfer.centre, transfer.weights))
+
+    @classmethod
+    def fit(
+        cls,
+        examples: Sequence[Example],
+        labels: int,
+        features: np.ndarray,
+        probabilities: np.ndarray,
+        transfer: Transfer | None = None,
+    ) -> "Correction":
+        """The first `labels` examples have labels, and the rest pseudo-labels or no stance.
+
+        On top of any transfer, one ridge regression learns what the targets share. Then one for each target
+        learns what is left.
+        """
+        groups = by_question(examples)
+        overall = transfer.centre if transfer else features.mean(0)
+        centres = {question: scores.centre(features[rows], overall) for question, rows in groups.items()}
+        points = scores.points(features, np.stack([centres[example.question] for example in examples]))
+        weights = np.array([example.stance is not None for example in examples], np.float32)
+        weights[labels:] *= PSEUDO_WEIGHT
+        wanted = scores.of_stances([example.stance or 0 for example in examples])
+        errors = wanted - scores.of_probabilities(probabilities)
+        borrowed = transfer.weights if transfer else np.zeros((points.shape[1], 3), np.float32)
+        errors -= points @ borrowed
+
+        # The constant feature is left to each target, as their stances' shares differ.
+        shared = np.pad(scores.ridge(points[:, :-1], errors, weights, scores.RIDGE), ((0, 1), (0, 0)))
+        errors -= points @ shared
+        fits = {
+            question: (
+                centres[question],
+                borrowed + shared + scores.ridge(points[rows], errors[rows], weights[rows], OWN_RIDGE),
+            )
+            for question, rows in groups.items()
+        }
+        sharpness = np.interp(weights[labels:].sum() / (weights.sum() or 1), (0, 1), SHARPNESS_RANGE)
+        return cls(fits, float(sharpness), (overall, borrowed + shared) if transfer else None)
+
+    def apply(self, question: Question, features: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        fit = self.fits.get(question, self.general)
+        if fit is None:
+            return probabilities
+        centre, weights = fit
+        correction = scores.points(features, centre) @ weights
+        return scores.to_probabilities(scores.of_probabilities(probabilities) + correction, self.sharpness)
+
+    def apply_each(
+        self, examples: Sequence[Example], features: np.ndarray, probabilities: np.ndarray
+    ) -> np.ndarray:
+        corrected = np.empty_like(probabilities)
+        for question, rows in by_question(examples).items():
+            corrected[rows] = self.apply(question, features[rows], probabilities[rows])
+        return corrected

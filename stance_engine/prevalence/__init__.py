@@ -1,0 +1,1 @@
+"""Estimating what share of a corpus holds each stance."""

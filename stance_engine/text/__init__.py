@@ -1,0 +1,1 @@
+"""Comparing texts and telling their language, without a model."""

@@ -1,0 +1,142 @@
+"""Finding near copies by MinHash with banding, in time that grows with the number of texts.
+
+Joining every similar pair would let a chain of texts tie unrelated campaigns together. So a cluster has a
+centre, which holds in each slot the commonest value among its members, and so sketches the letter that they
+were copied from. Clusters merge if their centres are alike, and a text stays only if it is like its centre.
+"""
+
+from collections.abc import Iterable
+from itertools import chain, islice
+
+import numpy as np
+from rensa import RMinHash
+
+from stance_engine.text.shingles import shingles
+
+SLOTS = 128
+# Raise the first number when `shingles` or the signatures change, and stored ones are made again.
+SCHEME = f"1/{RMinHash.ALGORITHM_VERSION}"
+# The least Jaccard similarity of two centres that merge; of a text to its centre; and of a cluster's texts on
+# average, as a centre that is only a stock paragraph draws in texts that each share little with it.
+MERGE, _MEMBER, MEAN = 0.375, 0.3, 0.45
+_STRICTER = 0.07
+# Texts that have no partner even this alike take no part after the first round.
+_HOPELESS = 0.25
+_BAND, _SIGNED_AT_ONCE = 3, 200
+_SAMPLE, _FEWEST_UNRELATED, _SURELY_ALIKE = 2000, 50, 0.5
+_ROUNDS, _PASSES, _VOTERS, _BLOCK = 10, 4, 31, 20_000
+
+
+def signatures(texts: Iterable[tuple[str, str]]) -> np.ndarray:
+    """A row for each body and context. One byte a slot is enough: two agree by chance once in 256 times."""
+    rows, sets = [], (shingles(body, context) for body, context in texts)
+    while some := list(islice(sets, _SIGNED_AT_ONCE)):
+        rows += RMinHash.digests_from_token_sets(some, SLOTS, 1)
+    values = np.fromiter(chain.from_iterable(rows), np.uint32, len(rows) * SLOTS)
+    return values.astype(np.uint8).reshape(-1, SLOTS)
+
+
+def firsts(signed: np.ndarray, merge: float = MERGE, mean: float = MEAN) -> np.ndarray:
+    """For each text, the place of the first text of its cluster, which is its own if it is alone."""
+    places = np.arange(len(signed))
+    cluster, left, usual = places.copy(), places, _usual_likeness(signed)
+    merge, member = (least + (1 - least) * usual for least in (merge, _MEMBER))
+    # Those that a centre turns away may still be copies of each other.
+    for _ in range(_PASSES):
+        part = signed if left is places else signed[left]
+        heads, centres = _clusters(part, merge)
+        likeness = _alike(part, np.arange(len(left)), centres, heads)
+        sound = np.bincount(heads, likeness - mean) >= 0
+        close = (likeness >= member) & sound[heads]
+        _, first, which = np.unique(heads[close], return_index=True, return_inverse=True)
+        cluster[left[close]] = left[close][first][which]
+        left, merge = left[~close], merge + _STRICTER
+    return cluster
+
+
+def _usual_likeness(signed: np.ndarray) -> float:
+    """What one pair in ten of unrelated texts reaches. Where stock phrases abound, a copy must share more."""
+    sample = signed[_shuffled(signed)[:_SAMPLE]]
+    heads, centres = _clusters(sample, _SURELY_ALIKE)
+    unrelated, sizes = np.unique(heads, return_counts=True)
+    # The strays of a large campaign are not unrelated.
+    for large in unrelated[sizes > len(sample) / 20]:
+        unrelated = unrelated[_alike(sample, unrelated, centres, np.full(len(unrelated), large)) < _HOPELESS]
+    if len(unrelated) < _FEWEST_UNRELATED:
+        return 0.0
+    others = np.concatenate([np.roll(unrelated, turn) for turn in range(1, 21)])
+    return float(np.quantile(_alike(sample, np.tile(unrelated, 20), sample, others), 0.9))
+
+
+def _shuffled(signed: np.ndarray) -> np.ndarray:
+    """By signature, which is as good as random, and does not depend on the order of import."""
+    return np.argsort(np.ascontiguousarray(signed[:, -8:]).view("<u8")[:, 0], kind="stable")
+
+
+def _clusters(signed: np.ndarray, merge: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's head, and a matrix that has each cluster's centre in its head's row."""
+    heads, centres = np.arange(len(signed)), signed.copy()
+    active = _shuffled(signed)
+    for turn in range(_ROUNDS):
+        active = active[np.argsort(-np.bincount(heads, minlength=len(heads))[active], kind="stable")]
+        partners, hopeful = _partners(centres[active], merge, turn)
+        while not np.array_equal(partners, partners[partners]):
+            partners = partners[partners]
+        joins = (active[partners] != active) & (_alike(centres, active, centres, active[partners]) >= merge)
+        if not joins.any():
+            break
+        moved = np.arange(len(heads))
+        moved[active[joins]] = active[partners[joins]]
+        heads = moved[heads]
+        _recentre(signed, heads, np.unique(active[partners[joins]]), centres)
+        active = active[hopeful & ~joins]
+    return heads, centres
+
+
+def _partners(centres: np.ndarray, merge: float, turn: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each centre, the first that is like it, and whether any comes near.
+
+    Each is compared with only the first of those that share a band with it, so a bucket of any size is cheap.
+    """
+    places = np.arange(len(centres), dtype=np.int32)
+    partners, hopeful = places.copy(), np.zeros(len(centres), bool)
+    slots = np.ascontiguousarray(centres.T)
+    first_with = np.empty(256**_BAND, np.int32)
+    order = np.random.default_rng(turn).permutation(SLOTS)
+    for band in order[: SLOTS - SLOTS % _BAND].reshape(-1, _BAND):
+        keys = np.ravel_multi_index(tuple(slots[band]), (256,) * _BAND)
+        first_with[keys] = len(centres)
+        np.minimum.at(first_with, keys, places)
+        first = first_with[keys]
+        tried = np.flatnonzero(first < partners)
+        likeness = _alike(centres, tried, centres, first[tried])
+        near, alike = tried[likeness >= _HOPELESS], tried[likeness >= merge]
+        hopeful[near] = hopeful[first[near]] = True
+        partners[alike] = first[alike]
+    return partners, hopeful
+
+
+def _alike(left: np.ndarray, left_rows: np.ndarray, right: np.ndarray, right_rows: np.ndarray) -> np.ndarray:
+    """The estimated Jaccard similarity of each pair of rows."""
+    agreeing = np.zeros(len(left_rows), np.uint8)
+    for start in range(0, len(left_rows), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        same = left[left_rows[block]] == right[right_rows[block]]
+        agreeing[block] = np.bitwise_count(same.view(np.uint64)).sum(1)
+    return agreeing / SLOTS
+
+
+def _recentre(signed: np.ndarray, heads: np.ndarray, grown: np.ndarray, centres: np.ndarray) -> None:
+    """Some members, spread evenly over each cluster, vote on each slot. Two cannot outvote each other."""
+    members = np.flatnonzero(np.isin(heads, grown))
+    members = members[np.lexsort((signed[members, 1], signed[members, 0], heads[members]))]
+    _, starts, sizes = np.unique(heads[members], return_index=True, return_counts=True)
+    voters = np.minimum(sizes, _VOTERS)
+    for count in np.unique(voters[voters > 2]):
+        chosen = np.flatnonzero(voters == count)
+        for some in np.array_split(chosen, len(chosen) * count // _BLOCK + 1):
+            votes = signed[members[starts[some, None] + np.arange(count) * sizes[some, None] // count]]
+            support = np.zeros(votes.shape, np.uint8)
+            for voter in range(count):
+                support += votes == votes[:, voter, None]
+            centres[grown[some]] = np.take_along_axis(votes, support.argmax(1)[:, None], 1)[:, 0]

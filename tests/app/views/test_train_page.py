@@ -1,0 +1,31 @@
+"""Every run that wants attention is at the top of the Train page."""
+
+from playwright.sync_api import expect
+
+from app.services import activity
+from app.services.models import training
+from db.models import Job
+
+
+def test_paused_and_stopped_runs_of_any_target(workspace, cars, stancelab, csv_file, server, page):
+    stancelab("import", csv_file("text,stance", ("More buses", "favor"), ("A bus", "")), "--target", "buses")
+    runs = [training.start(workspace, training.Request([target], "cpu")) for target in (2, 2, 2, cars, cars)]
+    with workspace.db.write() as session:
+        for run, status in zip(runs, ("done", "paused", "paused", "failed", "cancelled"), strict=True):
+            job = session.get_one(Job, run.job_id)
+            job.status, job.message = status, "The disk is full." * (status == "failed")
+    server.start()
+    page.set_viewport_size({"width": 1400, "height": 720})
+
+    page.goto(f"{server.url}/train?target={cars}")
+    expect(page.get_by_text("The disk is full.")).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Resume").first).to_be_in_viewport()
+    expect(page.get_by_text("Paused after the teacher")).to_have_count(2)
+    expect(page.get_by_role("button", name="Train", exact=True)).to_be_visible()
+    expect(page.get_by_role("gridcell", name="stcc-1", include_hidden=True)).to_be_attached()
+
+    page.get_by_role("button", name="Go to its target").first.click()
+    expect(page.get_by_role("link", name="Review its pseudo-labels")).to_have_count(2)
+    page.get_by_role("button", name="Cancel").last.click()
+    expect(page.get_by_role("button", name="Continue")).to_have_count(1)
+    assert [activity.get(workspace, run.job_id).status for run in runs[1:3]] == ["paused", "cancelled"]

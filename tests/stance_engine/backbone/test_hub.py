@@ -1,0 +1,149 @@
+"""Downloads, from a stand-in for the hub that each test serves on the loopback interface."""
+
+import hashlib
+import json
+import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+from huggingface_hub import constants
+from safetensors.numpy import save_file
+
+from stance_engine.backbone import fingerprints, hub
+from stance_engine.errors import EngineError
+
+COMMIT = "c" * 40
+FILES = {
+    "config.json": b"{}",
+    "tokenizer.json": b"{ }",
+    "model.safetensors": bytes(5000),
+    "weights.bin": b"x",
+}
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server, headers = self.server, {}
+        server.requests.append(self.path)
+        if server.status is None:
+            return
+        if server.status == 404:
+            headers["X-Error-Code"] = "RepoNotFound"
+        if self.path.startswith("/api/"):
+            siblings = [{"rfilename": name} for name in server.files]
+            body = json.dumps({"id": "lab/model", "sha": COMMIT, "siblings": siblings}).encode()
+        else:
+            body = server.files[self.path.rpartition("/")[2]]
+            headers |= {"X-Repo-Commit": COMMIT, "ETag": hashlib.sha256(body).hexdigest()}
+        self.send_response(server.status)
+        for name, value in (headers | {"Content-Length": str(len(body))}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(body)
+
+    do_HEAD = do_GET
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as served:
+        served.status, served.files, served.requests = 200, dict(FILES), []
+        address = f"http://127.0.0.1:{served.server_port}"
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", address)
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+        threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
+        yield served
+        served.shutdown()
+
+
+def download(name="lab/model", revision=None):
+    return hub.download(name, lambda done, total: None, revision)
+
+
+def test_a_download_reports_its_size_and_happens_once(server):
+    seen = []
+    assert hub.locate("lab/model") is None
+    backbone = hub.download("lab/model", lambda done, total: seen.append((done, total)))
+    assert (seen[0], seen[-1]) == ((0, 5005), (5005, 5005))
+    assert backbone.revision == COMMIT
+    assert {file.name for file in backbone.path.iterdir()} == set(FILES) - {"weights.bin"}
+    server.requests.clear()
+    assert download() == download(revision=COMMIT) == backbone
+    assert not server.requests
+
+
+@pytest.mark.parametrize(
+    ("status", "complaint"), [(404, "no public model"), (403, "HTTP 403"), (None, "cannot be reached")]
+)
+def test_a_failure_says_why(server, status, complaint):
+    server.status = status
+    with pytest.raises(EngineError, match=complaint):
+        download()
+
+
+def test_offline_says_what_is_missing(server, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(EngineError, match="lab/model is not on this machine"):
+        download()
+    assert not server.requests
+
+
+def test_a_model_with_only_pickled_weights_is_refused(server):
+    del server.files["model.safetensors"]
+    with pytest.raises(EngineError, match=r"model\.safetensors"):
+        download()
+
+
+def test_a_path_that_is_no_model_is_refused_without_asking_the_hub(server, tmp_path):
+    with pytest.raises(EngineError, match="is not a model"):
+        download(str(tmp_path))
+    with pytest.raises(EngineError, match="neither a folder"):
+        download(str(tmp_path / "absent"))
+    assert not server.requests
+
+
+@pytest.mark.parametrize("file", ["model.safetensors", "tokenizer.json"])
+def test_a_change_anywhere_in_a_folders_model_is_a_new_revision(file, tiny_backbone, tmp_path):
+    folder = shutil.copytree(tiny_backbone().path, tmp_path / "copy")
+    save_file({"weight": np.zeros(5000)}, folder / "model.safetensors")
+    before = hub.locate(str(folder)).revision
+    (folder / "draft").write_bytes((folder / file).read_bytes()[:-1] + b"1")
+    (folder / "draft").replace(folder / file)
+    assert hub.locate(str(folder)).revision != before
+
+
+def test_a_folders_revision_follows_its_contents(tiny_backbone, tmp_path):
+    original = tiny_backbone()
+    folder = shutil.copytree(original.path, tmp_path / "copy")
+    assert hub.locate(str(folder)).revision == original.revision
+    weights = folder / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-4] + b"1234")
+    with pytest.raises(EngineError, match="has changed"):
+        download(str(folder), original.revision)
+
+
+def test_the_older_form_of_a_folders_revision_is_still_found(tmp_path):
+    for name in ("config.json", "tokenizer.json"):
+        (tmp_path / name).write_bytes(FILES[name])
+    header = json.dumps({"weight": {"dtype": "U8", "shape": [5000], "data_offsets": [0, 5000]}}).encode()
+    (tmp_path / "model.safetensors").write_bytes(len(header).to_bytes(8, "little") + header + bytes(5000))
+    older = hashlib.sha1(FILES["config.json"] + header + bytes(4096)).hexdigest()
+    assert download(str(tmp_path), older).revision == older != download(str(tmp_path)).revision
+
+
+def test_a_model_is_recognised_in_any_precision_until_it_is_trained_further(tmp_path):
+    weights, found = np.random.default_rng(0).normal(size=(96, 96)), []
+    for saved in (weights.astype("f4"), weights.astype("f2"), weights.astype("f4") + 0.01):
+        save_file({"bert.pooler.dense.weight": saved}, tmp_path / "model.safetensors")
+        found.append(fingerprints.of_signs(tmp_path / "model.safetensors"))
+    assert found[0] == found[1] != found[2]
