@@ -17,7 +17,7 @@ KINDS = {
     "check": Kind("long", "app.jobs.steps.checking:check_transfer"),
     "rank": Kind("short", "app.jobs.steps.checking:rank_hypotheses"),
     "score": Kind("long", "app.jobs.steps.scoring:score"),
-    "help": Kind("long", "app.jobs.steps.scoring:help_out"),
+    "help": Kind("long", "app.jobs.steps.helping:help_out"),
     "train": Kind("long", "app.jobs.steps.training:train"),
     "apply": Kind("long", "app.jobs.steps.scoring:apply"),
     "map": Kind("maps", "app.jobs.steps.inspection:draw_map"),

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -70,22 +69,11 @@ def score_trained(work: Work, run: Run, definition: Definition, start: float, en
         left = texts.size(session, target_id)[0] - predictions.count(session, run.id, target_id)
     task = {"target": target_id, "definition": definition.id, "run": run.id, "chunk": chunk_size(run)}
     if not sweeping.lead(
-        work, task, left, _scorer(work, task), _show(work, "Scoring every text", start, end)
+        work, task, left, scorer(work, task), progress_line(work, "Scoring every text", start, end)
     ):
         return False
     with work.workspace.db.read() as session:  # an import may have put texts behind the sweep
         return not texts.sample(session, target_id, 1, unscored_by=run.id)
-
-
-def help_out(work: Work) -> None:
-    """A step of an idle worker's share in another job's sweep."""
-    task, finished = work.params["task"], True
-    work.state |= task.get("fit", {})
-    with suppress(sweeping.SweepEndedError):
-        sweep = sweeping.Sweep(work, work.params["job"], work.params["sweep"])
-        finished = sweep.step(_scorer(work, task), _show(work, "Scoring texts", 0, 1))
-    with work.checkpoint("done" if finished else "running"):
-        pass
 
 
 def _score_untrained(work: Work, definition: Definition) -> bool:
@@ -113,10 +101,10 @@ def _score_untrained(work: Work, definition: Definition) -> bool:
         "backbone": reader.backbone.name,
         "revision": reader.backbone.revision,
     }
-    scorer = _scorer(work, task)
+    score = scorer(work, task)
     if task["instant"]:  # helpers fit the same model, from the labels that the scorer has just settled on
         task["fit"] = {name: work.state[name] for name in ("instant", "version")}
-    return sweeping.lead(work, task, total, scorer, _show(work, "Scoring texts", 0, 1))
+    return sweeping.lead(work, task, total, score, progress_line(work, "Scoring texts", 0, 1))
 
 
 def _out_of_turn(work: Work, target_id: int, run_id: int, do: Callable[[Sequence[Item]], None]) -> bool:
@@ -132,7 +120,8 @@ def _out_of_turn(work: Work, target_id: int, run_id: int, do: Callable[[Sequence
     return False
 
 
-def _scorer(work: Work, task: dict[str, Any]) -> sweeping.Score:
+def scorer(work: Work, task: dict[str, Any]) -> sweeping.Score:
+    work.state |= task.get("fit", {})
     with work.workspace.db.read() as session:
         definition = session.get_one(Definition, task["definition"])
         if task["run"]:
@@ -152,7 +141,7 @@ def _scorer(work: Work, task: dict[str, Any]) -> sweeping.Score:
     return read
 
 
-def _show(work: Work, doing: str, start: float, end: float) -> Callable[[int, int], None]:
+def progress_line(work: Work, doing: str, start: float, end: float) -> Callable[[int, int], None]:
     return lambda done, total: work.report(
         f"{doing}: {done:,} of {total:,}", start + (end - start) * done / total
     )
