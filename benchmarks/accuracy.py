@@ -48,7 +48,7 @@ def few_shot(data: str, labels: int, seed: int, **changes: Any) -> Figures:
     asked = samples.examples(data, test, labelled=False)
     answers = {"zero-shot": reader().read_examples(asked, keep=True).probabilities}
     answers["instant"] = _instant(labelled, asked, pool, None)
-    teacher, *students = stcc.train(reader(), settings, labelled, pool)
+    teacher, *students = (done.model for done in stcc.train(reader(), settings, labelled, pool))
     answers["teacher"] = teacher.predict_examples(asked)
     answers["student"] = students[-1].predict_examples(asked) if students else answers["teacher"]
     return figures(test, answers)
@@ -114,11 +114,11 @@ def fidelity(seed: int, contrastive: bool) -> Figures:
     labelled, _ = _draw("semeval2016", samples.split("semeval2016", "train"), 20, seed, 0)
     test = samples.split("semeval2016", "test")
     [teacher] = stcc.train(reader(PAPER_BACKBONE), settings, labelled, [])
-    return figures(test, {"teacher": teacher.predict_examples(samples.examples("semeval2016", test))})
+    return figures(test, {"teacher": teacher.model.predict_examples(samples.examples("semeval2016", test))})
 
 
 def figures(test: Sequence[Row], answers: Answers) -> Figures:
-    """macro-F1 and Favg pooled over targets, and the mean of each target's Favg."""
+    """Macro-F1 and Favg pooled over targets, and the mean of each target's Favg."""
     truth, targets = _truth(test), np.array([row.target for row in test])
     found = {}
     for model, probabilities in answers.items():
@@ -173,9 +173,9 @@ def _transfer(
         stcc_settings = stcc_preset("auto", has_gpu()).model_copy(update={"seed": seed})
         labelled, pool = _draw(data, own, labels, seed, stcc_settings.pool_size)
         answers["instant"] = _instant(labelled, asked, new, transfer)
-        borrowed = stcc.Borrowed(lent, dict(zip(pool, model.predict_examples(pool), strict=True)))
-        *_, student = stcc.train(reader(), stcc_settings, labelled, pool, borrowed)
-        answers["student"] = student.predict_examples(asked)
+        others = stcc.Sources(lent, dict(zip(pool, model.predict_examples(pool), strict=True)))
+        *_, last = stcc.train(reader(), stcc_settings, labelled, pool, others)
+        answers["student"] = last.model.predict_examples(asked)
     return answers
 
 

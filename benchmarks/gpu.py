@@ -15,11 +15,11 @@ from pathlib import Path
 
 import torch
 
+from app.models.methods import METHODS
 from benchmarks import common
 from stance_engine import FECL, STCC, Question
 from stance_engine.backbone.cache import Cache
 from stance_engine.models.zero_shot import Reader
-from stance_engine.training.presets import preset
 
 ENCODED, POOL, LABELS, SOURCE_LABELS = 10_000, 1000, 20, 1000
 PIPELINE_TEXTS, PIPELINE_BATCH = 1000, 64
@@ -61,7 +61,7 @@ def training(method: str, name: str) -> tuple[float, float]:
         others = [row for row in common.load("semeval2016") if row.target != common.TIMED_TARGET]
         given += [(row.text, row.stance, row.target) for row in others[:SOURCE_LABELS]]
     estimator = {"stcc": STCC, "fecl": FECL}[method]
-    model = estimator(settings=preset(method, name, True), backbone=common.backbone().name)
+    model = estimator(settings=METHODS[method].settings(name, True), backbone=common.backbone().name)
     return measure(lambda: model.fit(*zip(*given, strict=True)))
 
 

@@ -13,7 +13,7 @@ from app.storage.workspace import Workspace
 from benchmarks import common
 from db import jobs
 from db.corpus import targets, texts
-from db.labelling import audits, labels
+from db.labelling import audits
 from db.modelling import pseudo_labels, runs, totals
 from db.modelling.predictions import get, scored
 from db.models import Prediction, Row, Run, Target, TargetText
@@ -50,7 +50,6 @@ def work_on(workspace: Workspace) -> None:
         run.job = jobs.add(session, "train", {}, target_id=1)
         run.job.status, run.trained, run.round = "done", True, 5
         run.settings = {"rounds": run.round}
-        run.last_label_id = labels.newest_id(session, 1)
         runs.note_labels(session, run.id, [item.label_id for item in texts.labelled(session, 1)])
         session.get_one(Target, 1).active_run_id = run.id
         pool = get(session, run.id, 1, [item.text_id for item in texts.pool(session, 1, _POOL)])

@@ -17,9 +17,9 @@ from sqlalchemy import select
 
 from app.config import load_config
 from app.jobs.context import Work
+from app.jobs.methods.base import load_predictor
 from app.jobs.model_process import do_step
 from app.jobs.sizes import CHUNK
-from app.jobs.steps.teachers import Teacher
 from app.models.active import question_of
 from app.services import activity
 from app.services.models import distilling, training
@@ -75,7 +75,8 @@ class Comparison:
         asked, bodies = (self._reader.backbone.revision, question_of(definition)), [i.body for i in items]
         packed = self._reader.cache.packed_readings(*asked, bodies)
         workspace.cache.put_readings(*asked, dict(zip(bodies, packed, strict=True)))
-        return Teacher(Work(workspace, run.job), run, definition).answers(items).argmax(1)
+        teacher = load_predictor(Work(workspace, run.job), run).teacher(definition)
+        return teacher.predict_proba(definition, items).argmax(1)
 
 
 def distil(workspace: Workspace, run: Run, comparison: Comparison) -> Counter[str]:

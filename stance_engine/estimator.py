@@ -5,7 +5,7 @@ import tempfile
 import weakref
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import ExitStack
 from dataclasses import astuple, replace
 from pathlib import Path
@@ -27,7 +27,7 @@ from stance_engine.models.zero_shot import Reader
 from stance_engine.question import STANCES, Example, Question, by_question
 from stance_engine.settings import DEFAULT_BACKBONE, FeclSettings, Settings, StccSettings
 from stance_engine.training import fecl, stcc
-from stance_engine.training.presets import preset
+from stance_engine.training.presets import fecl_preset, stcc_preset
 
 CACHE_BYTES = 5_000_000_000
 
@@ -46,6 +46,7 @@ class _Estimator(ClassifierMixin, BaseEstimator, Generic[Chosen], ABC):
 
     _METHOD: str
     _SETTINGS: type[Chosen]
+    _preset: Callable[[str, bool], Chosen]
 
     def __init__(
         self,
@@ -68,7 +69,7 @@ class _Estimator(ClassifierMixin, BaseEstimator, Generic[Chosen], ABC):
         labelled = [replace(e, stance=k) for e, k in zip(examples, known, strict=True) if k is not None]
         if not labelled:
             raise EngineError("There is no label to learn from. Label a few texts first.")
-        settings = self.settings or preset(self._METHOD, "auto", has_gpu())
+        settings = self.settings or self._preset("auto", has_gpu())
         if not isinstance(settings, self._SETTINGS):
             raise EngineError(f"The settings of {type(self).__name__} must be {self._SETTINGS.__name__}.")
         taken = {replace(example, stance=None) for example in labelled}
@@ -150,17 +151,19 @@ class STCC(_Estimator[StccSettings]):
     """Learns stances from a few labelled texts and many unlabelled ones."""
 
     _METHOD, _SETTINGS = "stcc", StccSettings
+    _preset = staticmethod(stcc_preset)
 
     def _train(
         self, reader: Reader, settings: StccSettings, labelled: list[Example], pool: list[Example]
     ) -> StanceModel:
-        return deque(stcc.train(reader, settings, labelled, pool), maxlen=1).pop()
+        return deque(stcc.train(reader, settings, labelled, pool), maxlen=1).pop().model
 
 
 class FECL(_Estimator[FeclSettings]):
     """Learns from some targets' labels to predict stances on others, which need none."""
 
     _METHOD, _SETTINGS = "fecl", FeclSettings
+    _preset = staticmethod(fecl_preset)
 
     def _train(
         self, reader: Reader, settings: FeclSettings, labelled: list[Example], pool: list[Example]

@@ -12,7 +12,7 @@ Augmentation = Literal["target", "deletion", "synonyms", "translation"]
 
 
 class Settings(BaseModel):
-    """What STCC and FECL have in common."""
+    """What every method that trains has."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -30,6 +30,11 @@ class Settings(BaseModel):
         title="Unlabelled texts per target",
         description="The most unlabelled texts of each target to learn from. More take longer.",
     )
+
+
+class NetworkSettings(Settings):
+    """What STCC and FECL have in common."""
+
     correction: bool = Field(
         default=True,
         title="Closed-form correction",
@@ -68,7 +73,7 @@ class Settings(BaseModel):
     )
 
 
-class StccSettings(Settings):
+class StccSettings(NetworkSettings):
     """How STCC trains. The defaults are the `cpu` preset."""
 
     rounds: int = Field(
@@ -159,7 +164,7 @@ class StccSettings(Settings):
         return min(number / max(self.rounds, 1), 1.0) if self.curriculum else 1.0
 
 
-class FeclSettings(Settings):
+class FeclSettings(NetworkSettings):
     """How FECL trains. The defaults are the `cpu` preset."""
 
     topic_masking: bool = Field(

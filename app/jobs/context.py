@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, TypeVar
 
 import numpy as np
+from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
 from app.jobs.retry import patiently
@@ -16,13 +17,10 @@ from app.storage.workspace import Workspace
 from db import jobs
 from db.chunks import Predicted
 from db.engine.errors import is_passing
-from db.modelling import predictions
+from db.modelling import predictions, runs
 from db.models import Job, Loss, Run
 from stance_engine.backbone import hub
 from stance_engine.models.zero_shot import Reader
-
-if TYPE_CHECKING:
-    from stance_engine.models.stance_model import StanceModel
 
 _REPORT_SECONDS = 0.5
 _QUIET_SECONDS = 5
@@ -35,16 +33,30 @@ class SupersededError(Exception):
     """The job was cancelled or queued again, so this step may write nothing more."""
 
 
+class Checkpoint(BaseModel):
+    """Part of what a job keeps between steps. Field names, or aliases, are keys in users' `jobs.state`."""
+
+
+Part = TypeVar("Part", bound=Checkpoint)
+
+
 class Work:
     def __init__(self, workspace: Workspace, job: Job) -> None:
         self.workspace = workspace
         self.job = job
         self.params = job.params
-        self.state = dict(job.state)
+        self.predictors: dict[str, Any] = {}  # see `load_predictor`
         self.started = time.monotonic()
         self._reported = 0.0
-        self._models: dict[int, StanceModel] = {}
+        self._stored = dict(job.state)
+        self._parts: dict[type, Any] = {}
         self._withheld: list[Predicted] | None = None
+
+    def state(self, part: type[Part]) -> Part:
+        """A part of the job's checkpoint. Changes to it are stored with the next one."""
+        if part not in self._parts:
+            self._parts[part] = part.model_validate(self._stored)
+        return self._parts[part]
 
     @contextmanager
     def writing(self) -> Iterator[tuple[Session, Job]]:
@@ -55,16 +67,23 @@ class Work:
 
     @contextmanager
     def checkpoint(self, status: str = "running") -> Iterator[Session]:
-        """Store `state` in one transaction with the results that it speaks of."""
+        """Store the state in one transaction with the results that it describes."""
         with self.writing() as (session, job):
             yield session
-            job.state, job.status, job.takeovers = self.state | {"seconds": self._seconds()}, status, 0
+            for part in self._parts.values():
+                self._stored |= part.model_dump(mode="json", by_alias=True)
+            job.state, job.status, job.takeovers = self._stored | {"seconds": self._seconds()}, status, 0
             if status == "done":
                 job.fraction, job.seconds_left, job.message = 1.0, None, ""
 
+    def save(self, status: str = "running") -> None:
+        with self.checkpoint(status):
+            pass
+
     def finish(self, **result: object) -> None:
-        with self.checkpoint("done"):
-            self.state |= result
+        """End the job, with a result for whoever asked for it."""
+        self._stored |= result
+        self.save("done")
         with self.workspace.db.write() as session:
             jobs.prune(session)
 
@@ -134,15 +153,6 @@ class Work:
             revisions.note(self.workspace, found)
         return found
 
-    def model(self, run: Run) -> "StanceModel":
-        """Loaded once in a step, however many targets it scores."""
-        from stance_engine.models.stance_model import StanceModel
-
-        if run.id not in self._models:
-            path = self.workspace.model_path(run.name)
-            self._models[run.id] = StanceModel.load(path, self.reader(run.backbone, run.revision))
-        return self._models[run.id]
-
     def _begin(self) -> tuple[ExitStack, Session, Job]:
         with ExitStack() as opened:
             session = opened.enter_context(self.workspace.db.write())
@@ -170,7 +180,7 @@ class Work:
             self._reported = time.monotonic() + _QUIET_SECONDS
 
     def _seconds(self) -> float:
-        return self.state.get("seconds", 0.0) + time.monotonic() - self.started
+        return self._stored.get("seconds", 0.0) + time.monotonic() - self.started
 
     def _seconds_left(self, fraction: float) -> float | None:
         estimate = self.params.get("seconds")
@@ -192,6 +202,8 @@ def loss_writer(
     work: Work, run: Run, number: int, progress: Callable[[float], None]
 ) -> Callable[[float, dict[str, float]], None]:
     """Stores the mean of the losses since the last point, about once a second and at the round's end."""
+    with work.writing() as (session, _):  # the round may have been begun before
+        runs.forget_losses(session, run.id, number)
     pending: list[dict[str, float]] = []
     written = 0.0
 

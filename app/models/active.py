@@ -1,11 +1,13 @@
-"""The models that can speak for a target, and which of them does."""
+"""The models that a target has, and which of them is the active one."""
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
+from app.models.methods import INSTANT, METHODS, ZERO_SHOT, Method
 from db.corpus import targets, texts
 from db.labelling import labels
 from db.modelling import predictions, runs, sources
@@ -16,8 +18,8 @@ from stance_engine.question import Question
 
 # The instant model's fit grows with the cube of its labels, and gains little from more than these.
 INSTANT_LABELS = 2000
-# Other targets lend their labels once they have this many together.
-FEWEST_BORROWED = 10
+# A target learns from other targets once they have this many labels together.
+FEWEST_SOURCE_LABELS = 10
 
 
 def question_of(definition: Definition) -> Question:
@@ -51,10 +53,10 @@ class TargetModels:
     zero_shot: Run | None
     instant: Run | None
     trained: Run | None  # the chosen one, if any is
-    method: str  # of the active model, whether or not it has scored anything yet
+    method: Method  # of the active model, whether or not it has scored anything yet
     active_run: Run | None  # whose predictions count now
     labelled: bool  # the target has labels of its own
-    borrows: bool  # other targets have labels for the instant model to stand on
+    has_sources: bool  # other targets have labels to learn from
 
     @property
     def question(self) -> Question:
@@ -65,12 +67,26 @@ class TargetModels:
         """The active model's."""
         if self.trained:
             return self.trained.name
-        return instant_name(self.labelled) if self.method == "instant" else self.method
+        return instant_name(self.labelled) if self.method.follows_labels else self.method.name
+
+    @property
+    def intended(self) -> Run | None:
+        """The active model's own run. Until it has scored enough, `active_run` may be another."""
+        return self.trained or (self.instant if self.method.follows_labels else self.zero_shot)
+
+    @property
+    def untrained(self) -> list[tuple[Method, Run | None]]:
+        """What can stand in for a trained run, the better first. A choice of zero-shot rules out instant."""
+        return [(INSTANT, self.instant), (ZERO_SHOT, self.zero_shot)][self.method is ZERO_SHOT :]
+
+
+def has_sources(session: Session, target_id: int) -> bool:
+    return sources.at_least(session, FEWEST_SOURCE_LABELS, besides=target_id)
 
 
 def instant_name(labelled: bool) -> str:
-    """With no labels of the target's own, the instant model is only what it has borrowed."""
-    return "instant" if labelled else "zero-shot+transfer"
+    """With no labels of the target's own, the instant model is only the transfer from other targets."""
+    return INSTANT.name if labelled else "zero-shot+transfer"
 
 
 def models_of(session: Session, target_id: int, backbone: str) -> TargetModels:
@@ -80,15 +96,15 @@ def models_of(session: Session, target_id: int, backbone: str) -> TargetModels:
     chosen_id = session.get_one(Target, target_id).active_run_id
     chosen = session.get_one(Run, chosen_id) if chosen_id else None
     labelled = bool(texts.sample(session, target_id, 1, state="labelled"))
-    borrows = sources.at_least(session, FEWEST_BORROWED, besides=target_id)
+    transfers = has_sources(session, target_id)
     trained = chosen if chosen and chosen.trained else None
-    method, active_run = (trained.method, trained) if trained else ("zero-shot", zero_shot)
-    if not chosen and (labelled or borrows):
+    method, active_run = (METHODS[trained.method], trained) if trained else (ZERO_SHOT, zero_shot)
+    if not chosen and (labelled or transfers):
         # While the instant model is on its first pass, zero-shot still covers more rows.
         started = [run for run in (instant, zero_shot) if run]
-        method = "instant"
+        method = INSTANT
         active_run = max(started, key=lambda run: predictions.count(session, run.id, target_id), default=None)
-    return TargetModels(definition, zero_shot, instant, trained, method, active_run, labelled, borrows)
+    return TargetModels(definition, zero_shot, instant, trained, method, active_run, labelled, transfers)
 
 
 def fecl_beneath(session: Session, target_id: int, backbone: str) -> Run | None:
@@ -97,7 +113,7 @@ def fecl_beneath(session: Session, target_id: int, backbone: str) -> Run | None:
         # Nobody knows which labels a model from a file has seen.
         finished_here = run.job and (run.job.kind, run.job.status) == ("train", "done")
         same_backbone = run.backbone == backbone and not is_outdated(backbone, run.revision)
-        if finished_here and run.method == "fecl" and same_backbone:
+        if finished_here and METHODS[run.method].for_new_targets and same_backbone:
             asked, current = (
                 runs.definition(session, run.id, target_id),
                 targets.definition(session, target_id),
@@ -112,6 +128,10 @@ def instant_version(session: Session, models: TargetModels, backbone: str) -> li
     and the state of the corpus."""
     target_id = models.definition.target_id
     fecl = fecl_beneath(session, target_id, backbone)
-    borrowed = sources.version(session, besides=target_id) if models.borrows else ()
+    of_sources = sources.version(session, besides=target_id) if models.has_sources else ()
     corpus = targets.corpus_version(session, target_id)
-    return [labels.newest_id(session, target_id), fecl.id if fecl else 0, *borrowed, corpus]
+    return [labels.newest_id(session, target_id), fecl.id if fecl else 0, *of_sources, corpus]
+
+
+def fecl_run_in(version: Sequence[int]) -> int | None:
+    return version[1] or None if version else None

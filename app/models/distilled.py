@@ -8,13 +8,13 @@ from sqlalchemy.orm import Session
 
 from app.models import throughput
 from app.models.active import INSTANT_LABELS, instant_name, models_of
+from app.models.methods import DISTILLED, ZERO_SHOT
 from db import jobs
 from db.corpus import texts
 from db.modelling import runs
 from db.models import Definition, Run
 from stance_engine.backbone.catalogue import student_for
 
-METHOD = "distilled"
 PASS_ON = 0.05
 # The teacher labels a tenth of a target's texts, within these bounds.
 SET_SIZES = (1000, 5000)
@@ -33,14 +33,14 @@ class Teacher:
 def teacher_of(session: Session, target_id: int, backbone: str) -> Teacher:
     """The active model or, if that is a student, the run that taught it, or else the instant model."""
     models = models_of(session, target_id, backbone)
-    run, zero_shot = models.trained, models.method == "zero-shot"
-    if run and run.method == METHOD:
+    run, zero_shot = models.trained, models.method is ZERO_SHOT
+    if run and models.method.has_teacher:
         run = teacher_run(session, run, target_id)
     if run:
         seen = runs.label_ids(session, run.id, target_id)
         return Teacher(run.name, runs.definition(session, run.id, target_id), run, [*seen])
-    if zero_shot or not (models.labelled or models.borrows):
-        return Teacher("zero-shot", models.definition, None, [])
+    if zero_shot or not (models.labelled or models.has_sources):
+        return Teacher(ZERO_SHOT.name, models.definition, None, [])
     # Without the audit's labels, which a student would pass on to the very rows that are to judge it.
     labelled = texts.trainable(session, target_id)[:INSTANT_LABELS]
     return Teacher(instant_name(bool(labelled)), models.definition, None, [i.label_id for i in labelled])
@@ -89,8 +89,8 @@ def add(
     costs = seconds(session, target_ids, set_size, pass_on)
     run = Run(
         key=uuid4().hex,
-        method=METHOD,
-        name=runs.next_name(session, METHOD),
+        method=DISTILLED.name,
+        name=runs.next_name(session, DISTILLED.name),
         backbone=encoder or student_for(backbone),
         settings={
             "teachers": {key: teacher.name for key, teacher in teachers.items()},

@@ -1,24 +1,25 @@
-"""What the instant model stands on where other targets have labels: FECL's answers, or a linear transfer."""
+"""Cross-target transfer: which labels of other targets a target learns from, and the linear fit on them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy.orm import Session
 
-from app.models.active import TargetModels, question_of
+from app.models.active import has_sources, question_of
 from app.storage.workspace import Workspace
 from db.corpus import targets, texts
 from db.corpus.texts import Item
-from db.modelling import predictions, sources
+from db.modelling import sources
 from db.models import Definition
-from stance_engine.backbone.cache import Readings
 from stance_engine.models.ridge import CENTRE_TEXTS, MOST_LABELS, Transfer
 from stance_engine.question import STANCES, Example
 
-# Among more labelled targets than this, each borrows from all but a fifth, so that five fits serve them all.
+# With more labelled targets than this, a fit for each would be slow. They are then split into five sets, and
+# the targets of a set share one fit, on the labels of the other four.
 _MANY_TARGETS = 20
 
 
@@ -61,42 +62,23 @@ def _lent(workspace: Workspace, lenders: frozenset[int], _version: tuple[int, ..
         return source_texts(session, lenders)
 
 
-@dataclass(frozen=True)
-class Ground:
-    """A transfer, and the features of the texts that place the target's centre."""
-
-    transfer: Transfer | None = None
-    sample: np.ndarray | None = None
-    labels: int = 0  # that the transfer was fitted on
-
-    def lift(self, readings: Readings, better: Mapping[int, Sequence[float]]) -> np.ndarray:
-        """Probabilities for texts that have been read. `better` has a trained model's, by position."""
-        base = readings.probabilities.copy()
-        if self.transfer and self.sample is not None and len(base):
-            base = self.transfer.predict_proba(readings.features, base, self.sample)
-        for index, probabilities in better.items():
-            base[index] = probabilities
-        return base
+class Fitted(NamedTuple):
+    weights: Transfer
+    sample: np.ndarray  # the features of the target's first texts, which place its centre
+    labels: int  # how many it was fitted on
 
 
-def ground(workspace: Workspace, models: TargetModels, revision: str) -> Ground:
-    """From what has been read so far."""
-    if not models.borrows:
-        return Ground()
-    first, *lent = needs(workspace, models.definition.target_id)
-    own = workspace.cache.readings(revision, models.question, [item.body for item in first.items])
-    borrowed = examples(lent)
-    read = tuple(compress(borrowed, workspace.cache.holds(revision, borrowed)))
-    return Ground(_fit(workspace, revision, read), own.features[own.found], len(read))
-
-
-def answers_of(
-    workspace: Workspace, run_id: int, target_id: int, items: Sequence[Item]
-) -> dict[int, list[float]]:
-    """A run's predictions, by position among the texts."""
+def fit(workspace: Workspace, definition: Definition, revision: str) -> Fitted | None:
+    """From the texts that have been read so far. None: there are none, or the sources have too few labels."""
     with workspace.db.read() as session:
-        found = predictions.get(session, run_id, target_id, [item.text_id for item in items])
-    return {index: found[item.text_id] for index, item in enumerate(items) if item.text_id in found}
+        if not has_sources(session, definition.target_id):
+            return None
+    first, *others = needs(workspace, definition.target_id)
+    own = workspace.cache.readings(revision, question_of(definition), [item.body for item in first.items])
+    labelled = examples(others)
+    read = tuple(compress(labelled, workspace.cache.holds(revision, labelled)))
+    weights = _fit(workspace, revision, read)
+    return Fitted(weights, own.features[own.found], len(read)) if weights else None
 
 
 def unread(workspace: Workspace, revision: str, target_id: int) -> int:

@@ -198,6 +198,13 @@ def seen_by(session: Session, run_id: int, target_id: int) -> list[tuple[int, st
     return [(text_id, body, str(stance)) for text_id, body, stance in session.execute(query)]
 
 
+def learned(session: Session, run_id: int, target_id: int) -> list[Item]:
+    """The same texts as `seen_by`, each with the stance that the run learned."""
+    seen = seen_by(session, run_id, target_id)
+    items = by_id(session, target_id, [text_id for text_id, *_ in seen])
+    return [items[text_id]._replace(stance=stance) for text_id, _, stance in seen]
+
+
 def size(session: Session, target_id: int) -> tuple[int, int]:
     """How many distinct texts the target has in scope, and their characters."""
     query = select(Target.texts, Target.characters).where(Target.id == target_id)

@@ -22,7 +22,7 @@ class Run(Base):
     revision: Mapped[str | None]
     settings: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict)
     device: Mapped[str | None]
-    # The newest label event that the model could have seen.
+    # Unused: `RunLabel` says which labels a run has seen.
     last_label_id: Mapped[int] = mapped_column(default=0)
     # The last finished round; the teacher's is 0.
     round: Mapped[int | None]

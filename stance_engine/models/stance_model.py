@@ -17,7 +17,7 @@ from stance_engine.models.topics import Topics
 from stance_engine.models.zero_shot import Reader
 from stance_engine.progress import Progress, chunks
 from stance_engine.question import Example, Question, by_question
-from stance_engine.settings import Settings
+from stance_engine.settings import NetworkSettings
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Prediction:
     embeddings: np.ndarray
 
 
-def untrained_top(reader: Reader, settings: Settings) -> Top:
+def untrained_top(reader: Reader, settings: NetworkSettings) -> Top:
     encoder = reader.scanner.trunk.encoder
     split = None if settings.whole_model else max(encoder.depth - settings.trainable_layers, 0)
     return Top(encoder, settings.head, split)
@@ -80,11 +80,12 @@ class StanceModel:
             embeddings.append(functional.normalize(output.vectors).cpu().numpy())
         return Prediction(np.concatenate(probabilities), np.concatenate(embeddings))
 
-    def predict_examples(self, examples: Sequence[Example]) -> np.ndarray:
+    def predict_examples(self, examples: Sequence[Example], *, masked: bool = False) -> np.ndarray:
         """Probabilities for texts that each have their own question."""
         probabilities = np.zeros((len(examples), 3), np.float32)
         for question, rows in by_question(examples).items():
-            probabilities[rows] = self.predict(question, [examples[row].text for row in rows]).probabilities
+            texts = [examples[row].text for row in rows]
+            probabilities[rows] = self.predict(question, texts, masked=masked).probabilities
         return probabilities
 
     @torch.no_grad()

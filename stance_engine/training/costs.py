@@ -1,6 +1,9 @@
 """What a run costs, roughly, on the default backbone. Times are multiples of the time to read one text."""
 
-from stance_engine.settings import FeclSettings, Settings, StccSettings
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from stance_engine.settings import FeclSettings, NetworkSettings, StccSettings
 
 # A token is stored once for each of a target's two hypotheses.
 READING_BYTES = 4_300
@@ -10,14 +13,18 @@ ACTIVATION_BYTES_PER_TOKEN = 2 * 768 * 2
 TRANSLATION = 8.0
 
 
-def cost(settings: StccSettings | FeclSettings, labelled: int, pool: int) -> float:
-    if isinstance(settings, FeclSettings):
-        return fecl_cost(settings, labelled, pool)
-    return stcc_cost(settings, labelled, pool)
+class Cost(NamedTuple):
+    """It takes the texts to have been read already."""
+
+    training: float
+    stages: Sequence[float] = (1.0,)  # the relative lengths of the parts of the training
+    scoring: float = 1.0  # of each text afterwards
+    extra_views: float = 0.0  # how many more texts' activations go into the cache
+    model_bytes: int = 0
 
 
-def stcc_cost(settings: StccSettings, labelled: int, pool: int) -> float:
-    """The texts are taken to be read already."""
+def stcc_cost(settings: StccSettings, labelled: int, pool: int, sources: int) -> Cost:
+    """Other targets' labels enter only the closed-form correction, which costs next to nothing."""
     rounds = settings.student_rounds if pool else 0
     pseudo_labelled = settings.epochs * pool * sum(settings.share(n + 1) for n in range(rounds))
     # A student's step holds a pseudo-labelled batch, its masked view, and half as many labelled texts.
@@ -25,17 +32,27 @@ def stcc_cost(settings: StccSettings, labelled: int, pool: int) -> float:
     predicted = (rounds + 1) * (labelled + pool) * (1 + settings.correction)
     changed = pool if rounds and settings.consistency else 0
     translated = changed * TRANSLATION * (settings.augmentation == "translation")
-    return translated + _passes(settings, 3 * trained + predicted, labelled + pool, changed)
-
-
-def fecl_cost(settings: FeclSettings, labelled: int, pool: int) -> float:
-    """The texts count as read already. A masked text is about a third of a text with its hypotheses."""
-    return _passes(
-        settings, 5 * settings.epochs * labelled + 3 * pool, labelled + pool, (labelled + pool) / 3
+    return Cost(
+        translated + _passes(settings, 3 * trained + predicted, labelled + pool, changed),
+        [0.4 * settings.share(1), *(0.2 + settings.share(n + 1) for n in range(settings.student_rounds))],
+        extra_views=pool * settings.consistency,
+        model_bytes=_model_bytes(settings),
     )
 
 
-def _passes(settings: Settings, top: float, read: float, changed: float) -> float:
+def fecl_cost(settings: FeclSettings, labelled: int, pool: int, sources: int) -> Cost:
+    """A masked text is about a third as long as a text with its two hypotheses."""
+    every = labelled + sources + pool
+    return Cost(
+        _passes(settings, 5 * settings.epochs * (labelled + sources) + 3 * pool, every, every / 3),
+        [0.0, 1.0] if settings.whole_model else [3.0, 1.0],
+        scoring=4 / 3,
+        extra_views=(pool + sources) / 3,
+        model_bytes=_model_bytes(settings),
+    )
+
+
+def _passes(settings: NetworkSettings, top: float, read: float, changed: float) -> float:
     """Passes of the top, and of the trunk: over the changed texts, and any that the reading left out."""
     # Of the default backbone's 12 layers, the last computes only [CLS], so 11 make up a reading.
     share = 1.0 if settings.whole_model else min(settings.trainable_layers - 1, 11) / 11
@@ -44,7 +61,7 @@ def _passes(settings: Settings, top: float, read: float, changed: float) -> floa
     return (1.0 if settings.head == "entailment" else 0.5) * (top * (share + 0.016) + trunk * (1 - share))
 
 
-def model_bytes(settings: Settings) -> int:
+def _model_bytes(settings: NetworkSettings) -> int:
     """The rough size of one saved model on the default backbone."""
     if settings.whole_model:
         return 740_000_000

@@ -28,10 +28,12 @@ def select(settings: StccSettings, number: int, pool: Sequence[Example], teacher
     return chosen
 
 
-def pseudo_label(
-    settings: StccSettings, number: int, pool: Sequence[Example], teacher: np.ndarray
+def select_confident(
+    settings: StccSettings, number: int, pool: Sequence[Example], teacher: np.ndarray | None
 ) -> list[Example]:
     """The pool, with the teacher's stance on the texts that round `number` uses and none on the others."""
+    if teacher is None or len(teacher) != len(pool):
+        raise ValueError("A student needs its teacher's probabilities for every text of the pool.")
     chosen = select(settings, number, pool, teacher)
     return [
         replace(example, stance=int(row.argmax()) if used else None)

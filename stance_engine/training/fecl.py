@@ -47,7 +47,7 @@ def adapt(transfer: Transfer, new: Answers, *, self_taught: bool) -> Correction:
     labels = sum(example.stance is not None for example in new.examples)
     correction = Correction.fit(new.examples, labels, new.features, new.probabilities, transfer)
     for number in range(1, CURRICULUM.rounds + 1) if self_taught else ():
-        taught = curriculum.pseudo_label(
+        taught = curriculum.select_confident(
             CURRICULUM, number, new.examples[labels:], new.corrected(correction)[labels:]
         )
         correction = Correction.fit(

@@ -1,13 +1,10 @@
 """Named combinations of settings, for each method."""
 
-from collections.abc import Mapping
-
 from stance_engine.errors import EngineError
 from stance_engine.settings import FeclSettings, StccSettings
 
 PAPER_BACKBONE = "google-bert/bert-base-uncased"
 PRESETS = ("auto", "cpu", "gpu", "paper")
-METHODS = ("stcc", "fecl")
 
 
 def stcc_preset(name: str, has_gpu: bool) -> StccSettings:
@@ -40,15 +37,6 @@ def fecl_preset(name: str, has_gpu: bool) -> FeclSettings:
     if _whole(name, has_gpu):
         return FeclSettings(whole_model=True, source_labels=20_000, learning_rate=1e-5, epochs=2)
     return FeclSettings()
-
-
-def preset(
-    method: str, name: str, has_gpu: bool, changes: Mapping[str, object] | None = None
-) -> StccSettings | FeclSettings:
-    if method not in METHODS:
-        raise EngineError(f"There is no method called {method!r}. Choose {' or '.join(METHODS)}.")
-    base = stcc_preset(name, has_gpu) if method == "stcc" else fecl_preset(name, has_gpu)
-    return type(base)(**{**base.model_dump(), **(changes or {})})
 
 
 def preset_backbone(name: str) -> str | None:

@@ -1,9 +1,9 @@
-"""STCC (Liu et al., COLING 2022)."""
+"""STCC (Liu et al., COLING 2022). `train` is the paper's Algorithm 1, for the app and the library alike."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, count, islice
 
 import numpy as np
@@ -18,12 +18,110 @@ from stance_engine.models.stance_model import StanceModel, untrained_top
 from stance_engine.models.zero_shot import Reader
 from stance_engine.question import Example
 from stance_engine.settings import StccSettings
-from stance_engine.training import curriculum, losses
+from stance_engine.training import losses
 from stance_engine.training.augmentation import augment
+from stance_engine.training.curriculum import select_confident
 from stance_engine.training.loop import Feed, OnStep, Optimiser, training, within_memory
 
 # Gives the top the view of some examples whose answers should match the plain view's.
 _Changed = Callable[[Sequence[Example]], list[Inputs]]
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What other targets contribute: their labelled texts, and FECL's probabilities for texts of the pool."""
+
+    labelled: Sequence[Example] = ()
+    fecl: Mapping[Example, np.ndarray] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Round:
+    """Round 0 gives the first teacher, and each later one a student, which teaches the next."""
+
+    number: int
+    model: StanceModel
+    is_last: bool
+    _pseudo_label: Callable[[], np.ndarray]
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """For each text of the pool. They are all that the next round needs from this one."""
+        return self._pseudo_label()
+
+
+def train(
+    reader: Reader,
+    settings: StccSettings,
+    labelled: Sequence[Example],
+    pool: Sequence[Example],
+    sources: Sources | None = None,
+    *,
+    start: int = 0,
+    probabilities: np.ndarray | None = None,
+    on_step: OnStep | None = None,
+) -> Iterator[Round]:
+    """Yields each round. The last one's model is the result.
+
+    To resume at round `start`, perhaps with more labels, pass the `probabilities` of the round before it.
+    """
+    if not labelled:
+        raise EngineError("There is no label to learn from. Label a few texts first.")
+    pool, sources = [replace(example, stance=None) for example in pool], sources or Sources()
+    for number in count(start):
+        selected = select_confident(settings, number, pool, probabilities) if number else pool
+        model = fit(reader, settings, number, labelled, selected, on_step)
+        if settings.correction:
+            model = correct(model, labelled, selected if settings.self_training else pool, sources.labelled)
+        is_last = number >= settings.student_rounds or not pool
+        fecl = sources.fecl if number == 0 and not is_last else {}
+        yield (done := Round(number, model, is_last, partial(pseudo_label, model, pool, fecl)))
+        if is_last:
+            return
+        probabilities = done.probabilities
+
+
+def pseudo_label(
+    teacher: StanceModel, pool: Sequence[Example], fecl: Mapping[Example, np.ndarray]
+) -> np.ndarray:
+    """The teacher's probabilities for the pool, averaged with FECL's where there are any."""
+    own = teacher.predict_examples(pool)
+    second = [fecl.get(example, row) for example, row in zip(pool, own, strict=True)]
+    return (own + np.reshape(second, own.shape)) / 2
+
+
+def fit(
+    reader: Reader,
+    settings: StccSettings,
+    number: int,
+    labelled: Sequence[Example],
+    pool: Sequence[Example],
+    on_step: OnStep | None,
+) -> StanceModel:
+    """Trains the teacher on the labels, or a student on them and on the pool's texts that have a stance."""
+    pseudo_labelled = [example for example in pool if example.stance is not None]
+
+    def attempt(batch_size: int) -> StanceModel:
+        random = np.random.default_rng([settings.seed, number])
+        # From the backbone's weights every round, so that no student inherits its teacher's drift.
+        model = StanceModel(reader, untrained_top(reader, settings).detached())
+        feed = Feed(model)
+        changed = _changed_view(reader, feed, settings, pseudo_labelled)
+        batches = plan_batches(settings, batch_size, labelled, pseudo_labelled, random)
+        with training(model.top, seed=int(random.integers(2**32))):
+            _descend(model.top, feed, changed, settings, batches, on_step)
+        return model
+
+    return within_memory(attempt, settings.batch_size)
+
+
+def correct(
+    model: StanceModel, labelled: Sequence[Example], pool: Sequence[Example], sources: Sequence[Example]
+) -> StanceModel:
+    """Adds a ridge regression on what the trained model still gets wrong. The paper has no such step."""
+    feed, examples = Feed(model), [*labelled, *pool]
+    prior = Transfer.fit(sources, *feed.answers(sources)) if sources else None
+    return replace(model, correction=Correction.fit(examples, len(labelled), *feed.answers(examples), prior))
 
 
 @dataclass(frozen=True)
@@ -62,78 +160,6 @@ def epoch(examples: Sequence[Example], size: int, random: np.random.Generator) -
     pairs = [group[start : start + 2] for group in groups.values() for start in range(0, len(group), 2)]
     dealt = np.array_split(random.permutation(len(pairs)), math.ceil(len(examples) / size))
     return [[example for pair in batch for example in pairs[pair]] for batch in dealt]
-
-
-@dataclass(frozen=True)
-class Borrowed:
-    """Other targets' labelled texts, and FECL's view of each text of the pool."""
-
-    sources: Sequence[Example] = ()
-    fecl: Mapping[Example, np.ndarray] = field(default_factory=dict)
-
-    def advise(self, pool: Sequence[Example], first_teacher: np.ndarray) -> np.ndarray:
-        """The first teacher's probabilities, averaged with FECL's where there are any."""
-        views = [self.fecl.get(example, own) for example, own in zip(pool, first_teacher, strict=True)]
-        return (first_teacher + np.reshape(views, first_teacher.shape)) / 2
-
-
-def train(
-    reader: Reader,
-    settings: StccSettings,
-    labelled: Sequence[Example],
-    pool: Sequence[Example],
-    borrowed: Borrowed | None = None,
-) -> Iterator[StanceModel]:
-    """Algorithm 1. Yields the first teacher, then each student. The last is the result."""
-    borrowed = borrowed or Borrowed()
-    teacher = train_round(reader, settings, 0, labelled, pool, None, sources=borrowed.sources)
-    yield teacher
-    for number in range(1, settings.student_rounds + 1 if pool else 0):
-        taught = teacher.predict_examples(pool)
-        if number == 1:
-            taught = borrowed.advise(pool, taught)
-        teacher = train_round(reader, settings, number, labelled, pool, taught, sources=borrowed.sources)
-        yield teacher
-
-
-def train_round(
-    reader: Reader,
-    settings: StccSettings,
-    number: int,
-    labelled: Sequence[Example],
-    pool: Sequence[Example],
-    teacher_probabilities: np.ndarray | None,
-    on_step: OnStep | None = None,
-    sources: Sequence[Example] = (),
-) -> StanceModel:
-    """Round 0 trains the first teacher. Later rounds train a student on its teacher's view of the pool."""
-    if not labelled:
-        raise EngineError("There is no label to learn from. Label a few texts first.")
-    pool = taught = [replace(example, stance=None) for example in pool]
-    if number and settings.student_rounds:
-        if teacher_probabilities is None or len(teacher_probabilities) != len(pool):
-            raise ValueError("A student needs its teacher's probabilities for every text of the pool.")
-        taught = curriculum.pseudo_label(settings, number, pool, teacher_probabilities)
-    pseudo_labelled = [example for example in taught if example.stance is not None]
-
-    def attempt(batch_size: int) -> StanceModel:
-        random = np.random.default_rng([settings.seed, number])
-        # From the backbone's weights every round, so that no student inherits its teacher's drift.
-        model = StanceModel(reader, untrained_top(reader, settings).detached())
-        feed = Feed(model)
-        changed = _changed_view(reader, feed, settings, pseudo_labelled)
-        batches = plan_batches(settings, batch_size, labelled, pseudo_labelled, random)
-        with training(model.top, seed=int(random.integers(2**32))):
-            _descend(model.top, feed, changed, settings, batches, on_step)
-        if not settings.correction:
-            return model
-        examples = [*labelled, *(taught if settings.self_training else pool)]
-        prior = Transfer.fit(sources, *feed.answers(sources)) if sources else None
-        return replace(
-            model, correction=Correction.fit(examples, len(labelled), *feed.answers(examples), prior)
-        )
-
-    return within_memory(attempt, settings.batch_size)
 
 
 def _changed_view(

@@ -9,8 +9,7 @@ from app.files.cells import quoted
 from app.files.columns.vocabulary import is_missing
 from app.files.exports.own_columns import ANSWER, LONG, PROBABILITIES, SOURCES, restored, wide_columns
 from app.files.table import Table
-
-_MODELS = ("zero-shot", "instant", "stcc", "fecl", "distilled")
+from app.models.methods import METHODS
 
 
 @dataclass(frozen=True)
@@ -108,5 +107,5 @@ def _is_ours(table: Table, places: dict[str, int]) -> bool:
         sources = (cells[places["source"]] for _, cells in table.rows())
         return any(source.casefold() in SOURCES for source in islice(filter(None, sources), 200))
     if "model" in places and "stance" in places:
-        return any(cells[places["model"]].startswith(_MODELS) for cells in table.sample)
+        return any(cells[places["model"]].startswith(tuple(METHODS)) for cells in table.sample)
     return False

@@ -1,9 +1,13 @@
 """Jobs that compare choices on the analysts' labels: other targets to learn from, and pairs of hypotheses."""
 
 from dataclasses import asdict, replace
+from typing import Any
 
-from app.jobs.context import Work
+from pydantic import Field
+
+from app.jobs.context import Checkpoint, Work
 from app.jobs.steps import reading
+from app.models.methods import FECL
 from app.models.transfer import examples, source_texts
 from db.corpus import texts
 from stance_engine import hypotheses
@@ -13,7 +17,10 @@ from stance_engine.progress import part
 from stance_engine.question import STANCES, Question
 from stance_engine.settings import FeclSettings
 from stance_engine.training import fecl
-from stance_engine.training.presets import preset
+
+
+class Folds(Checkpoint):
+    rows: list[dict[str, Any]] = Field(default=[])  # the scores of each that is done
 
 
 def check_transfer(work: Work) -> None:
@@ -22,12 +29,12 @@ def check_transfer(work: Work) -> None:
     with work.workspace.db.read() as session:
         groups = source_texts(session, work.params["targets"])
     middle = 0.3 if thorough else 0.95
-    if not work.state.get("read"):
+    if not work.state(reading.ReadingPass).done:
         return reading.read_in_steps(work, reader, groups, work.span("Reading the labelled texts", 0, middle))
-    labelled, rows = examples(groups), work.state.get("rows", [])
+    labelled, rows = examples(groups), work.state(Folds).rows
     folds = transfer_check.folds(labelled)
     if len(rows) >= len(folds):
-        return work.finish(rows=rows)
+        return work.finish()
     fold, each = folds[len(rows)], (1 - middle) / len(folds)
     progress = work.span(
         "Leaving out each target in turn", middle + len(rows) * each, middle + (len(rows) + 1) * each
@@ -40,16 +47,15 @@ def check_transfer(work: Work) -> None:
         "linear": fold.macro_f1(labelled, transfer_check.linear(labelled, readings, fold)),
     }
     if thorough:
-        settings = preset("fecl", thorough["preset"], has_gpu(), thorough["changes"])
+        settings = FECL.settings(thorough["preset"], has_gpu(), thorough["changes"])
         assert isinstance(settings, FeclSettings)
         sources, left_out = fold.split(labelled)
         new = [replace(example, stance=None) for example in left_out]
         topics = fecl.find_topics(settings, labelled)
         model = fecl.train(reader, settings, topics, sources, new, lambda done, _: progress(done))
         row["fecl"] = fold.macro_f1(labelled, model.predict_examples(new))
-    with work.checkpoint():
-        work.state["rows"] = [*rows, row]
-    return None
+    rows.append(row)
+    return work.save()
 
 
 def rank_hypotheses(work: Work) -> None:

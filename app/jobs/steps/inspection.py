@@ -5,6 +5,7 @@ from dataclasses import asdict
 import numpy as np
 
 from app.jobs.context import Work
+from app.jobs.methods.base import NetworkPredictor, load_predictor
 from app.models.active import question_of
 from db.corpus import texts
 from db.models import Definition, Run
@@ -19,7 +20,9 @@ def _model(work: Work) -> StanceModel:
         return StanceModel.zero_shot(work.reader(work.params["backbone"]))
     with work.workspace.db.read() as session:
         run = session.get_one(Run, work.params["run"])
-    return work.model(run)
+    predictor = load_predictor(work, run)
+    assert isinstance(predictor, NetworkPredictor)
+    return predictor.network
 
 
 def draw_map(work: Work) -> None:

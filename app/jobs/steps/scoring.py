@@ -1,25 +1,105 @@
 """Scoring every text of a target with one model, a step at a time."""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
+from pydantic import Field
 from sqlalchemy.orm import Session
 
 from app.jobs import sweeping
-from app.jobs.context import Work
+from app.jobs.context import Checkpoint, Work
+from app.jobs.methods import instant
+from app.jobs.methods.base import load_predictor
 from app.jobs.sizes import CHUNK, HEAD, STEP_SECONDS, chunked
 from app.jobs.steps import reading
-from app.jobs.steps.answers import answer, chunk_size
-from app.jobs.steps.instant import InstantScorer
 from app.jobs.steps.reading import note_device
-from app.models.active import models_of
+from app.models.active import models_of, untrained_key
+from app.models.methods import ZERO_SHOT
 from db.corpus import texts
 from db.corpus.texts import Item
 from db.modelling import predictions, runs, text_weights
 from db.models import Definition, Run, Target
 from stance_engine.prevalence.partly_read import large_from
+
+
+class ScoredTargets(Checkpoint):
+    count: int = Field(default=0, alias="scored")
+    start: float | None = Field(default=None, alias="scoring from")  # on the progress bar
+
+
+def score(work: Work) -> None:
+    """A step of the job that brings a target's active model up to date."""
+    with work.workspace.db.read() as session:
+        definition = session.get_one(Definition, work.params["definition"])
+        run = session.get_one(Run, work.params["run"]) if work.params["run"] else None
+    finished = _score_trained(work, run, definition, 0, 1) if run else _score_untrained(work, definition)
+    with work.checkpoint("done" if finished else "running") as session:
+        if finished and work.params["instant"]:
+            fit = work.state(instant.Fit)
+            session.get_one(Run, fit.instant).settings = fit.model_dump(mode="json", exclude={"instant"})
+
+
+def score_run(work: Work, run: Run, start: float) -> bool:
+    """A step of scoring all of a run's targets, which takes the job from `start`. True when none is left."""
+    with work.workspace.db.read() as session:
+        definitions = list(runs.definitions(session, run.id).values())
+    done = work.state(ScoredTargets)
+    done.start = start = start if done.start is None else done.start
+    each = (1 - start) / len(definitions)
+    for index, definition in enumerate(definitions[done.count :], done.count):
+        late = index > done.count and time.monotonic() - work.started > STEP_SECONDS
+        if late or not _score_trained(
+            work, run, definition, start + index * each, start + (index + 1) * each
+        ):
+            done.count = index
+            work.save()
+            return False
+    return True
+
+
+def _score_trained(work: Work, run: Run, definition: Definition, start: float, end: float) -> bool:
+    """Score, for one step's time, the texts that the run has not. True when none is left."""
+    target_id = definition.target_id
+    if not _out_of_turn(work, run, definition):
+        return False
+    with work.workspace.db.read() as session:
+        left = texts.size(session, target_id)[0] - predictions.count(session, run.id, target_id)
+    chunk = load_predictor(work, run).chunk_size
+    task = {"target": target_id, "definition": definition.id, "run": run.id, "chunk": chunk}
+    show = progress_line(work, "Scoring every text", start, end)
+    if not sweeping.lead(work, task, left, scorer(work, task), show):
+        return False
+    with work.workspace.db.read() as session:  # an import may have put texts behind the sweep
+        return not texts.sample(session, target_id, 1, unscored_by=run.id)
+
+
+def _score_untrained(work: Work, definition: Definition) -> bool:
+    """One pass over every text gives the zero-shot predictions and, if wanted, the instant model's."""
+    reader, target_id = work.reader(work.params["backbone"]), definition.target_id
+    with work.workspace.db.read() as session:
+        total = texts.size(session, target_id)[0]
+        has_sources = models_of(session, target_id, reader.backbone.name).has_sources
+    if work.params["instant"] and has_sources and not work.state(reading.ReadingPass).done:
+        reading.read_sources(work, reader, target_id)
+        return False
+    with work.writing() as (session, _):
+        zero_shot = reading.untrained_run(session, ZERO_SHOT, definition, reader)
+    if not _out_of_turn(work, zero_shot, definition):
+        return False
+    task: dict[str, Any] = {
+        "target": target_id,
+        "definition": definition.id,
+        "run": None,
+        "chunk": CHUNK,
+        "instant": work.params["instant"],
+        "backbone": reader.backbone.name,
+        "revision": reader.backbone.revision,
+    }
+    if task["instant"]:  # other workers fit the same model, from the same labels
+        instant.begin(work, reader, definition)
+        task["fit"] = work.state(instant.Fit).model_dump(mode="json", exclude={"borrowed"})
+    return sweeping.lead(work, task, total, scorer(work, task), progress_line(work, "Scoring texts", 0, 1))
 
 
 def due_first(session: Session, target_id: int, run_id: int | None, limit: int) -> list[Item]:
@@ -32,113 +112,32 @@ def due_first(session: Session, target_id: int, run_id: int | None, limit: int) 
     )
 
 
-def score(work: Work) -> None:
-    """A step of the job that brings a target's active model up to date."""
-    with work.workspace.db.read() as session:
-        definition = session.get_one(Definition, work.params["definition"])
-        run = session.get_one(Run, work.params["run"]) if work.params["run"] else None
-    finished = score_trained(work, run, definition, 0, 1) if run else _score_untrained(work, definition)
-    with work.checkpoint("done" if finished else "running") as session:
-        if finished and work.params["instant"]:
-            session.get_one(Run, work.state["instant"]).settings = {
-                name: work.state[name] for name in ("version", "borrowed")
-            }
-
-
-def score_run(work: Work, run: Run, start: float) -> bool:
-    """A step of scoring all of a run's targets, which takes the job from `start`. True when none is left."""
-    with work.workspace.db.read() as session:
-        definitions = list(runs.definitions(session, run.id).values())
-    first, start = work.state.get("scored", 0), work.state.setdefault("scoring from", start)
-    each = (1 - start) / len(definitions)
-    for index, definition in enumerate(definitions[first:], first):
-        late = index > first and time.monotonic() - work.started > STEP_SECONDS
-        if late or not score_trained(work, run, definition, start + index * each, start + (index + 1) * each):
-            with work.checkpoint():
-                work.state["scored"] = index
-            return False
-    return True
-
-
-def score_trained(work: Work, run: Run, definition: Definition, start: float, end: float) -> bool:
-    """Score, for one step's time, the texts that the run has not. True when none is left."""
-    target_id = definition.target_id
-    if not _out_of_turn(work, target_id, run.id, lambda items: answer(work, run, definition, items)):
-        return False
-    with work.workspace.db.read() as session:
-        left = texts.size(session, target_id)[0] - predictions.count(session, run.id, target_id)
-    task = {"target": target_id, "definition": definition.id, "run": run.id, "chunk": chunk_size(run)}
-    if not sweeping.lead(
-        work, task, left, scorer(work, task), progress_line(work, "Scoring every text", start, end)
-    ):
-        return False
-    with work.workspace.db.read() as session:  # an import may have put texts behind the sweep
-        return not texts.sample(session, target_id, 1, unscored_by=run.id)
-
-
-def _score_untrained(work: Work, definition: Definition) -> bool:
-    reader, target_id = work.reader(work.params["backbone"]), definition.target_id
-    with work.workspace.db.read() as session:
-        total = texts.size(session, target_id)[0]
-        borrows = models_of(session, target_id, reader.backbone.name).borrows
-    if work.params["instant"] and borrows and not work.state.get("read"):
-        reading.read_sources(work, reader, target_id)
-        return False
-    with work.writing() as (session, _):
-        zero_shot = reading.untrained_run(session, "zero-shot", definition, reader)
-
-    def read(items: Sequence[Item]) -> None:
-        reading.read(work, reader, definition, [(item.text_id, item.body) for item in items], keep=False)
-
-    if not _out_of_turn(work, target_id, zero_shot.id, read):
-        return False
-    task: dict[str, Any] = {
-        "target": target_id,
-        "definition": definition.id,
-        "run": None,
-        "chunk": CHUNK,
-        "instant": work.params["instant"],
-        "backbone": reader.backbone.name,
-        "revision": reader.backbone.revision,
-    }
-    score = scorer(work, task)
-    if task["instant"]:  # helpers fit the same model, from the labels that the scorer has just settled on
-        task["fit"] = {name: work.state[name] for name in ("instant", "version")}
-    return sweeping.lead(work, task, total, score, progress_line(work, "Scoring texts", 0, 1))
-
-
-def _out_of_turn(work: Work, target_id: int, run_id: int, do: Callable[[Sequence[Item]], None]) -> bool:
+def _out_of_turn(work: Work, run: Run, definition: Definition) -> bool:
     """Before any sweep, what shares of a partly read corpus cannot do without. True when none is left."""
     started = time.monotonic()
     while time.monotonic() - started < STEP_SECONDS:
         with work.workspace.db.read() as session:
-            due = due_first(session, target_id, run_id, CHUNK)
+            due = due_first(session, definition.target_id, run.id, CHUNK)
         if not due:
             return True
         work.report("Scoring the audited and the most repeated texts", work.job.fraction)
-        do(next(chunked(due)))
+        load_predictor(work, run).score(definition, next(chunked(due)))
     return False
 
 
 def scorer(work: Work, task: dict[str, Any]) -> sweeping.Score:
-    work.state |= task.get("fit", {})
+    """What a worker does with each chunk of a sweep."""
+    run_id = task["run"]
+    if "fit" in task:
+        fit = work.state(instant.Fit)
+        run_id, fit.version = task["fit"]["instant"], tuple(task["fit"]["version"])
     with work.workspace.db.read() as session:
         definition = session.get_one(Definition, task["definition"])
-        if task["run"]:
-            run = session.get_one(Run, task["run"])
-            return lambda items, _: answer(work, run, definition, items)
-        models = replace(models_of(session, task["target"], task["backbone"]), definition=definition)
-    reader = work.reader(task["backbone"], task["revision"])
-    instant = InstantScorer(work, reader, models) if task["instant"] else None
-
-    def read(items: Sequence[Item], before: int) -> None:
-        wanted = [(item.text_id, item.body) for item in items]
-        readings = reading.read(work, reader, definition, wanted, keep=before < HEAD)
-        if instant:
-            ids = [item.text_id for item in items]
-            work.predicted(work.state["instant"], task["target"], ids, instant.predict(items, readings))
-
-    return read
+        key = untrained_key(ZERO_SHOT.name, definition, task.get("backbone", ""))
+        run = session.get_one(Run, run_id) if run_id else runs.keyed(session, key)
+    assert run
+    predictor = load_predictor(work, run)
+    return lambda items, before: predictor.score(definition, items, keep=before < HEAD)
 
 
 def progress_line(work: Work, doing: str, start: float, end: float) -> Callable[[int, int], None]:

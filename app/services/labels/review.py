@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from app.models.methods import METHODS
 from app.services.labels import bulk
 from app.services.results import confidence
 from app.storage.workspace import Workspace
@@ -40,7 +41,7 @@ def reviewable(workspace: Workspace, target_id: int) -> list[Run]:
 def first_round(workspace: Workspace, target_id: int) -> Job | None:
     """The job of a run that is on its way to its first pseudo-labels."""
     with workspace.db.read() as session:
-        started = [run.job for run in runs.history(session, target_id) if run.method == "stcc"]
+        started = [run.job for run in runs.history(session, target_id) if METHODS[run.method].has_rounds]
     return next((job for job in started if job and job.kind == "train" and job.status in jobs.ACTIVE), None)
 
 

@@ -3,12 +3,15 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 from sqlalchemy.orm import Session
 
 from app.jobs.sizes import HEAD
-from app.models import revisions, transfer
-from app.models.active import INSTANT_LABELS, TargetModels, fecl_beneath, models_of, untrained_key
+from app.models import instant, revisions
+from app.models.active import (
+    INSTANT_LABELS,
+    models_of,
+    untrained_key,
+)
 from app.services import activity
 from app.services.models import estimates
 from app.services.models.refilling import Refill
@@ -19,12 +22,9 @@ from db.engine.errors import is_passing
 from db.labelling import labels
 from db.labelling.resolution import in_share
 from db.models import Job, Target
-from stance_engine.backbone.cache import Readings
 from stance_engine.evaluation.active_learning import pick_next
 from stance_engine.evaluation.calibration import INSTANT_SPREAD, Calibration
 from stance_engine.long_texts.passages import places
-from stance_engine.models.ridge import RidgeHead
-from stance_engine.question import STANCES
 
 # Of the texts that are read ahead, how many may be used up before more are read.
 _REFILL = 200
@@ -39,41 +39,6 @@ class Card:
     item: Item
     picked: str
     probabilities: list[float] | None = None
-
-
-@dataclass(frozen=True)
-class Read:
-    """Those of some texts that the backbone has read, with the scores that the instant model corrects."""
-
-    items: list[Item]
-    features: np.ndarray
-    base: np.ndarray
-    informed: bool  # the base has learned from labels
-
-    def instant(self) -> RidgeHead:
-        groups = [item.group for item in self.items]
-        return RidgeHead(informed=self.informed).fit(self.features, self.base, self.stances, groups)
-
-    @property
-    def stances(self) -> list[int]:
-        return [STANCES.index(str(item.stance)) for item in self.items]
-
-
-def read_so_far(
-    workspace: Workspace, models: TargetModels, items: list[Item], *, on_trained: bool = True
-) -> Read:
-    revision, target_id = revisions.current(workspace), models.definition.target_id
-    if revision is None:
-        return Read([], np.zeros((0, 0)), np.zeros((0, 3)), informed=False)
-    cached = workspace.cache.readings(revision, models.question, [item.body for item in items])
-    rows = np.flatnonzero(cached.found)
-    found = [items[row] for row in rows]
-    readings = Readings(cached.found[rows], cached.probabilities[rows], cached.features[rows])
-    with workspace.db.read() as session:
-        run = (models.trained if on_trained else None) or fecl_beneath(session, target_id, workspace.backbone)
-    beneath = transfer.ground(workspace, models, revision)
-    base = beneath.lift(readings, transfer.answers_of(workspace, run.id, target_id, found) if run else {})
-    return Read(found, readings.features, base, bool(run or beneath.transfer))
 
 
 def next_cards(workspace: Workspace, target_id: int, count: int, *, skipped: bool = False) -> list[Card]:
@@ -94,16 +59,17 @@ def ranked(
         rejected = [] if skipped else texts.sample(session, target_id, picks + len(besides), state="rejected")
         waiting = _head(session, target_id, "skipped" if skipped else "open", besides)
     waiting = [item for item in waiting if not in_share(item.shuffle, percent)]
-    known = read_so_far(workspace, models, labelled)
-    candidates = read_so_far(workspace, models, [item for item in waiting if item.text_id not in besides])
+    model = instant.from_cache(workspace, models.definition, labelled, models.trained)
+    known, candidates = (
+        model.labelled,
+        model.encode([item for item in waiting if item.text_id not in besides]),
+    )
     cards = [Card(item, "rejected") for item in rejected]
     if candidates.items:
-        instant = known.instant()
-        probabilities = instant.predict_proba(candidates.features, candidates.base)
+        probabilities = model.predict_encoded(candidates)
         if not models.trained:  # a trained run has seen the labels, so they cannot calibrate it
-            probabilities = Calibration.fit(instant.leave_one_out(), known.stances, INSTANT_SPREAD).apply(
-                probabilities
-            )
+            calibration = Calibration.fit(model.head.leave_one_out(), known.stances, INSTANT_SPREAD)
+            probabilities = calibration.apply(probabilities)
         best = pick_next(
             candidates.features, probabilities, known.features, known.stances, picks, len(labelled)
         )
@@ -180,13 +146,18 @@ def _read_ahead(workspace: Workspace, target_id: int) -> Job | None:
     if job.status != "done":
         return job
     revision = revisions.current(workspace)
-    if models.borrows and revision and not any(one.kind == "borrow" for one in activity.active(workspace)):
+    if (
+        models.has_sources
+        and revision
+        and not any(one.kind == "borrow" for one in activity.active(workspace))
+    ):
         lent = Refill.of_sources(workspace, definition, revision)
         if lent.missing:
             lent.request(workspace, wait=_WAIT_SECONDS)
     # A job that is done has read these, unless they came later or the cache has been deleted since.
     probes = [item for item in newest if item.stance] + first
-    if missing := len(probes) - len(read_so_far(workspace, models, probes).items):
+    found = workspace.cache.readings(revision or "", models.question, [item.body for item in probes]).found
+    if missing := int((~found).sum()):
         ids = [item.text_id for item in probes]
         refill = Refill(
             "read", f"{key}:{'-'.join(map(str, ids))}", params | {"texts": ids}, target_id, missing

@@ -8,8 +8,9 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from app.models import distilled, throughput
+from app.models import throughput
 from app.models.active import question_of
+from app.models.methods import METHODS
 from app.services import activity
 from app.services.models import estimates, training
 from app.storage.workspace import Workspace
@@ -58,7 +59,7 @@ def trained_runs(workspace: Workspace, target_id: int) -> dict[str, Run]:
     """Not students, which read a text with no target and so have no attention to it."""
     with workspace.db.read() as session:
         history = runs.history(session, target_id)
-    return {run.name: run for run in history if run.trained and run.method != distilled.METHOD}
+    return {run.name: run for run in history if run.trained and METHODS[run.method].is_network}
 
 
 def run_targets(workspace: Workspace, run: Run) -> list[int]:

@@ -15,6 +15,7 @@ from app.errors import UserError
 from app.files.cells import listed, quoted
 from app.files.replacing import replacing
 from app.models.active import models_of, question_of
+from app.models.methods import METHODS, STCC
 from app.services.models import estimates
 from app.storage.workspace import Workspace
 from db import jobs
@@ -27,7 +28,7 @@ from stance_engine.backbone.catalogue import MULTILINGUAL_BACKBONE
 from stance_engine.errors import EngineError
 from stance_engine.models import known_questions, modelfile
 from stance_engine.question import Question
-from stance_engine.training.presets import METHODS, PAPER_BACKBONE
+from stance_engine.training.presets import PAPER_BACKBONE
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class ModelFile:
             return known
         if len(self.questions) == 1:
             return self.questions[0]
-        if self.method == "fecl" or not self.questions:
+        if METHODS[self.method].for_new_targets or not self.questions:
             return its_own or hypotheses.question_for(target)
         raise UserError(f"{self.name} is about {listed(self.targets)}, not about {quoted(target)}.")
 
@@ -65,7 +66,9 @@ def trained(workspace: Workspace, target_id: int) -> list[Run]:
     """The target's finished runs: the active one first, then the newest. A student needs its teacher."""
     with workspace.db.read() as session:
         active = models_of(session, target_id, workspace.backbone).trained
-        own = [run for run in runs.history(session, target_id) if run.trained and run.method in METHODS]
+        own = [
+            run for run in runs.history(session, target_id) if run.trained and METHODS[run.method].is_network
+        ]
     return sorted(own, key=lambda run: run != active)
 
 
@@ -110,12 +113,12 @@ def check(config: Config, path: Path, name: str | None = None) -> ModelFile:
     try:
         description, arrays = modelfile.read(path)
         questions, trained_on = known_questions.intended(description), known_questions.learned(description)
-        method, revision = description.get("method", "stcc"), str(description["revision"])
+        method, revision = str(description.get("method", STCC.name)), str(description["revision"])
         settings, seen = dict(description.get("settings", {})), frozenset(description.get("learned_from", ()))
         backbone = _backbone(config.backbone, name, str(description["backbone"]), revision)
     except (EngineError, AttributeError, KeyError, TypeError, ValueError):
         raise _unusable(path, name) from None
-    if method not in METHODS or not arrays:
+    if method not in METHODS or not METHODS[method].is_network or not arrays:
         raise UserError(f"{name} is a kind of model that this version of Stancelab cannot use. Upgrade.")
     return ModelFile(path, name, method, backbone, revision, questions, trained_on, settings, seen)
 

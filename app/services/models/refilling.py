@@ -65,7 +65,7 @@ def needed(workspace: Workspace, target_id: int) -> list[Refill]:
             "seconds": estimates.for_reading(workspace, len(lengths), sum(lengths)).seconds,
         }
         refills.append(Refill("read", key, params, target_id, len(lengths)))
-    if items and models.borrows:
+    if items and models.has_sources:
         refills.append(Refill.of_sources(workspace, models.definition, revision))
     return [refill for refill in refills if refill.missing]
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from app.errors import UserError
 from app.models.active import TargetModels, instant_version, models_of, untrained_key
+from app.models.methods import INSTANT, ZERO_SHOT
 from app.services import activity
 from app.services.models import estimates
 from app.storage.workspace import Workspace
@@ -33,18 +34,20 @@ def coverage(workspace: Workspace, target_id: int) -> Coverage:
     backbone = workspace.backbone
     with workspace.db.read() as session:
         models = models_of(session, target_id, backbone)
-        run = models.trained or (models.instant if models.method == "instant" else models.zero_shot)
+        run = models.intended
         total = texts.size(session, target_id)[0]
         corpus = targets.corpus_version(session, target_id)
         scored = predictions.count(session, run.id, target_id) if run else 0
-        version = instant_version(session, models, backbone) if models.method == "instant" else []
+        version = instant_version(session, models, backbone) if models.method.follows_labels else []
         unread, mean = estimates.unread(session, target_id, backbone)
-        if models.method == "instant" and models.borrows:
+        if models.method.follows_labels and models.has_sources:
             unread += estimates.unread_sources(session, sources.lenders(session, target_id), backbone)
     left = total - scored if models.trained else unread
     estimate = estimates.for_reading(workspace, left, left * mean)
     active_run = (
-        models.trained.key if models.trained else untrained_key(models.method, models.definition, backbone)
+        models.trained.key
+        if models.trained
+        else untrained_key(models.method.name, models.definition, backbone)
     )
     stale = bool(version and run and run.settings.get("version") != version)
     return Coverage(
@@ -65,7 +68,7 @@ def request(workspace: Workspace, wanted: Coverage, *, again: bool = False) -> J
         "backbone": workspace.backbone,
         "definition": (definition or models.definition).id,
         "run": models.trained.id if models.trained else None,
-        "instant": models.method == "instant",
+        "instant": models.method.follows_labels,
         "seconds": wanted.estimate.seconds,
     }
     # Two jobs would write two fits of the instant model over each other.
@@ -78,25 +81,29 @@ def request(workspace: Workspace, wanted: Coverage, *, again: bool = False) -> J
 def choices(workspace: Workspace, target_id: int) -> list[str]:
     """The names of the models that can be active: instant, zero-shot, and each finished run."""
     with workspace.db.read() as session:
-        return ["instant", "zero-shot", *(r.name for r in runs.history(session, target_id) if r.trained)]
+        return [
+            INSTANT.name,
+            ZERO_SHOT.name,
+            *(r.name for r in runs.history(session, target_id) if r.trained),
+        ]
 
 
 def chosen(workspace: Workspace, target_id: int) -> str:
     with workspace.db.read() as session:
         run_id = session.get_one(Target, target_id).active_run_id
-        return session.get_one(Run, run_id).name if run_id else "instant"
+        return session.get_one(Run, run_id).name if run_id else INSTANT.name
 
 
 def choose(workspace: Workspace, target_id: int, name: str) -> None:
     backbone = workspace.backbone
     with workspace.db.write() as session:
         run = next((r for r in runs.history(session, target_id) if r.trained and r.name == name), None)
-        if name == "zero-shot":
+        if name == ZERO_SHOT.name:
             definition = targets.definition(session, target_id)
             key = untrained_key(name, definition, backbone)
             run = runs.keyed(session, key) or runs.add(
                 session, Run(key=key, method=name, name=name, backbone=backbone), [definition]
             )
-        elif run is None and name != "instant":
+        elif run is None and name != INSTANT.name:
             raise UserError(f"This target has no finished run called {name}.")
         session.get_one(Target, target_id).active_run_id = run.id if run else None

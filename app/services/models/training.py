@@ -1,4 +1,4 @@
-"""Starting runs of STCC and FECL, and their history."""
+"""Starting runs that train, and their history."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from sqlalchemy.orm import Session
 
 from app.errors import UserError
-from app.models import throughput
+from app.models import methods, throughput
+from app.models.methods import METHODS, STCC
 from app.services import workers
 from app.services.corpus import scope
 from app.services.models import estimates
@@ -20,9 +21,9 @@ from db.modelling import runs, sources
 from db.models import Loss, Run
 from stance_engine.models import topics
 from stance_engine.models.ridge import MOST_LABELS
-from stance_engine.settings import FeclSettings, StccSettings
-from stance_engine.training.costs import READING_BYTES, cost, model_bytes
-from stance_engine.training.presets import preset, preset_backbone
+from stance_engine.settings import Settings
+from stance_engine.training.costs import READING_BYTES
+from stance_engine.training.presets import preset_backbone
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Request:
     changes: dict[str, Any] = field(default_factory=dict)
     pause: bool = False
     hold_out: bool = False
-    method: str = "stcc"
+    method: str = STCC.name
     sources: list[int] | None = None
     distil: bool = False
 
@@ -55,9 +56,9 @@ class Summary:
 
 def settings_for(
     workspace: Workspace, method: str, name: str, changes: dict[str, Any] | None = None
-) -> StccSettings | FeclSettings:
+) -> Settings:
     try:
-        return preset(method, name, workers.trainer(workspace).gpu, changes)
+        return methods.to_train(method).settings(name, workers.trainer(workspace).gpu, changes)
     except ValidationError as error:
         first = error.errors()[0]
         raise UserError(f"The setting {first['loc'][0]} is wrong: {first['msg'].lower()}.") from error
@@ -102,16 +103,14 @@ def check(workspace: Workspace, request: Request) -> None:
         for empty in set(request.sources or ()) - counts.keys():
             name = targets.definition(session, empty).name
             raise UserError(f"“{name}” cannot be a source: it has no labels, or is in the archive.")
-        if isinstance(settings, FeclSettings):
+        if METHODS[request.method].for_new_targets:
             _check_sources(session, request, counts, settings)
         else:
             for target_id in request.target_ids:
                 _check_labels(session, target_id, request.hold_out)
 
 
-def _check_sources(
-    session: Session, request: Request, counts: dict[int, int], settings: FeclSettings
-) -> None:
+def _check_sources(session: Session, request: Request, counts: dict[int, int], settings: Settings) -> None:
     lending = source_ids(session, request)
     # Targets that train together are each other's sources, as long as one is not its own only source.
     together = [
@@ -119,12 +118,13 @@ def _check_sources(
     ]
     if not lending and not (together and len(request.target_ids) > 1):
         raise UserError(
-            "FECL needs a source: another target that has labels. Label or import some, or use STCC."
+            f"{request.method.upper()} needs a source: another target that has labels. "
+            "Label or import some, or use STCC."
         )
     sizes = [texts.size(session, target_id)[0] for target_id in request.target_ids]
     if not any(sizes):
         raise UserError("There is no text to predict. Bring some first.")
-    if settings.topic_masking:
+    if getattr(settings, "topic_masking", False):
         topics.check_size(sum(sizes) + sum(counts[target_id] for target_id in lending))
 
 
@@ -138,7 +138,7 @@ def _check_labels(session: Session, target_id: int, hold_out: bool) -> None:
 
 def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
     settings = settings_for(workspace, request.method, request.preset, request.changes)
-    fecl, backbone = isinstance(settings, FeclSettings), workspace.backbone
+    cost_of, backbone = methods.trainable()[request.method].cost, workspace.backbone
     seconds = cached = mean = 0.0
     with workspace.db.read() as session:
         for target_id in request.target_ids:
@@ -147,18 +147,21 @@ def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
             labelled = states.get("labelled", 0)
             pool = min(settings.pool_size, states.get("open", 0) + states.get("skipped", 0))
             beyond = sum(states.values()) - labelled - pool
-            scored = 0 if request.distil else beyond * (1 + fecl / 3)
-            readings = max(0, unread - beyond) + cost(settings, labelled, pool) + scored
+            cost = cost_of(settings, labelled, pool, 0)
+            readings = (
+                max(0, unread - beyond) + cost.training + (0 if request.distil else beyond * cost.scoring)
+            )
             seconds += throughput.reading_seconds(session, 1, mean) * readings
-            views = min(unread, labelled + pool) + pool * getattr(settings, "consistency", 1 / 3)
+            views = min(unread, labelled + pool) + cost.extra_views
             cached += unread * READING_BYTES + estimates.activation_bytes(views, mean)
         if lending := getattr(settings, "transfer", True) and source_ids(session, request):
             limit, counts = getattr(settings, "source_labels", MOST_LABELS), sources.counts(session)
             unread = estimates.unread_sources(session, set(lending), backbone, limit)
-            lent = min(limit, sum(counts[target_id] for target_id in lending)) if fecl else 0
-            seconds += throughput.reading_seconds(session, 1, mean) * (unread + cost(settings, lent, 0))
-            cached += estimates.activation_bytes(unread + lent / 3, mean)
-    return estimates.of(workspace, seconds, cached, model_bytes(settings), preset_backbone(request.preset))
+            cost = cost_of(settings, 0, 0, min(limit, sum(counts[target_id] for target_id in lending)))
+            seconds += throughput.reading_seconds(session, 1, mean) * (unread + cost.training)
+            cached += estimates.activation_bytes(unread + cost.extra_views, mean)
+    stored = cost_of(settings, 0, 0, 0).model_bytes
+    return estimates.of(workspace, seconds, cached, stored, preset_backbone(request.preset))
 
 
 def start(workspace: Workspace, request: Request, for_student: Sequence[int] = ()) -> Run:

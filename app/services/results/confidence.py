@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy.orm import Session
 
+from app.models.methods import METHODS, Method
 from app.services.audits import sampling
 from app.storage.workspace import Workspace
 from db.corpus import texts
@@ -70,7 +71,7 @@ class Memory:
         self._group_of = text_weights.learned_groups(session, run.id, target_id)
         self._groups = Counter(self._group_of.values())
         # The instant model stores, for each labelled text, what a fit without that label said.
-        self.text_ids = set() if run.method == "instant" else self._seen
+        self.text_ids = set() if METHODS[run.method].follows_labels else self._seen
 
     def saw_words(self, item: Item) -> bool:
         """It saw a label on the same words under another context."""
@@ -85,7 +86,7 @@ class Memory:
 def unseen(
     session: Session, run: Run, target_id: int, every: EvaluationSet
 ) -> tuple[EvaluationSet, np.ndarray]:
-    """Those of the judges that the run has scored without their labels, and its probabilities."""
+    """Those of the labelled texts that the run has scored without their labels, and its probabilities."""
     memory = Memory(session, run, target_id)
     ids = {item.text_id for item in every.items if not memory.saw(item)}
     # Until a run ends, its only predictions are its pseudo-labels.
@@ -96,8 +97,8 @@ def unseen(
     return fair, np.array([guesses[item.text_id] for item in fair.items]).reshape(-1, 3)
 
 
-def spread_of(method: str) -> float:
-    return INSTANT_SPREAD if method == "instant" else SPREAD
+def spread_of(method: Method) -> float:
+    return INSTANT_SPREAD if method.follows_labels else SPREAD
 
 
 def calibration(workspace: Workspace, target_id: int, run_id: int | None) -> Calibration:
@@ -107,4 +108,6 @@ def calibration(workspace: Workspace, target_id: int, run_id: int | None) -> Cal
     with workspace.db.read() as session:
         run = session.get_one(Run, run_id)
         fair, probabilities = unseen(session, run, target_id, evaluated(session, target_id))
-    return Calibration.fit(probabilities, stances_of(fair.items), spread_of(run.method), fair.weights)
+    return Calibration.fit(
+        probabilities, stances_of(fair.items), spread_of(METHODS[run.method]), fair.weights
+    )

@@ -25,10 +25,11 @@ class Suspect(NamedTuple):
 
 def suspects(workspace: Workspace, target_id: int) -> list[Suspect] | None:
     """The most doubtful first. None: too few labelled texts have been read."""
-    read = quality.taught(workspace, target_id, [])
+    model = quality.instant_model(workspace, target_id, [])
+    read = model.labelled
     if len(read.items) < FEWEST_LABELS:
         return None
-    held_out = read.instant().leave_one_out()
+    held_out = model.head.leave_one_out()
     sure = Calibration.fit(held_out, read.stances, INSTANT_SPREAD).apply(held_out).max(1)
     return [
         Suspect(read.items[n], STANCES[held_out[n].argmax()], float(sure[n]))

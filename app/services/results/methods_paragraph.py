@@ -4,8 +4,8 @@ from importlib.metadata import version
 
 from sqlalchemy.orm import Session
 
-from app.models import distilled
-from app.models.active import question_of
+from app.models.active import fecl_run_in, question_of
+from app.models.methods import METHODS, ZERO_SHOT
 from app.services.models import training
 from app.services.results.confidence import trained_elsewhere
 from app.services.results.findings import edits, listed, named, rows
@@ -17,10 +17,6 @@ from db.models import Run, Target
 from stance_engine.models import scores
 from stance_engine.question import STANCES
 
-_NAMES = {
-    "zero-shot": "a zero-shot entailment model",
-    "instant": "the instant model, a ridge regression that corrects a zero-shot entailment model,",
-}
 _GROUPINGS = {
     "file": "Rows were grouped as the file names them, and otherwise as near copies by MinHash.",
     "likeness": "Rows were grouped as near copies by MinHash.",
@@ -91,20 +87,22 @@ def _model(session: Session, shares: Shares) -> list[str]:
     used = runs.definitions(session, run.id)
     favor, against = question_of(used.get(definition.target_id, definition)).hypotheses
     revision = f" (revision {run.revision})" if run.revision else ""
-    kind = _NAMES.get(run.name.removesuffix("+transfer"), f"{run.name}, trained by {run.method.upper()}")
-    if run.method == distilled.METHOD:
-        kind = f"{run.name}, a student of {run.settings['teachers'][str(definition.target_id)]},"
+    method, teacher = METHODS[run.method], run.settings.get("teachers", {}).get(str(definition.target_id))
+    # Without labels of its own, the instant model is zero-shot with a transfer, which is described below.
+    kind = (method if run.trained or run.name == method.name else ZERO_SHOT).description.format(
+        run=run.name, teacher=teacher
+    )
     said = [
         f"That was {kind} on the backbone {run.backbone}{revision}.",
         f"Its two hypotheses were “{favor}” and “{against}”",
     ]
-    if run.method == distilled.METHOD:
+    if method.has_teacher:
         return said + _distilled(session, run, definition.target_id)
     if run.job and trained_elsewhere(run):
         said.append(f"It was trained elsewhere, and came from the file {run.job.params['file']}.")
     else:
         said += _learned(session, run, list(used))
-    settings = {"ridge": scores.RIDGE} if run.method == "instant" else run.settings
+    settings = {"ridge": scores.RIDGE} if method.follows_labels else run.settings
     if settings:
         said.append(f"Its settings: {', '.join(f'{name} {value}' for name, value in settings.items())}.")
     if not run.trained:
@@ -143,7 +141,7 @@ def _learned(session: Session, run: Run, target_ids: list[int]) -> list[str]:
         )
     if lent := lent or run.settings.get("borrowed", 0):
         said.append(f"It drew on {lent:,} labelled texts of other targets.")
-    if fecl_id := run.settings.get("version", [0, 0])[1]:
+    if fecl_id := fecl_run_in(run.settings.get("version", ())):
         said.append(f"It corrected the answers of {session.get_one(Run, fecl_id).name}, trained by FECL.")
     return said
 
@@ -180,7 +178,7 @@ def _audit(shares: Shares) -> list[str]:
             "Shares were estimated by prediction-powered inference with power tuning (Angelopoulos, Duchi "
             f"and Zrnic 2023; λ = {found.weight:.2f}), from the probabilities of {named(run)}.",
             "Each audited text was predicted by a fit without its own label."
-            if run.method == "instant"
+            if METHODS[run.method].follows_labels
             else "No prediction counted for a text whose label the model had seen.",
             "The 95% intervals are Wilson score intervals at the effective sample size,",
         ]

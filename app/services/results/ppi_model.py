@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from sqlalchemy.orm import Session
 
-from app.models import distilled
 from app.models.active import TargetModels, instant_version, untrained_key
+from app.models.methods import INSTANT, METHODS, ZERO_SHOT
 from app.services import activity
 from app.services.models import estimates, scoring
 from app.services.results.confidence import Memory, trained_elsewhere
@@ -85,7 +85,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Predictor:
+class PpiModel:
     run: Run | None = None  # None: the audit stands alone
     probabilities: np.ndarray | None = None  # for the audit's rows; NaN for a text that is left out
     frames: Sequence[Moments] = ()  # of all the covered rows that are not left out: per row, and per group
@@ -104,18 +104,14 @@ class Predictor:
 
 def choose(
     session: Session, models: TargetModels, frame: Frame, sample: list[Drawn], every: Mapping[int, Totals]
-) -> Predictor:
+) -> PpiModel:
     """The first of the active model, instant and zero-shot that is fair and has scored every row, or else
     the first that has read enough."""
     target_id, better, partly = models.definition.target_id, None, None
     audited = texts.by_id(session, target_id, {row.text_id for row in sample})
-    candidates = (
-        [(models.trained.name, models.trained)]
-        if models.trained and not trained_elsewhere(models.trained)
-        else []
-    )
-    untrained = [("instant", models.instant), ("zero-shot", models.zero_shot)]
-    for name, run in candidates + untrained[models.method == "zero-shot" :]:
+    trained = [models.trained] if models.trained and not trained_elsewhere(models.trained) else []
+    for method, run in [(models.method, run) for run in trained] + models.untrained:
+        name = run.name if run and run.trained else method.name
         if run is None:
             better = better or name
             continue
@@ -131,14 +127,14 @@ def choose(
         guesses = predictions.get(session, run.id, target_id, audited.keys() - seen)
         probabilities = np.array([guesses.get(row.text_id, [np.nan] * 3) for row in sample]).reshape(-1, 3)
         if frames := _read_whole(session, run, target_id, frame, every[run.id], known):
-            return Predictor(run, probabilities, frames, seen, None, better)
+            return PpiModel(run, probabilities, frames, seen, None, better)
         better = better or name
         # Half way through a pass, the instant model's predictions may come from two different fits.
-        if partly is None and name != "instant" and guesses.keys() == audited.keys() - seen:
+        if partly is None and not method.follows_labels and guesses.keys() == audited.keys() - seen:
             part = ReadPart(session, run, target_id)
             if frames := _read_in_part(part, frame, known):
-                partly = Predictor(run, probabilities, frames, seen, part)
-    return replace(partly or Predictor(), better=better)
+                partly = PpiModel(run, probabilities, frames, seen, part)
+    return replace(partly or PpiModel(), better=better)
 
 
 def _read_whole(
@@ -170,11 +166,11 @@ def _moments(found: Sums) -> Moments:
     return Moments(sum(found.guesses), np.array(found.sums), np.reshape(found.products, (3, 3)))
 
 
-def stand_in(workspace: Workspace, chosen: Predictor, active: scoring.Coverage) -> scoring.Coverage | None:
+def stand_in(workspace: Workspace, chosen: PpiModel, active: scoring.Coverage) -> scoring.Coverage | None:
     """The scoring that lets the instant model serve, where the active run cannot. None: none is needed."""
-    if not active.models.trained or chosen.better not in ("instant", "zero-shot"):
+    if not active.models.trained or chosen.better not in (INSTANT.name, ZERO_SHOT.name):
         return None
-    models, backbone = replace(active.models, trained=None, method="instant"), workspace.backbone
+    models, backbone = replace(active.models, trained=None, method=INSTANT), workspace.backbone
     target_id = models.definition.target_id
     with workspace.db.read() as session:
         unread, mean = estimates.unread(session, target_id, backbone)
@@ -191,5 +187,5 @@ def stand_in(workspace: Workspace, chosen: Predictor, active: scoring.Coverage) 
 def student_at_work(workspace: Workspace, target_id: int) -> Job | None:
     """The job of a student that is about to score the target's rows, and so spare the full model its pass."""
     with workspace.db.read() as session:
-        found = [run.job for run in runs.history(session, target_id) if run.method == distilled.METHOD]
+        found = [run.job for run in runs.history(session, target_id) if METHODS[run.method].has_teacher]
     return next((job for job in found if job and job.status in activity.ACTIVE), None)

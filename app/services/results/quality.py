@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from app.models import instant
 from app.models.active import INSTANT_LABELS, models_of
-from app.services.labels.suggestions import Read, read_so_far
+from app.models.methods import INSTANT, METHODS, ZERO_SHOT, Method
 from app.services.results import confidence
 from app.services.results.confidence import EvaluationSet, stances_of
 from app.storage.workspace import Workspace
@@ -29,7 +30,7 @@ _DECISIVE = 0.2
 @dataclass(frozen=True)
 class Quality:
     model: str
-    method: str
+    method: Method
     evaluated: EvaluationSet
     probabilities: np.ndarray
     elsewhere: bool = False  # it came from a file
@@ -132,7 +133,7 @@ def of_models(workspace: Workspace, target_id: int) -> list[Quality]:
         trained = [
             Quality(
                 run.name,
-                run.method,
+                METHODS[run.method],
                 *confidence.unseen(session, run, target_id, evaluated),
                 confidence.trained_elsewhere(run),
             )
@@ -144,19 +145,19 @@ def of_models(workspace: Workspace, target_id: int) -> list[Quality]:
             if models.zero_shot
             else (evaluated.only([]), np.zeros((0, 3)))
         )
-    read = taught(workspace, target_id, evaluated.items)
-    places = {item.body: place for place, item in enumerate(read.items)}
+    model = instant_model(workspace, target_id, evaluated.items)
+    places = {item.body: place for place, item in enumerate(model.labelled.items)}
     known = evaluated.only([place for place, item in enumerate(evaluated.items) if item.body in places])
-    instant = read.instant().leave_one_out()[[places[item.body] for item in known.items]]
+    left_out = model.head.leave_one_out()[[places[item.body] for item in known.items]]
     return [
         *trained,
-        Quality("instant", "instant", known, instant),
-        Quality("zero-shot", "zero-shot", *zero_shot),
+        Quality(INSTANT.name, INSTANT, known, left_out),
+        Quality(ZERO_SHOT.name, ZERO_SHOT, *zero_shot),
     ]
 
 
-def taught(workspace: Workspace, target_id: int, first: list[Item]) -> Read:
-    """What the instant model learns from, beginning with the texts that are to judge it."""
+def instant_model(workspace: Workspace, target_id: int, first: list[Item]) -> instant.InstantModel:
+    """Fitted on the target's labels, beginning with those that are to score it."""
     with workspace.db.read() as session:
         models = models_of(session, target_id, workspace.backbone)
         labelled = texts.labelled(session, target_id, INSTANT_LABELS)
@@ -164,14 +165,15 @@ def taught(workspace: Workspace, target_id: int, first: list[Item]) -> Read:
     distinct: dict[str, Item] = {}
     for item in first + labelled:
         distinct.setdefault(item.body, item)
-    return read_so_far(workspace, models, list(distinct.values())[:INSTANT_LABELS], on_trained=False)
+    return instant.from_cache(workspace, models.definition, list(distinct.values())[:INSTANT_LABELS])
 
 
 def curve(workspace: Workspace, target_id: int) -> Curve | None:
     """None: too few labelled texts have been read."""
     with workspace.db.read() as session:
         evaluated = confidence.evaluated(session, target_id)
-    read = taught(workspace, target_id, evaluated.items)
+    model = instant_model(workspace, target_id, evaluated.items)
+    read = model.labelled
     # One text of each group, so that no fit holds the twin of a text that judges it.
     kept = sorted({item.group: place for place, item in reversed(list(enumerate(read.items)))}.values())
     judging = {item.body: place for place, item in enumerate(evaluated.items)}
@@ -185,7 +187,7 @@ def curve(workspace: Workspace, target_id: int) -> Curve | None:
         read.base[kept],
         stances_of(items),
         places,
-        informed=read.informed,
+        informed=model.informed,
         weights=weights,
     )
 

@@ -7,13 +7,12 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from app.models import distilled
 from app.models.active import TargetModels, models_of
 from app.services import activity, commands
 from app.services.audits import sampling
 from app.services.models import scoring
 from app.services.results import ppi_model, raw_count
-from app.services.results.ppi_model import Frame, Predictor
+from app.services.results.ppi_model import Frame, PpiModel
 from app.services.results.raw_count import SOURCES, RawCount
 from app.storage.workspace import Workspace
 from app.terminal import Show
@@ -41,7 +40,7 @@ class Shares:
     sample: list[Drawn]
     waiting: int  # texts with an audit label that the sample does not reach
     frame: Frame
-    predictor: Predictor
+    predictor: PpiModel
     _count: Callable[[], list[RawCount]]
     per_group: bool = False  # each campaign or lone text counts once, and not each row
 
@@ -95,7 +94,7 @@ class Shares:
 
     def estimate(self, *, on_topic: bool = False, alone: bool = False) -> Estimate | None:
         """However little the audit says."""
-        weights, model = self.weights(self.sample), Predictor() if alone else self.predictor
+        weights, model = self.weights(self.sample), PpiModel() if alone else self.predictor
         rest = model.frames[self.per_group] if weights and model.frames else model.rest
         return shares.estimate(self.answers, model.probabilities, rest, on_topic=on_topic, weights=weights)
 
@@ -133,7 +132,7 @@ def of(workspace: Workspace, target_id: int) -> Shares:
         sample = audits.sample(session, audit) if audit else []
         version = identity, targets.corpus_version(session, target_id)
         frame = _frame(workspace, target_id, audit.id, version) if audit else Frame(whole, {})
-        chosen = ppi_model.choose(session, models, frame, sample, every) if sample else Predictor()
+        chosen = ppi_model.choose(session, models, frame, sample, every) if sample else PpiModel()
         waiting = audits.labelled_texts(session, target_id) - {row.text_id for row in sample}
         stamp = *every.values(), version, labels.newest_id(session, target_id)
         exclusions = scope.rules(session, target_id)
@@ -148,7 +147,7 @@ def up_to_date(workspace: Workspace, target_id: int, show: Show) -> Shares:
     found = of(workspace, target_id)
     wanted = ppi_model.stand_in(workspace, found.predictor, scoring.coverage(workspace, target_id))
     # A student is there to spare the full model a pass over every row.
-    if wanted is None or found.models.method == distilled.METHOD:
+    if wanted is None or found.models.method.has_teacher:
         return found
     with activity.attending(
         workspace, lambda job: show(activity.status_line(job), job.fraction)

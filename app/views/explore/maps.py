@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 
 from app.components import charts, plain
+from app.models.methods import METHODS
 from app.services.corpus import targets
 from app.services.models import estimates, exploring
 from app.services.models.exploring import Point
@@ -13,7 +14,7 @@ from app.views.shared import bulk, waiting
 from app.views.shared.visit import Visit
 
 UNTRAINED = "before training"
-_METHODS = {"UMAP": "umap", "t-SNE": "tsne"}
+_LAYOUTS = {"UMAP": "umap", "t-SNE": "tsne"}
 _MOST_TARGETS = 10
 _MOST_LISTED = 2000
 
@@ -25,7 +26,7 @@ def show(chosen: Visit) -> None:
     options = [*runs, UNTRAINED, *(f"before and after {name}" for name in runs)]
     picked = model.selectbox("Model", options)
     run = runs.get(picked.rpartition(" ")[2])
-    sources = exploring.map_sources(workspace, run) if run and run.method == "fecl" else []
+    sources = exploring.map_sources(workspace, run) if run and METHODS[run.method].for_new_targets else []
     beside = [source for source in sources if source in names and source != chosen.target_id]
     target_ids = which.multiselect(
         "Targets",
@@ -34,7 +35,7 @@ def show(chosen: Visit) -> None:
         format_func=names.__getitem__,
         max_selections=_MOST_TARGETS,
     )
-    layout = _METHODS[method.selectbox("Layout", list(_METHODS))]
+    layout = _LAYOUTS[method.selectbox("Layout", list(_LAYOUTS))]
     most = size.selectbox("Most texts", [1000, 3000, 5000]) // max(len(target_ids), 1)
     shown = [UNTRAINED, picked.rpartition(" ")[2]] if picked.startswith("before and") else [picked]
     orders = {n: exploring.map_order(workspace, target_ids, runs.get(n), layout, most) for n in shown}

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from app.components import charts, heatmap, plain
+from app.models.methods import METHODS
 from app.services.models import exploring, training
 from app.views.explore import heatmaps
 from app.views.shared import visit, waiting
@@ -12,7 +13,7 @@ from db.models import Run
 
 def show(chosen: Visit) -> None:
     runs = exploring.trained_runs(chosen.workspace, chosen.target_id)
-    runs = {name: run for name, run in runs.items() if run.method == "fecl"}
+    runs = {name: run for name, run in runs.items() if METHODS[run.method].has_topics}
     if not runs:
         plain.notice(
             "info", "Topics come from FECL, which learns from other targets. This one has had no such run."

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from app.components import plain
+from app.models.methods import METHODS
 from app.services import activity
 from app.services.corpus import scope
 from app.services.models import refilling, scoring
@@ -14,7 +15,6 @@ from app.views.shared import visit, waiting
 from app.views.shared.visit import Visit
 from db.engine.errors import is_passing
 
-_MODELS = {"instant": "instant: follows your labels", "zero-shot": "zero-shot: uses no labels"}
 # Scoring that is quicker than this starts by itself.
 _QUICK_SECONDS = 30
 _WAIT_SECONDS = 0.2
@@ -69,7 +69,7 @@ def _active_model(chosen: Visit) -> None:
         "Active model",
         options,
         options.index(active),
-        format_func=lambda name: _MODELS.get(name, name),
+        format_func=lambda name: f"{name}: {METHODS[name].hint}" if name in METHODS else name,
         key=key,
         on_change=choose,
         help="It gives a stance to every row that has no label, here and in exports.",

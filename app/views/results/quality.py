@@ -23,7 +23,7 @@ def show(chosen: Visit) -> None:
     scored = {name: one for name, one in found.items() if one.scores.count}
     # Results has said so above, and more labels would be no remedy.
     unread = refilling.needed(chosen.workspace, chosen.target_id)
-    if active not in scored and not (unread and active == "instant"):
+    if active not in scored and not (unread and found[active].method.follows_labels):
         plain.notice("info", f"There is no label yet that {active} has scored without seeing it.")
     if scored:
         plain.aside(findings.judged_on(found[active]))

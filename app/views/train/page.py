@@ -1,10 +1,11 @@
-"""Train: one button starts STCC or FECL in the background."""
+"""Train: one button starts a run in the background."""
 
 import streamlit as st
 
 from app.components import charts, plain
 from app.files.cells import listed
-from app.models import distilled
+from app.models import methods
+from app.models.methods import METHODS
 from app.services import activity
 from app.services.corpus import scope, targets
 from app.services.models import distilling, estimates, scoring, training
@@ -15,7 +16,6 @@ from app.views.shared.visit import Visit, explaining
 from app.views.train import sections
 from db.models import Run
 
-_METHODS = {"stcc": "My labels on this target (STCC)", "fecl": "Other targets' labels (FECL)"}
 _MOST_CHIPS = 20
 _NOT_LOSSES = ("alignment", "uniformity")
 _HOLD_OUT_LABELS = 100
@@ -38,7 +38,7 @@ def show() -> None:
     if not any(one.live for one in history):
         if history and history[0].run.name == scoring.chosen(chosen.workspace, chosen.target_id):
             plain.notice("success", f"{history[0].run.name} has finished, and is the active model.")
-            if history[0].run.method == distilled.METHOD:
+            if METHODS[history[0].run.method].has_teacher:
                 _verdicts(chosen.workspace, history[0].run)
                 visit.next_step("results", "Next: see the results")
             elif history[0].run.round is None:
@@ -59,14 +59,16 @@ def _start(chosen: Visit) -> None:
     workspace, names = chosen.workspace, targets.names(chosen.workspace)
     lending = training.labelled_targets(workspace)
     new = bool(lending) and chosen.target_id not in lending
-    method = st.radio(
+    offered = methods.trainable()
+    name = st.radio(
         "Learn from",
-        list(_METHODS),
-        int(new),
-        _METHODS.__getitem__,
+        list(offered),
+        [METHODS[name].for_new_targets for name in offered].index(new),
+        lambda name: offered[name].title,
         horizontal=True,
         key=f"method-{chosen.target_id}",
     )
+    method = METHODS[name]
     target_ids = st.multiselect(
         "Targets to train on together", list(names), [chosen.target_id], format_func=names.__getitem__
     )
@@ -74,8 +76,12 @@ def _start(chosen: Visit) -> None:
         chosen, {t: f"{names[t]} ({n:,} labels)" for t, n in lending.items() if t not in target_ids}
     )
     counts = {target_id: targets.counts(workspace, target_id) for target_id in target_ids}
-    pause = method == "stcc" and st.checkbox("Pause after each round, so that I can review its pseudo-labels")
-    hold_out = (method == "stcc" or any(count.labelled for count in counts.values())) and st.checkbox(
+    pause = method.has_rounds and st.checkbox(
+        "Pause after each round, so that I can review its pseudo-labels"
+    )
+    hold_out = (
+        not method.for_new_targets or any(count.labelled for count in counts.values())
+    ) and st.checkbox(
         "Keep a fifth of my labels back, to score the model on",
         min((count.labelled for count in counts.values()), default=0) >= _HOLD_OUT_LABELS,
     )
@@ -83,11 +89,11 @@ def _start(chosen: Visit) -> None:
         "Afterwards, let a small student label the rest of the texts",
         help="It is several times as quick as the trained model, and passes on what it is unsure of.",
     )
-    preset, changes = sections.settings(workspace, method)
-    request = training.Request(target_ids, preset, changes, pause, hold_out, method, sources, distil)
+    preset, changes = sections.settings(workspace, name)
+    request = training.Request(target_ids, preset, changes, pause, hold_out, name, sources, distil)
     with explaining():
         training.check(workspace, request)
-        for target_id, count in counts.items() if method == "stcc" else ():
+        for target_id, count in () if method.for_new_targets else counts.items():
             if count.labelled < ENOUGH_LABELS * 0.75 or not all(count.stances.values()):
                 have = ", ".join(f"{size} {stance}" for stance, size in count.stances.items())
                 plain.notice("warning", f"“{names[target_id]}” has {have}. A few more of each would help.")
@@ -98,7 +104,7 @@ def _start(chosen: Visit) -> None:
         if st.button("Train", type="primary"):
             training.start(workspace, request)
             st.rerun()
-        if method == "fecl" or lending.keys() - set(target_ids):
+        if method.for_new_targets or lending.keys() - set(target_ids):
             sections.transfer_check(workspace, request)
 
 
@@ -169,7 +175,7 @@ def _losses(workspace: Workspace, run: Run) -> None:
         figure = charts.losses(
             positions, [{n: v for n, v in p.terms.items() if n not in _NOT_LOSSES} for p in points]
         )
-        if run.method != "stcc":
+        if not METHODS[run.method].has_rounds:
             figure.update_xaxes(ticktext=["training"])
         charts.show(figure, "Loss curves, round by round", key=f"losses-{run.id}")
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from app.components import plain
 from app.models import distilled
+from app.models.methods import METHODS
 from app.services import workers
 from app.services.corpus import targets
 from app.services.models import checks, distilling, estimates, training
@@ -57,7 +58,7 @@ def _changes(base: Settings, scope: str) -> dict[str, Any]:
 
 def transfer_check(workspace: Workspace, request: Request) -> None:
     plain.heading("Do the other targets help?")
-    thorough = request.method == "fecl" and st.checkbox(
+    thorough = METHODS[request.method].for_new_targets and st.checkbox(
         "Check FECL itself",
         help="The quick check uses the linear transfer, which is most of FECL's gain on a CPU. "
         "This trains FECL once more for each target, up to 13 times.",

@@ -32,9 +32,8 @@ def train(reader, labelled, pool, teacher):
     def run(number=5, *, teacher=teacher, reader=reader, **changes):
         steps = []
         settings = StccSettings(**QUICK.model_dump() | changes)
-        model = stcc.train_round(
-            reader, settings, number, labelled, pool, teacher, lambda *step: steps.append(step)
-        )
+        resumed = {"start": number, "probabilities": teacher, "on_step": lambda *step: steps.append(step)}
+        model = next(stcc.train(reader, settings, labelled, pool, **resumed)).model
         return model, steps
 
     return run
@@ -189,21 +188,23 @@ def test_the_paper_preset_learns_on_a_tiny_bert(tiny_backbone, cache, labelled, 
         stcc.train(Reader(tiny_backbone("bert", entailment=False), cache), settings, labelled, pool)
     )
     assert len(models) == 2
-    assert accuracy(models[-1], pool, teacher.argmax(1)) > 0.8
+    assert accuracy(models[-1].model, pool, teacher.argmax(1)) > 0.8
 
 
 def test_each_student_is_taught_by_the_model_before_it(reader, labelled, pool):
     settings = QUICK.model_copy(update={"rounds": 2})
     _, first, second = stcc.train(reader, settings, labelled, pool)
-    again = stcc.train_round(reader, settings, 2, labelled, pool, first.predict_examples(pool))
-    assert torch.equal(weights(second), weights(again))
+    [again] = stcc.train(
+        reader, settings, labelled, pool, start=2, probabilities=first.model.predict_examples(pool)
+    )
+    assert torch.equal(weights(second.model), weights(again.model))
 
 
 def test_a_real_model_learns_what_its_hypotheses_get_wrong(small_reader, labelled, pool, teacher):
     """The labels call praise "against", so only training can get them right."""
     turned = [replace(example, stance=(1, 0, 2)[example.stance]) for example in labelled]
     *_, student = stcc.train(small_reader, StccSettings(rounds=1), turned, pool)
-    assert accuracy(student, pool, teacher[:, [1, 0, 2]].argmax(1)) > 0.85
+    assert accuracy(student.model, pool, teacher[:, [1, 0, 2]].argmax(1)) > 0.85
 
 
 def test_neither_cache_nor_memory_is_needed(train, reader, pool, tmp_path, monkeypatch):
@@ -242,7 +243,7 @@ def test_the_batch_is_halved_until_it_fits(train, monkeypatch):
 
 def test_what_cannot_be_trained_is_refused(train, reader, tiny_backbone, cache, pool, monkeypatch):
     with pytest.raises(EngineError, match="no label"):
-        stcc.train_round(reader, QUICK, 0, [], pool, None)
+        next(stcc.train(reader, QUICK, [], pool))
     with pytest.raises(EngineError, match="linear head"):
         train(0, reader=Reader(tiny_backbone("bert", entailment=False), cache))
     monkeypatch.setattr(stcc.losses, "supervised", lambda logits, stances: logits.sum() * torch.inf)
@@ -275,7 +276,7 @@ def test_other_devices_and_bfloat16_train_like_float32(
 def test_presets_and_their_costs():
     assert stcc_preset("auto", False) == stcc_preset("cpu", True) == StccSettings()
     assert stcc_preset("auto", True) == stcc_preset("gpu", False)
-    cpu, gpu, paper = (stcc_cost(stcc_preset(name, False), 20, 1000) for name in PRESETS[1:])
-    assert stcc_cost(StccSettings(consistency=False), 20, 1000) < cpu < gpu < paper
+    cpu, gpu, paper = (stcc_cost(stcc_preset(name, False), 20, 1000, 0).training for name in PRESETS[1:])
+    assert stcc_cost(StccSettings(consistency=False), 20, 1000, 0).training < cpu < gpu < paper
     with pytest.raises(EngineError, match="no preset"):
         stcc_preset("fast", False)

@@ -1,0 +1,1 @@
+"""How each method of `app.models.methods` trains and predicts. These modules run in the model process."""

@@ -1,0 +1,77 @@
+"""The instant model in a scoring job, where it is fitted on the labels that there were when the job began."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.jobs.context import Checkpoint, Work
+from app.jobs.methods.base import RunPredictor
+from app.jobs.steps import reading
+from app.models.active import INSTANT_LABELS, fecl_run_in, instant_name, instant_version, models_of
+from app.models.instant import InstantModel, fit_ridge_head
+from app.models.methods import INSTANT
+from db.corpus import texts
+from db.corpus.texts import Item
+from db.modelling import runs
+from db.models import Definition, Run
+from stance_engine.backbone.cache import Readings
+from stance_engine.models.zero_shot import Reader
+
+
+class Fit(Checkpoint):
+    instant: int = 0  # the run's id
+    version: tuple[int, ...] = ()  # see `instant_version`
+    borrowed: int = 0  # how many labels of other targets it learned from
+
+
+def begin(work: Work, reader: Reader, definition: Definition) -> None:
+    """Settle which labels this job's model learns from, unless an earlier step has."""
+    fit, backbone = work.state(Fit), reader.backbone.name
+    if fit.version:
+        return
+    with work.checkpoint() as session:
+        run = reading.untrained_run(session, INSTANT, definition, reader)
+        runs.forget_labels(session, run.id)
+        labelled = texts.labelled(session, definition.target_id, INSTANT_LABELS)
+        runs.note_labels(session, run.id, [item.label_id for item in labelled])
+        version = instant_version(session, models_of(session, definition.target_id, backbone), backbone)
+        run.name, run.settings = instant_name(bool(labelled)), {}  # out of date until every text is scored
+        fit.instant, fit.version = run.id, tuple(version)
+
+
+class Instant(RunPredictor):
+    def __init__(self, work: Work, run: Run) -> None:
+        super().__init__(work, run)
+        self._models: dict[int, InstantModel] = {}
+        self._keep = True  # the activations of what it reads next
+
+    def predict_proba(self, definition: Definition, items: Sequence[Item]) -> np.ndarray:
+        model = self._model(definition)
+        # A labelled text gets the prediction of a fit without its label, so that it can score the model.
+        ids = [item.text_id for item in model.labelled.items]
+        left_out = dict(zip(ids, model.head.leave_one_out(), strict=True))
+        fitted = zip(items, model.predict_proba(definition, items), strict=True)
+        return np.array([left_out.get(item.text_id, row) for item, row in fitted]).reshape(-1, 3)
+
+    def score(self, definition: Definition, items: Sequence[Item], *, keep: bool = False) -> None:
+        self._model(definition)
+        self._keep = keep
+        super().score(definition, items)
+
+    def _model(self, definition: Definition) -> InstantModel:
+        if definition.id not in self._models:
+            work, fit = self.work, self.work.state(Fit)
+            with work.workspace.db.read() as session:
+                labelled = texts.learned(session, self.run.id, definition.target_id)
+            if labelled:
+                work.report("Reading the labelled texts", work.job.fraction)
+
+            def read(items: Sequence[Item]) -> Readings:
+                return reading.read(work, self.reader, definition, items, keep=self._keep)
+
+            base = fecl_run_in(fit.version or self.run.settings["version"])
+            self._models[definition.id] = fit_ridge_head(
+                work.workspace, definition, self.reader.backbone.revision, labelled, read, base_run_id=base
+            )
+            fit.borrowed = self._models[definition.id].source_labels
+        return self._models[definition.id]

@@ -1,0 +1,107 @@
+"""An STCC run. Each step is one round of `stcc.train`, on the labels and verdicts that there are by then."""
+
+import numpy as np
+from sqlalchemy.orm import Session
+
+from app.errors import UserError
+from app.jobs.context import TRAINING_SHARE, loss_writer
+from app.jobs.methods.base import NetworkPredictor
+from app.jobs.steps import training_data
+from app.jobs.steps.training_data import TrainingData, flat
+from app.models.active import fecl_beneath, untrained_key
+from app.models.methods import ZERO_SHOT
+from app.models.transfer import Texts, examples
+from db.modelling import predictions, pseudo_labels, runs
+from db.models import PseudoLabel, Run
+from stance_engine.question import STANCES, Example
+from stance_engine.settings import StccSettings
+from stance_engine.training import curriculum, stcc
+
+
+class Stcc(NetworkPredictor):
+    def train(self) -> None:
+        work, run = self.work, self.run
+        if not (data := training_data.prepare(work, run)):
+            return
+        if not flat(data.labelled):
+            raise UserError("There is no label left to learn from. Label a few texts first.")
+        settings, number = StccSettings(**run.settings), 0 if run.round is None else run.round + 1
+        doing = f"the student: round {number} of {settings.student_rounds}" if number else "the teacher"
+        progress = training_data.stage(work, f"Training {doing}", number + 1)
+        with work.workspace.db.read() as session:
+            before = self._pseudo_labels(session, data)
+            fecl = self._fecl(session, data) if number == 0 and settings.transfer else {}
+        rounds = stcc.train(
+            self.reader,
+            settings,
+            examples(data.labelled),
+            examples(data.pool),
+            stcc.Sources(examples(data.sources), fecl),
+            start=number,
+            probabilities=np.array([[p.p_favor, p.p_against, p.p_none] for p in before if p], np.float32),
+            on_step=loss_writer(work, run, number, progress),
+        )
+        done = next(rounds)
+        progress((1 + TRAINING_SHARE) / 2)
+        self._store(done, settings, data, before)
+
+    def _store(
+        self, done: stcc.Round, settings: StccSettings, data: TrainingData, before: list[PseudoLabel | None]
+    ) -> None:
+        """Each student starts afresh, so until the last round the pseudo-labels are the whole checkpoint."""
+        work, run, pool, probabilities = self.work, self.run, examples(data.pool), done.probabilities
+        pause = work.params["pause"] and not done.is_last
+        # Only the analyst looks at the masked view's answer, so rounds that nobody will review go without.
+        masked = done.model.predict_examples(pool, masked=True) if done.is_last or pause else None
+        selected = curriculum.select(settings, 0 if done.is_last else done.number + 1, pool, probabilities)
+        if done.is_last:
+            work.save_model(run, done.model.save)
+        with work.checkpoint("paused" if pause else "running") as session:
+            zero_shot = {group.definition.target_id: self._zero_shot(session, group) for group in data.pool}
+            rows = []
+            for n, (target_id, item) in enumerate(flat(data.pool)):
+                row, earlier = (
+                    predictions.scored(run.id, target_id, item.text_id, probabilities[n]),
+                    before[n],
+                )
+                history = {
+                    "teacher_stance": earlier.teacher_stance if earlier else row["stance"],
+                    "round": (earlier and earlier.round) or (done.number + 1 if selected[n] else None),
+                    "zero_shot_stance": zero_shot[target_id].get(item.text_id),
+                    "masked_stance": None if masked is None else STANCES[masked[n].argmax()],
+                }
+                rows.append(row | history)
+            pseudo_labels.replace(session, run.id, rows)
+            runs.note_labels(session, run.id, data.label_ids)
+            stored = session.get_one(Run, run.id)
+            stored.round, stored.trained = done.number, done.is_last
+            if done.is_last:
+                predictions.adopt(session, rows)
+
+    def _pseudo_labels(self, session: Session, data: TrainingData) -> list[PseudoLabel | None]:
+        """What the round before made of each text of the pool."""
+        target_ids = [group.definition.target_id for group in data.pool]
+        stored = {
+            target_id: pseudo_labels.by_text(session, self.run.id, target_id) for target_id in target_ids
+        }
+        return [stored[target_id].get(item.text_id) for target_id, item in flat(data.pool)]
+
+    def _fecl(self, session: Session, data: TrainingData) -> dict[Example, np.ndarray]:
+        found: dict[Example, np.ndarray] = {}
+        for group in data.pool:
+            if run := fecl_beneath(session, group.definition.target_id, self.work.params["backbone"]):
+                stored = _predictions(session, run, group)
+                pairs = zip(examples([group]), group.items, strict=True)
+                found |= {e: np.array(stored[item.text_id]) for e, item in pairs if item.text_id in stored}
+        return found
+
+    def _zero_shot(self, session: Session, group: Texts) -> dict[int, str]:
+        run = runs.keyed(
+            session, untrained_key(ZERO_SHOT.name, group.definition, self.work.params["backbone"])
+        )
+        stored = _predictions(session, run, group) if run else {}
+        return {text_id: STANCES[int(np.argmax(row))] for text_id, row in stored.items()}
+
+
+def _predictions(session: Session, run: Run, group: Texts) -> dict[int, list[float]]:
+    return predictions.get(session, run.id, group.definition.target_id, [i.text_id for i in group.items])
