@@ -1,8 +1,8 @@
-"""How many label errors the second-look list finds, when a tenth of the labels are flipped to another stance.
+"""How many label errors Second look finds when a tenth of the labels are flipped to another stance.
 
     python -m benchmarks.label_errors
 
-Each seed draws a target's labels at random from `test`, as the list's margin was chosen on the other rows.
+Each seed draws a target's labels at random from `test`, because the margin was chosen on the other rows.
 """
 
 import numpy as np

@@ -2,7 +2,7 @@
 
     python -m benchmarks.long_texts
 
-Readings are cached, so it can be stopped and started again, and shared among processes with `--part`.
+Encoded texts are cached, so the script can be stopped and started again. `--part` splits it among processes.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from stance_engine.question import Example
 
 
 def truncated(reader: Reader, example: Example) -> Example:
-    """As much of the text's opening as the window holds."""
+    """The example, with its text cut to the opening that fits the model's window."""
     trunk = reader.scanner.trunk
     spans = trunk.tokens.encode(example.text)[1][: trunk.room(example.question) - 1]
     return replace(example, text=example.text[: spans[-1][1]])

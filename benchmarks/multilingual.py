@@ -1,4 +1,4 @@
-"""What the multilingual backbone gives up on English: COVID's test rows, beside the default backbone.
+"""Macro-F1 of the multilingual and the default backbone on COVID's test rows, which are in English.
 
 python -m benchmarks.multilingual
 """

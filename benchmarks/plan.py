@@ -10,7 +10,7 @@ from typing import Any
 from benchmarks import common
 
 DATA = {"semeval2016": "SemEval", "covid19": "COVID"}
-# The STCC paper's Tables 2 and 3, and the two parts that it lacks.
+# The ablations in the STCC paper's Tables 2 and 3, and two of our own: the correction and a second layer.
 STCC_VARIANTS: dict[str, dict[str, Any]] = {
     "Without consistency (−TCR)": {"consistency": False},
     "Without the contrastive loss (−TCL)": {"contrastive": False},
@@ -51,7 +51,7 @@ class Experiment:
         draft.replace(self.path(seed))
 
     def results(self) -> list[dict[str, Any]]:
-        """Those of the seeds from 0 on that have finished."""
+        """The results of seeds 0, 1, 2 and so on, up to the first seed that has not finished."""
         found = []
         while self.path(len(found)).is_file():
             found.append(json.loads(self.path(len(found)).read_text()))
@@ -67,7 +67,7 @@ def instant(data: str, labels: int) -> Experiment:
 
 
 def unseen(data: str, **changes: Any) -> Experiment:
-    """The unchanged method goes on to 20 labels of the new target, but for WT-WT."""
+    """On SemEval and COVID, the full method is also scored with 20 labels on the new target."""
     return Experiment("accuracy:unseen", {"data": data} | (changes or {"labels": 20 * (data in DATA)}))
 
 
@@ -83,7 +83,7 @@ CROSS_TARGET, VAST = Experiment("accuracy:cross_target", {}), Experiment("accura
 
 
 def experiments() -> Iterator[Experiment]:
-    """The headline rows first."""
+    """Every experiment, beginning with those behind the headline figures."""
     yield from (make(data, labels) for labels in (20, 10, 5) for data in DATA for make in (few_shot, instant))
     yield from (unseen(data) for data in (*DATA, "wtwt"))
     yield from (CROSS_TARGET, VAST)
@@ -91,4 +91,3 @@ def experiments() -> Iterator[Experiment]:
     yield from (unseen("covid19", **changes) for changes in FECL_VARIANTS.values())
     yield from map(setfit, DATA)
     yield from (fidelity(contrastive=contrastive) for contrastive in (False, True))
-    yield from (few_shot("semeval2016", **changes) for changes in list(STCC_VARIANTS.values())[:3])

@@ -1,4 +1,4 @@
-"""What the backbone makes of the public data, for the benchmarks that need no training."""
+"""Features and zero-shot probabilities of the public data, for the benchmarks that need no training."""
 
 import argparse
 from pathlib import Path
@@ -29,7 +29,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def targets(options: argparse.Namespace) -> list[Target]:
-    """With a thing's hypotheses for every target. Texts that the cache lacks are read now."""
+    """Every target uses the `thing` hypotheses. Texts that are not in the cache are encoded now."""
     reader, found = Reader(common.backbone(), Cache(options.cache, common.CACHE_BYTES)), []
     for data in options.data:
         for name, rows in common.by_target(common.load(data)).items():

@@ -29,7 +29,7 @@ def split(name: str, *splits: str) -> list[Row]:
 
 
 def examples(name: str, chosen: list[Row], *, labelled: bool = True) -> list[Example]:
-    """With a new target's hypotheses. WT-WT asks whether a merger will happen, so it takes an event's."""
+    """Targets get their default hypotheses. WT-WT asks whether a merger will happen, so it uses `event`."""
     questions = {
         target: Question(target, *TEMPLATES["event"]) if name == "wtwt" else question_for(target)
         for target in {row.target for row in chosen}

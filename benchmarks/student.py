@@ -1,9 +1,9 @@
-"""A student against its teacher, on WT-WT's 21,000 tweets in a real workspace.
+"""A distilled student against its teacher, on WT-WT's 21,000 tweets in a real workspace.
 
     python -m benchmarks.student
 
-The teacher is the instant model with 20 labels a merger. Times are this process's CPU seconds, and the
-teacher's own are taken between the student's steps, so that both meet the same machine.
+The teacher is the instant model with 20 labels per merger. Times are this process's CPU seconds. The
+teacher is timed between the student's steps, so that both run under the same load.
 """
 
 import sys
@@ -42,12 +42,12 @@ def prepare(folder: Path, rows: list[common.Row]) -> Workspace:
     table = [(r.target, r.text, r.stance if (r.target, r.text) in labelled else "") for r in rows]
     common.write_csv(folder / "tweets.csv", ("target", "text", "stance"), table)
     common.stancelab(folder / "home", "import", folder / "tweets.csv")
-    common.stancelab(folder / "home", "sentences", "--use", "event")
+    common.stancelab(folder / "home", "hypotheses", "--use", "event")
     return Workspace(load_config(folder / "home"))
 
 
 class Comparison:
-    """Texts that are in no lesson, read by the full model with a cache of its own."""
+    """Texts outside the distillation set, which the full model encodes with a cache of its own."""
 
     def __init__(self, workspace: Workspace, run: Run, folder: Path) -> None:
         self._reader = Reader(common.backbone(), Cache(folder, common.CACHE_BYTES))
@@ -113,14 +113,14 @@ def main() -> None:
     full = comparison.seconds / len(truth)
     figures = {
         "texts": answered.total(),
-        "texts after the lesson": after,
-        "passed on, %": 100 * (1 - answered[None] / after),
-        "full model, ms a text": 1000 * full,
-        "student with fallback, ms a text": 1000 * seconds["scoring"] / after,
+        "texts outside the distillation set": after,
+        "deferred to the teacher, %": 100 * (1 - answered[None] / after),
+        "full model, ms per text": 1000 * full,
+        "student with fallback, ms per text": 1000 * seconds["scoring"] / after,
         "speed, times the full model's": full * after / seconds["scoring"],
-        "lesson, s": seconds["lesson"],
-        "learning, s": seconds["learning"],
-        "speed with the distilling counted": full * answered.total() / seconds.total(),
+        "labelling the distillation set, s": seconds["lesson"],
+        "training the student, s": seconds["learning"],
+        "speed, with distillation included": full * answered.total() / seconds.total(),
         "texts compared": len(truth),
         "macro-F1, full model": 100 * score(truth, teacher).macro_f1,
         "macro-F1, student with fallback": 100 * score(truth, student).macro_f1,

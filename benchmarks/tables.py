@@ -14,10 +14,11 @@ PAPER_FEW_SHOT = {"semeval2016": {5: 52.8, 10: 55.0, 20: 57.1}, "covid19": {5: 4
 TRANSFER_MODELS = ("zero-shot", "linear transfer", "fecl")
 
 
-def cell(experiment: Experiment, model: str, figure: str = "macro_f1", most: int | None = None) -> str:
+def cell(experiment: Experiment, model: str, figure: str = "macro_f1", most: int | None = None) -> str | None:
+    """The mean and standard deviation over seeds, or None if the experiment has no result."""
     values = [result["figures"][model][figure] for result in experiment.results()[:most]]
     if not values:
-        return "not run"
+        return None
     spread = statistics.stdev(values) if len(values) > 1 else 0
     return f"{statistics.mean(values):.1f}" + (f" ± {spread:.1f}" if spread > 1e-9 else "")
 
@@ -27,7 +28,9 @@ def seeds(experiment: Experiment) -> int:
 
 
 def table(header: str, rows: Iterable[Sequence[object]]) -> str:
-    lines = [header.split(" | "), ["---"] * len(header.split(" | ")), *rows]
+    """A Markdown table. A row that lacks a result is left out."""
+    names = header.split(" | ")
+    lines = [names, ["---"] * len(names), *(row for row in rows if None not in row)]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
@@ -43,10 +46,8 @@ def few_shot() -> str:
             )
             stcc = (cell(run, "teacher"), f"**{cell(run, 'student')}**", cell(run, "student", "favg"))
             rows.append((f"{name}, {labels}", *before, *stcc, paper, seeds(run)))
-    header = (
-        "macro-F1, by labels a target | Zero-shot | Instant, alone | Instant | Teacher | Student | Its Favg"
-    )
-    return table(f"{header} | Paper | Seeds", rows)
+    models = "Zero-shot | Instant, no transfer | Instant | STCC, first teacher | STCC | STCC, Favg"
+    return table(f"Data, labels per target | {models} | Paper | Seeds", rows)
 
 
 def unseen() -> str:
@@ -65,29 +66,22 @@ def unseen() -> str:
     return table("Measure | Zero-shot | Linear transfer | FECL | Paper | Seeds", rows)
 
 
-def borrowed() -> str:
+def transfer_then_labels() -> str:
     rows = [
         (name, *(cell(run, model) for model in ("fecl", "instant", "student")), seeds(run))
         for data, name in DATA.items()
         for run in [plan.unseen(data)]
     ]
-    return table("macro-F1 | FECL, no label | Instant, 20 labels | FECL then STCC, 20 labels | Seeds", rows)
+    return table("Macro-F1 | FECL, no labels | Instant, 20 labels | FECL then STCC, 20 labels | Seeds", rows)
 
 
 def stcc_parts() -> str:
     rows = [
-        (
-            name,
-            *(
-                said
-                for data in DATA
-                for run in [plan.few_shot(data, **changes)]
-                for said in (cell(run, "student"), seeds(run))
-            ),
-        )
+        (name, cell(run, "student"), seeds(run))
         for name, changes in ({"All of STCC": {}} | plan.STCC_VARIANTS).items()
+        for run in [plan.few_shot("covid19", **changes)]
     ]
-    return table("macro-F1 at 20 labels | SemEval | Seeds | COVID | Seeds", rows)
+    return table("COVID at 20 labels | Macro-F1 | Seeds", rows)
 
 
 def fecl_parts() -> str:
@@ -106,9 +100,9 @@ def setfit() -> str:
         theirs = [result["figures"]["setfit"]["macro_f1"] for result in plan.setfit(data).results()]
         ours = [result["figures"]["student"]["macro_f1"] for result in plan.few_shot(data).results()]
         leads = [own - other for own, other in zip(ours, theirs, strict=False)]
-        lead = f"{statistics.mean(leads):+.1f}" if leads else "not run"
+        lead = f"{statistics.mean(leads):+.1f}" if leads else None
         rows.append((name, cell(plan.setfit(data), "setfit"), lead, len(leads)))
-    return table("macro-F1 at 20 labels | SetFit | STCC's lead on the same draws | Seeds", rows)
+    return table("Macro-F1 at 20 labels | SetFit | STCC's lead on the same draws | Seeds", rows)
 
 
 def fidelity() -> str:
@@ -117,7 +111,7 @@ def fidelity() -> str:
         for name, contrastive, paper in (("BERT", False, 49.7), ("Contrastive teacher (TCL)", True, 53.5))
         for run in [plan.fidelity(contrastive=contrastive)]
     ]
-    return table("SemEval at 20 labels | macro-F1 | Favg | Paper | Seeds", rows)
+    return table("SemEval at 20 labels | Macro-F1 | Favg | Paper | Seeds", rows)
 
 
 def hardware() -> str:
@@ -137,7 +131,7 @@ def script(name: str) -> str:
 
 def write() -> None:
     """A table that has no result at all on this machine stays as it is."""
-    makers = (few_shot, unseen, borrowed, stcc_parts, fecl_parts, setfit, fidelity, hardware)
+    makers = (few_shot, unseen, transfer_then_labels, stcc_parts, fecl_parts, setfit, fidelity, hardware)
     made = {make.__name__: make() for make in makers} if hardware() else {}
 
     def fill(found: re.Match[str]) -> str:
