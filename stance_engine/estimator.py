@@ -1,13 +1,15 @@
 """STCC and FECL as estimators in scikit-learn's manner, for notebooks. They need no workspace."""
 
 import shutil
+import sys
 import tempfile
 import weakref
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import astuple, replace
+from importlib import import_module
 from pathlib import Path
 from typing import Generic, Self, TypeVar
 
@@ -31,6 +33,23 @@ from stance_engine.training.presets import fecl_preset, stcc_preset
 
 CACHE_BYTES = 5_000_000_000
 
+# A pickle of a fitted estimator names the modules of its parts, as they were called when it was made.
+_MOVED = {
+    **{
+        name: f"backbone.{name}" for name in ("cache", "encoder", "hub", "layers", "store", "tokens", "trunk")
+    },
+    **dict.fromkeys(("fusion", "heads", "top"), "models.network"),
+    "correction": "models.ridge",
+    "model": "models.stance_model",
+    "reader": "models.zero_shot",
+    "scanner": "models.zero_shot_torch",
+    "seams": "long_texts.segmentation",
+    "topics": "models.topics",
+}
+sys.modules.update(
+    {f"stance_engine.{old}": import_module(f"stance_engine.{new}") for old, new in _MOVED.items()}
+)
+
 Target = str | Question
 # One target for all the texts, one for each, or None for the estimator's own.
 Targets = Target | Iterable[Target] | None
@@ -47,6 +66,7 @@ class _Estimator(ClassifierMixin, BaseEstimator, Generic[Chosen], ABC):
     _METHOD: str
     _SETTINGS: type[Chosen]
     _preset: Callable[[str, bool], Chosen]
+    _questions: Sequence[Question] = ()  # an older pickle has none
 
     def __init__(
         self,

@@ -1,6 +1,7 @@
 """Each folder here holds a release's models, workspace and backup, and the answers that the release gave."""
 
 import json
+import pickle
 import shutil
 import sqlite3
 from contextlib import closing
@@ -26,8 +27,8 @@ SAME = 2e-3
 @pytest.fixture(
     params=sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json")), ids=lambda p: p.name
 )
-def release(request, home, monkeypatch):
-    monkeypatch.chdir(request.param)
+def release(request, home, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(request.param, tmp_path / "release"))
     monkeypatch.setenv("STANCELAB_BACKBONE", "backbone")
     monkeypatch.setenv("STANCELAB_DEVICE", "cpu")
     monkeypatch.setenv("STANCELAB_FLOAT32", "1")
@@ -57,6 +58,11 @@ def predicted(workspace, bodies):
 def test_a_model_of_the_library_gives_its_old_answers(release, name, estimator):
     found = estimator.load(f"{name}.safetensors").predict_proba(release["texts"], CARS)
     assert found == pytest.approx(np.array(release["files"][name]), abs=SAME)
+
+
+def test_a_pickled_estimator_gives_its_old_answers(release):
+    found = pickle.loads(Path("fecl.pickle").read_bytes()).predict_proba(release["texts"], CARS)
+    assert found == pytest.approx(np.array(release["files"]["fecl"]), abs=SAME)
 
 
 def test_a_downloaded_model_gives_its_old_answers(release, stancelab, csv_file):

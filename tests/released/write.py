@@ -9,6 +9,7 @@ The backbone is tiny and random. The texts are the demo's, and their labels are 
 import csv
 import json
 import os
+import pickle
 import shutil
 import sqlite3
 import subprocess
@@ -37,6 +38,9 @@ def write_library_models(demo, texts):
     }
     for name, model in models.items():
         model.fit(bodies, stances, targets).save(f"{name}.safetensors")
+    loaded = FECL.load("fecl.safetensors", cache="cache")
+    object.__setattr__(loaded._model.reader.backbone, "path", Path("backbone"))
+    Path("fecl.pickle").write_bytes(pickle.dumps(loaded))
     return {name: model.predict_proba(texts, CARS).tolist() for name, model in models.items()}
 
 
