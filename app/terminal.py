@@ -1,4 +1,4 @@
-"""What commands write to standard error."""
+"""Lines for users: counts in words, and what commands write to standard error."""
 
 import sys
 import time
@@ -46,3 +46,7 @@ def _lines() -> Show:
             due = time.monotonic() + _LINE_SECONDS
 
     return show
+
+
+def many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -95,7 +95,7 @@ def imports(
 ) -> None:
     """List the imports, or take one back for good."""
     from app.services.corpus import deleting
-    from app.services.imports.import_plan import many
+    from app.terminal import many
 
     wanted = undo and undo.strip().lower()
     if undo is not None and wanted != "last" and not (wanted and wanted.isdecimal() and len(wanted) < 10):

@@ -9,9 +9,9 @@ from sqlalchemy.orm import Session
 
 from app.errors import UserError
 from app.services.corpus import scope
-from app.services.imports.import_plan import many
 from app.storage import corpus
 from app.storage.workspace import Workspace
+from app.terminal import many
 from db.corpus import copies, deletion, imports, matching, targets, texts
 from db.corpus.deletion import Part
 from db.labelling import audits

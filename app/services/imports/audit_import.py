@@ -9,8 +9,9 @@ from sqlalchemy.orm import Session
 from app.errors import UserError
 from app.files.records import Record
 from app.services.audits import sampling
-from app.services.imports.import_plan import Plan, many
+from app.services.imports.import_plan import Plan
 from app.services.imports.row_matching import Matcher
+from app.terminal import many
 from db.corpus import imports, rows, targets
 from db.corpus.rows import StoredRow
 from db.labelling import audits, labels

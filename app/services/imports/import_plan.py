@@ -12,6 +12,7 @@ from app.files.exports.own_export import recognise
 from app.files.records import Record, read_records
 from app.files.table import Table
 from app.services.corpus.targets import clean_name
+from app.terminal import many
 from db.corpus import targets
 from db.labelling.resolution import person
 
@@ -66,10 +67,6 @@ class Plan:
 
     def total(self, counted: Counter[str]) -> int:
         return sum(counted[folded] * len(names) for folded, names in self.routes.items())
-
-
-def many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def plan(table: Table, mapping: Mapping, names: Sequence[str], *, audit: bool = False) -> Plan:

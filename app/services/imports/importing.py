@@ -14,10 +14,11 @@ from app.services.corpus import scope
 from app.services.corpus.targets import clean_name, ensure
 from app.services.imports.audit_import import FileAudit
 from app.services.imports.file_labels import FileLabels
-from app.services.imports.import_plan import Plan, many, plan, routed_records
+from app.services.imports.import_plan import Plan, plan, routed_records
 from app.services.imports.recognising import Recognised, recognise
 from app.storage import corpus
 from app.storage.workspace import Workspace
+from app.terminal import many
 from db.corpus import copies, groups, imports, rows, targets
 from db.corpus.rows import GROUP, StoredRow
 from db.engine.batches import batches

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
-from app.services.imports.import_plan import Plan, many, routed_records
+from app.services.imports.import_plan import Plan, routed_records
 from app.services.imports.row_matching import Matcher
 from app.storage.workspace import Workspace
+from app.terminal import many
 from db.corpus import imports, rows, targets
 from db.labelling.resolution import person
 from db.models.imports import Import

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
-from app.services.imports.import_plan import many
 from app.storage.workspace import Workspace
+from app.terminal import many
 from db.corpus import targets, texts
 from db.corpus.texts import Item
 from db.labelling import labels, undoing

@@ -11,9 +11,9 @@ from app.components import plain
 from app.files.exports.export import MODEL
 from app.files.tools.known import TOOLS
 from app.services.corpus import columns, targets
-from app.services.imports.import_plan import many
 from app.services.models import model_files
 from app.services.results import exporting, reporting
+from app.terminal import many
 from app.views.shared import use_model
 from app.views.shared.visit import Visit, explaining
 

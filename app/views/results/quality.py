@@ -5,10 +5,10 @@ from functools import partial
 import streamlit as st
 
 from app.components import charts, estimate_charts, plain
-from app.services.imports.import_plan import many
 from app.services.models import refilling, scoring
 from app.services.results import findings, label_errors, quality
 from app.services.results.quality import Quality
+from app.terminal import many
 from app.views.label import audit
 from app.views.shared import bulk
 from app.views.shared.visit import Visit

@@ -8,8 +8,8 @@ from typing import Any
 import streamlit as st
 
 from app.components import plain
-from app.services.imports.import_plan import many
 from app.services.labels import bulk, labelling
+from app.terminal import many
 from app.views.shared import visit
 from app.views.shared.visit import Visit
 from db.corpus.texts import Item

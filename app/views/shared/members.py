@@ -7,8 +7,8 @@ import streamlit as st
 from app.components import plain
 from app.services.corpus import groups
 from app.services.corpus.groups import Members, Variant
-from app.services.imports.import_plan import many
 from app.storage.workspace import Workspace
+from app.terminal import many
 from app.views.shared import bulk
 from app.views.shared.visit import Visit, explaining
 from db.labelling.resolution import GROUP

@@ -9,10 +9,11 @@ from app.components import plain
 from app.errors import UserError
 from app.services.corpus import deleting, languages, targets
 from app.services.imports import importing, recognising
-from app.services.imports.import_plan import Plan, many
+from app.services.imports.import_plan import Plan
 from app.services.labels import suggestions
 from app.services.models import estimates
 from app.storage.workspace import Workspace
+from app.terminal import many
 from app.views.shared import backbone, visit
 from app.views.shared.visit import Visit, explaining
 from app.views.targets.draft import Draft, choose_columns, choose_labels, draft_of, open_draft

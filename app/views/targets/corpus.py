@@ -4,7 +4,7 @@ import streamlit as st
 
 from app.components import plain
 from app.services.corpus import groups, languages, targets
-from app.services.imports.import_plan import many
+from app.terminal import many
 from app.views.shared import backbone, members, visit
 from app.views.shared.visit import Visit, explaining
 from stance_engine.text.language import name_of

@@ -5,7 +5,7 @@ import streamlit as st
 from app.components import plain
 from app.services.corpus import deleting
 from app.services.corpus.deleting import Deletion
-from app.services.imports.import_plan import many
+from app.terminal import many
 from app.views.shared import visit
 from app.views.shared.visit import Visit, explaining
 

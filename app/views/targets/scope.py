@@ -10,7 +10,7 @@ from app.components import plain
 from app.services.corpus import columns, groups, languages, scope, targets
 from app.services.corpus.columns import OrderUnknownError
 from app.services.corpus.scope import Rule
-from app.services.imports.import_plan import many
+from app.terminal import many
 from app.views.shared import visit
 from app.views.shared.visit import Visit, explaining
 from stance_engine.text.language import name_of
