@@ -41,7 +41,7 @@ def teacher_of(session: Session, target_id: int, backbone: str) -> Teacher:
         return Teacher(run.name, runs.definition(session, run.id, target_id), run, [*seen])
     if zero_shot or not (models.labelled or models.has_sources):
         return Teacher(ZERO_SHOT.name, models.definition, None, [])
-    # Without the audit's labels, which a student would pass on to the very rows that are to judge it.
+    # Without the audit's labels, which a student would pass on to the very rows that are to score it.
     labelled = texts.trainable(session, target_id)[:INSTANT_LABELS]
     return Teacher(instant_name(bool(labelled)), models.definition, None, [i.label_id for i in labelled])
 

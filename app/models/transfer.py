@@ -49,17 +49,17 @@ def needs(workspace: Workspace, target_id: int) -> list[Texts]:
     """What must be read before a target's transfer is whole: its first texts, and the others' labels."""
     with workspace.db.read() as session:
         own = Texts(targets.definition(session, target_id), texts.sample(session, target_id, CENTRE_TEXTS))
-        lenders = sources.lenders(session, target_id)
+        source_ids = sources.usable(session, target_id)
         version = sources.version(session, besides=target_id)
-    if len(lenders) > _MANY_TARGETS:
-        lenders = {other for other in lenders if other % 5 != target_id % 5}
-    return [own, *_lent(workspace, frozenset(lenders), version)]
+    if len(source_ids) > _MANY_TARGETS:
+        source_ids = {other for other in source_ids if other % 5 != target_id % 5}
+    return [own, *_source_texts(workspace, frozenset(source_ids), version)]
 
 
 @lru_cache(maxsize=8)
-def _lent(workspace: Workspace, lenders: frozenset[int], _version: tuple[int, ...]) -> list[Texts]:
+def _source_texts(workspace: Workspace, source_ids: frozenset[int], _version: tuple[int, ...]) -> list[Texts]:
     with workspace.db.read() as session:
-        return source_texts(session, lenders)
+        return source_texts(session, source_ids)
 
 
 class Fitted(NamedTuple):

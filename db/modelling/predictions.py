@@ -114,9 +114,9 @@ def _with_excluded(query: Query, run_of: Mapping[int, int | None], *shown: Colum
 
 
 # A prediction that a person rejected is no longer offered as the row's stance.
-_GUESS = func.nullif(Prediction.stance, TargetText.rejected)
-STANCE = func.coalesce(Label.stance, _GUESS).label("stance")
-_SOURCE = func.coalesce(Label.source, case((_GUESS.is_not(None), "model"))).label("source")
+_OFFERED = func.nullif(Prediction.stance, TargetText.rejected)
+STANCE = func.coalesce(Label.stance, _OFFERED).label("stance")
+_SOURCE = func.coalesce(Label.source, case((_OFFERED.is_not(None), "model"))).label("source")
 
 
 def outcomes(session: Session, run_of: Mapping[int, int | None]) -> Iterator[Any]:

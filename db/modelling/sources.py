@@ -17,7 +17,7 @@ from db.models.groups import Copy
 
 
 def _labelled(*columns: object) -> Query:
-    """Settled labels of targets that are not archived. A group's label is lent once."""
+    """Settled labels of targets that are not archived. A group's label counts once."""
     active = select(Target.id).where(Target.archived.is_(False))
     query = select(*columns)  # type: ignore[call-overload]
     spread = exists().where(Label.id == TargetText.label_id, Label.picked == GROUP)
@@ -40,12 +40,12 @@ def refuse(session: Session, target_id: int, others: Collection[int]) -> None:
     facts.put(session, f"not sources of {target_id}", sorted(others))
 
 
-def lenders(session: Session, target_id: int) -> set[int]:
+def usable(session: Session, target_id: int) -> set[int]:
     return counts(session).keys() - {target_id, *refused(session, target_id)}
 
 
 def at_least(session: Session, count: int, *, besides: int) -> bool:
-    """Whether a target's lenders have so many labels together."""
+    """Whether a target's sources have so many labels together."""
     others = TargetText.target_id.not_in([besides, *refused(session, besides)])
     return len(session.scalars(_labelled(TargetText.text_id).where(others).limit(count)).all()) == count
 
@@ -57,8 +57,8 @@ def version(session: Session, *, besides: int) -> tuple[int, ...]:
     archived = select(Target.id).where(Target.archived.is_(True))
     label_id = session.scalar(newest.order_by(Label.id.desc()).limit(1))
     left_out = sorted({*session.scalars(archived), *refused(session, besides)})
-    lending = select(Target.id, Target.corpus_version).where(exists().where(Label.target_id == Target.id))
-    corpora = session.execute(lending.where(Target.id.not_in([besides, *left_out])).order_by(Target.id))
+    labelled = select(Target.id, Target.corpus_version).where(exists().where(Label.target_id == Target.id))
+    corpora = session.execute(labelled.where(Target.id.not_in([besides, *left_out])).order_by(Target.id))
     scopes = crc32(str([tuple(corpus) for corpus in corpora]).encode())
     return label_id or 0, session.scalar(definition) or 0, scopes, *left_out
 

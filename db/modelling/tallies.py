@@ -22,7 +22,7 @@ class Change(NamedTuple):
     size: Size
 
 
-def _guess(stance: str | None) -> Outcome:
+def _from_model(stance: str | None) -> Outcome:
     return stance, "model" if stance else None
 
 
@@ -32,8 +32,8 @@ def changes(session: Session, target_id: int, run_id: int | None) -> Iterator[Ch
     # A prediction that a person rejected is no longer offered as the text's stance.
     of_text = (Prediction.stance, TargetText.rejected, Label.stance, Label.source)
 
-    def outcome(guess: str | None, rejected: str | None, stance: str | None, source: str | None) -> Outcome:
-        return (stance, source) if stance else _guess(None if guess == rejected else guess)
+    def outcome(model: str | None, rejected: str | None, stance: str | None, source: str | None) -> Outcome:
+        return (stance, source) if stance else _from_model(None if model == rejected else model)
 
     touched = (
         select(*of_text, func.sum(TargetText.repeats), func.sum(TargetText.part))
@@ -44,7 +44,7 @@ def changes(session: Session, target_id: int, run_id: int | None) -> Iterator[Ch
         .where(TargetText.text_id.in_(select(events.text_id).where(events.target_id == target_id)))
     )
     for *said, rows, groups in session.execute(touched.group_by(*of_text)):
-        yield Change(_guess(said[0]), outcome(*said), Size(rows, groups))
+        yield Change(_from_model(said[0]), outcome(*said), Size(rows, groups))
 
     its_text = and_(TargetText.target_id == TargetRow.target_id, TargetText.text_id == TargetRow.text_id)
     # A row with no text is in no group.

@@ -12,22 +12,9 @@ NONE_BIAS = -1.0
 
 _ENGLISH = frozenset({"en"})
 # By its model card, those in which it learned entailment. It was pretrained on a hundred.
-_MULTILINGUAL = _ENGLISH | {
-    "ar",
-    "bg",
-    "de",
-    "el",
-    "es",
-    "fr",
-    "hi",
-    "ru",
-    "sw",
-    "th",
-    "tr",
-    "ur",
-    "vi",
-    "zh",
-}
+_MULTILINGUAL = _ENGLISH.union(
+    ("ar", "bg", "de", "el", "es", "fr", "hi", "ru", "sw", "th", "tr", "ur", "vi", "zh")
+)
 
 
 class _Known(NamedTuple):

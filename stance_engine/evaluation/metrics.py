@@ -30,7 +30,7 @@ class Scores:
 
 
 def score(truth: ArrayLike, predicted: ArrayLike, weights: ArrayLike | None = None) -> Scores:
-    """Both are stance indexes. A ratio with nothing beneath it counts as 0."""
+    """Both are stance indexes. A ratio whose denominator is 0 counts as 0."""
     known, guessed = np.asarray(truth, dtype=int), np.asarray(predicted, dtype=int)
     if known.shape != guessed.shape:
         raise ValueError(f"{known.size} stances cannot score {guessed.size} predictions")
@@ -59,7 +59,7 @@ def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Margins:
-    """Scores with 95% intervals. By stance, None where nothing lies beneath the ratio."""
+    """Scores with 95% intervals. By stance, None where the denominator is 0."""
 
     accuracy: Interval
     macro_f1: Interval

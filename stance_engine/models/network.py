@@ -68,7 +68,7 @@ class Fusion(nn.Module):
         )
         if attends:
             self.query, self.key, self.value = (nn.Linear(width, FUSED_WIDTH, bias=False) for _ in range(3))
-        # At zero, so that training starts from the model beneath.
+        # At zero, so that training starts from the base model.
         self.classify = nn.Linear((1 + frames) * width + attends * FUSED_WIDTH, 3)
         nn.init.zeros_(self.classify.weight)
         nn.init.zeros_(self.classify.bias)

@@ -14,15 +14,13 @@ from numpy.typing import ArrayLike
 from stance_engine.models import scores
 from stance_engine.question import Example, Question, by_question
 
-RIDGE = 6.0
-# More labels than this add little to a linear model, and each has to be read.
+TRANSFER_RIDGE = 6.0
+# More labels of other targets than this add little to the transfer, and each has to be read.
 MOST_LABELS = 3000
 # This many of a new target's texts place its centre.
 CENTRE_TEXTS = 200
 # Added to a target's count of each stance, so that one label of a rare stance does not outweigh the rest.
 SMOOTHING = 3
-
-
 # What a pseudo-label counts for, beside a label.
 PSEUDO_WEIGHT = 0.3
 # A target's own weights have only its own labels behind them, so they are held back more than shared ones.
@@ -102,7 +100,7 @@ class Transfer:
             weights[rows] = counts.mean() / counts[stances[rows]]
         errors = scores.of_stances(stances) - scores.of_probabilities(probabilities)
         fitted = scores.ridge(
-            scores.points(features, centres)[:, :-1], errors, weights / weights.mean(), RIDGE
+            scores.points(features, centres)[:, :-1], errors, weights / weights.mean(), TRANSFER_RIDGE
         )
         return cls(overall, np.pad(fitted, ((0, 1), (0, 0))))
 
@@ -151,8 +149,8 @@ class Correction:
         weights[labels:] *= PSEUDO_WEIGHT
         wanted = scores.of_stances([example.stance or 0 for example in examples])
         errors = wanted - scores.of_probabilities(probabilities)
-        borrowed = transfer.weights if transfer else np.zeros((points.shape[1], 3), np.float32)
-        errors -= points @ borrowed
+        transferred = transfer.weights if transfer else np.zeros((points.shape[1], 3), np.float32)
+        errors -= points @ transferred
 
         # The constant feature is left to each target, as their stances' shares differ.
         shared = np.pad(scores.ridge(points[:, :-1], errors, weights, scores.RIDGE), ((0, 1), (0, 0)))
@@ -160,12 +158,12 @@ class Correction:
         fits = {
             question: (
                 centres[question],
-                borrowed + shared + scores.ridge(points[rows], errors[rows], weights[rows], OWN_RIDGE),
+                transferred + shared + scores.ridge(points[rows], errors[rows], weights[rows], OWN_RIDGE),
             )
             for question, rows in groups.items()
         }
         sharpness = np.interp(weights[labels:].sum() / (weights.sum() or 1), (0, 1), SHARPNESS_RANGE)
-        return cls(fits, float(sharpness), (overall, borrowed + shared) if transfer else None)
+        return cls(fits, float(sharpness), (overall, transferred + shared) if transfer else None)
 
     def apply(self, question: Question, features: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         fit = self.fits.get(question, self.general)

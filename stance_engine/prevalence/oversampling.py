@@ -1,8 +1,8 @@
-"""A random order in which some rows tend to come early, and the chance that a row is in a prefix of it.
+"""A random order in which some rows tend to come early, and the probability that a row is in a prefix of it.
 
 Each row waits for a random time, exponential at its own rate, and rows are drawn as their times come (Rosén's
 successive sampling). The usual rate is 1. A wait has no memory, so the rates may change at any time without
-harm to the rows drawn before, and any prefix is a sample in which every row's chance is known.
+harm to the rows drawn before, and any prefix is a sample in which every row's probability is known.
 """
 
 from collections.abc import Sequence

@@ -5,7 +5,7 @@ This is prediction-powered inference with power tuning (Angelopoulos, Duchi and 
     share = mean of the audit's labels + λ · (mean prediction on the rest - mean prediction on the audit)
 
 The bracket averages zero whatever the model, so a poor model costs no truth. It only gets a small λ.
-Where the audit's rows had unequal chances of being drawn, or count unequally, the means are weighted.
+Where the audit's rows had unequal probabilities of being drawn, or count unequally, the means are weighted.
 """
 
 from bisect import bisect_left
@@ -99,17 +99,17 @@ def estimate(
     trust = weights.effective / effective_size(parts)
     effective = round(trust * effective_size(parts[truth.any(1) & ~unknown]), 6)
     truth[unknown] = np.average(truth[~unknown], 0, parts[~unknown])
-    guesses, rest = _comparable(predictions, rest, len(given), effective)
+    predicted, rest = _comparable(predictions, rest, len(given), effective)
     if on_topic:
         # No model tells off-topic from none, so the audit says what part of a predicted `none` stays.
         counts = parts * effective_size(parts)
         kept = np.array([1, 1, (counts @ (given == 2) + 0.5) / (counts @ (given >= 2) + 1)])
-        guesses, rest = (
-            guesses * kept,
+        predicted, rest = (
+            predicted * kept,
             Moments(rest.count, rest.sums * kept, rest.products * np.outer(kept, kept)),
         )
-    weight = _power_tuned(truth, guesses, rest, parts)
-    corrected = partial(_corrected, guesses=guesses, rest=rest, weight=weight, parts=parts, trust=trust)
+    weight = _power_tuned(truth, predicted, rest, parts)
+    corrected = partial(_corrected, predicted=predicted, rest=rest, weight=weight, parts=parts, trust=trust)
     shares, sizes = corrected(truth)
 
     def bounded(stance: int) -> Interval:
@@ -131,30 +131,30 @@ def _comparable(
 ) -> tuple[np.ndarray, Moments]:
     if predictions is None or rest is None or rest.count < 1 or effective < FEWEST_FOR_MODEL:
         return np.zeros((size, 3)), Moments()
-    guesses = np.asarray(predictions, dtype=float)
-    if guesses.shape != (size, 3):
-        raise ValueError(f"{size} labels need predictions of shape ({size}, 3), not {guesses.shape}")
+    predicted = np.asarray(predictions, dtype=float)
+    if predicted.shape != (size, 3):
+        raise ValueError(f"{size} labels need predictions of shape ({size}, 3), not {predicted.shape}")
     # The rest's own mean corrects nothing, either way.
-    return np.where(np.isnan(guesses), rest.mean, guesses), rest
+    return np.where(np.isnan(predicted), rest.mean, predicted), rest
 
 
-def _power_tuned(truth: np.ndarray, guesses: np.ndarray, rest: Moments, parts: np.ndarray) -> float:
+def _power_tuned(truth: np.ndarray, predicted: np.ndarray, rest: Moments, parts: np.ndarray) -> float:
     """The λ with the least variance. One for all three stances, so that the shares add up to one."""
     size = effective_size(parts)
-    every = Moments.of(guesses, parts * size) + rest
+    every = Moments.of(predicted, parts * size) + rest
     spread = np.trace(every.covariance) * every.count / max(every.count - 1, 1)
     if spread < 1e-9:
         return 0.0
-    shared = np.sum(parts @ ((truth - parts @ truth) * guesses))
+    shared = np.sum(parts @ ((truth - parts @ truth) * predicted))
     return float(np.clip(shared / (spread * (1 + size / rest.count)), 0, 1))
 
 
 def _corrected(
-    truth: np.ndarray, guesses: np.ndarray, rest: Moments, weight: float, parts: np.ndarray, trust: float
+    truth: np.ndarray, predicted: np.ndarray, rest: Moments, weight: float, parts: np.ndarray, trust: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The shares, and for each the size of a plain sample with the same variance."""
     plain = parts @ truth
-    totals = np.maximum(plain + weight * (rest.mean - parts @ guesses), 0)
+    totals = np.maximum(plain + weight * (rest.mean - parts @ predicted), 0)
     shares = totals / totals.sum() if totals.any() else plain / plain.sum()
     # Column k is the gradient of share k in the totals, but for a factor that the ratio of variances drops.
     gradients = np.eye(3) - shares
@@ -168,7 +168,7 @@ def _corrected(
 
     alone = variance(truth)
     from_rest = np.diag(gradients.T @ rest.covariance @ gradients) / max(rest.count, 1)
-    helped = variance(truth - weight * guesses) + weight**2 * from_rest
+    helped = variance(truth - weight * predicted) + weight**2 * from_rest
     stays = truth.sum(1, keepdims=True)
     # A few rows of a rare stance that the model happens to get right would otherwise show a great saving.
     rarer = np.minimum(worth(truth), worth(np.maximum(stays - truth, 0)))

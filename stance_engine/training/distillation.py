@@ -23,7 +23,7 @@ SHARPEN = 2.0
 MOST_PASSAGES = 8
 # Bounds a step's memory.
 TOKENS_AT_ONCE = 4096
-# Every so-manyth text is kept out of the distillation set, to examine the student on.
+# One in so many texts of the distillation set is held out, to test the student on.
 HELD_OUT_EVERY, FEWEST_HELD_OUT = 8, 5
 # A margin is at most 1.
 NEVER_SURE = 2.0
@@ -98,16 +98,16 @@ def margins(probabilities: np.ndarray) -> np.ndarray:
 
 def evaluate(student: DistilledModel, held_out: DistillationSet, pass_on: float) -> list[HeldOutScore]:
     """For each head, the threshold that passes on the least sure `pass_on` of such texts."""
-    guesses, held_out_scores = student.predict(held_out.texts), []
+    predicted, held_out_scores = student.predict(held_out.texts), []
     for head in range(held_out.answers.shape[1]):
         asked = held_out.answers[:, head].any(1)
         if asked.sum() < FEWEST_HELD_OUT:
             held_out_scores.append(HeldOutScore(int(asked.sum()), NEVER_SURE, 1.0, None))
             continue
-        sure = margins(guesses[asked, head])
+        sure = margins(predicted[asked, head])
         threshold = float(np.quantile(sure, pass_on)) if pass_on else 0.0
         agrees, alone = (
-            guesses[asked, head].argmax(1) == held_out.answers[asked, head].argmax(1),
+            predicted[asked, head].argmax(1) == held_out.answers[asked, head].argmax(1),
             sure >= threshold,
         )
         held_out_scores.append(

@@ -142,11 +142,11 @@ def _corrected(
     """The linear transfer over the trained model, then fitted to the new targets."""
     labelled = [example for example in new if example.stance is not None]
     pool = [example for example in new if example.stance is None]
-    if not sources:  # targets that train together lend to each other
+    if not sources:  # targets that train together are each other's sources
         sources, labelled = labelled, []
-    lent, own = Answers(sources, *feed.answers(sources)), [*labelled, *pool]
+    learned, own = Answers(sources, *feed.answers(sources)), [*labelled, *pool]
     if not own:
-        return replace(model, correction=Correction.of(lent.transfer()))
-    self_taught = bool(pool) and self_teaching_helps(lent)
-    correction = adapt(lent.transfer(), Answers(own, *feed.answers(own)), self_taught=self_taught)
+        return replace(model, correction=Correction.of(learned.transfer()))
+    self_taught = bool(pool) and self_teaching_helps(learned)
+    correction = adapt(learned.transfer(), Answers(own, *feed.answers(own)), self_taught=self_taught)
     return replace(model, correction=correction)

@@ -90,7 +90,7 @@ def ordered_by(workspace: Workspace, job_id: int) -> Run | None:
 
 
 def verdicts(workspace: Workspace, run_id: int) -> list[str]:
-    """A sentence for each target, once the student has been examined."""
+    """A sentence for each target, once the student has been tested on held-out texts."""
     with workspace.db.read() as session:
         settings = session.get_one(Run, run_id).settings
         names = {str(t): one.name for t, one in runs.definitions(session, run_id).items()}
@@ -98,7 +98,7 @@ def verdicts(workspace: Workspace, run_id: int) -> list[str]:
     for key in names if "exams" in settings else ():
         held_out, teacher = settings["exams"][key], settings["teachers"][key]
         if held_out["agreement"] is None:
-            said.append(f"“{names[key]}”: too few texts to examine the student on, so {teacher} labels all.")
+            said.append(f"“{names[key]}”: too few texts to test the student on, so {teacher} labels all.")
             continue
         advice = " That is low: try a larger distillation set, or pass on more." * (
             held_out["agreement"] < POOR_AGREEMENT

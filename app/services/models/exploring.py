@@ -69,8 +69,8 @@ def run_targets(workspace: Workspace, run: Run) -> list[int]:
 
 def map_sources(workspace: Workspace, run: Run) -> list[int]:
     """The targets that a run learned from or trained on, the sources with most labels first."""
-    lent = sorted(training.sources_of(run), key=lambda source: -source[1])
-    return [*(target_id for target_id, _ in lent), *run_targets(workspace, run)]
+    by_labels = sorted(training.sources_of(run), key=lambda source: -source[1])
+    return [*(target_id for target_id, _ in by_labels), *run_targets(workspace, run)]
 
 
 def topics(workspace: Workspace, run: Run) -> Topics:

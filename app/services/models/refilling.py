@@ -44,7 +44,7 @@ class Refill:
 
 
 def needed(workspace: Workspace, target_id: int) -> list[Refill]:
-    """For the target's labelled texts, and for those that it borrows. Empty: the cache lacks none."""
+    """For the target's labelled texts, and for those of its sources. Empty: the cache lacks none."""
     backbone, revision = workspace.backbone, revisions.current(workspace) or ""
     with workspace.db.read() as session:
         models = models_of(session, target_id, backbone)

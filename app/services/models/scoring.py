@@ -41,7 +41,7 @@ def coverage(workspace: Workspace, target_id: int) -> Coverage:
         version = instant_version(session, models, backbone) if models.method.follows_labels else []
         unread, mean = estimates.unread(session, target_id, backbone)
         if models.method.follows_labels and models.has_sources:
-            unread += estimates.unread_sources(session, sources.lenders(session, target_id), backbone)
+            unread += estimates.unread_sources(session, sources.usable(session, target_id), backbone)
     left = total - scored if models.trained else unread
     estimate = estimates.for_reading(workspace, left, left * mean)
     active_run = (

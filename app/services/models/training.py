@@ -70,7 +70,7 @@ def device(workspace: Workspace) -> str | None:
 
 
 def labelled_targets(workspace: Workspace) -> dict[int, int]:
-    """How many labels each target could lend."""
+    """How many labels each target has for others to learn from."""
     with workspace.db.read() as session:
         return sources.counts(session)
 
@@ -111,12 +111,12 @@ def check(workspace: Workspace, request: Request) -> None:
 
 
 def _check_sources(session: Session, request: Request, counts: dict[int, int], settings: Settings) -> None:
-    lending = source_ids(session, request)
+    source_targets = source_ids(session, request)
     # Targets that train together are each other's sources, as long as one is not its own only source.
     together = [
         t for t in request.target_ids if t in counts and any(not i.audit for i in texts.trainable(session, t))
     ]
-    if not lending and not (together and len(request.target_ids) > 1):
+    if not source_targets and not (together and len(request.target_ids) > 1):
         raise UserError(
             f"{request.method.upper()} needs a source: another target that has labels. "
             "Label or import some, or use STCC."
@@ -125,7 +125,7 @@ def _check_sources(session: Session, request: Request, counts: dict[int, int], s
     if not any(sizes):
         raise UserError("There is no text to predict. Bring some first.")
     if getattr(settings, "topic_masking", False):
-        topics.check_size(sum(sizes) + sum(counts[target_id] for target_id in lending))
+        topics.check_size(sum(sizes) + sum(counts[target_id] for target_id in source_targets))
 
 
 def _check_labels(session: Session, target_id: int, hold_out: bool) -> None:
@@ -154,10 +154,10 @@ def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
             seconds += throughput.reading_seconds(session, 1, mean) * readings
             views = min(unread, labelled + pool) + cost.extra_views
             cached += unread * READING_BYTES + estimates.activation_bytes(views, mean)
-        if lending := getattr(settings, "transfer", True) and source_ids(session, request):
+        if source_targets := getattr(settings, "transfer", True) and source_ids(session, request):
             limit, counts = getattr(settings, "source_labels", MOST_LABELS), sources.counts(session)
-            unread = estimates.unread_sources(session, set(lending), backbone, limit)
-            cost = cost_of(settings, 0, 0, min(limit, sum(counts[target_id] for target_id in lending)))
+            unread = estimates.unread_sources(session, set(source_targets), backbone, limit)
+            cost = cost_of(settings, 0, 0, min(limit, sum(counts[target_id] for target_id in source_targets)))
             seconds += throughput.reading_seconds(session, 1, mean) * (unread + cost.training)
             cached += estimates.activation_bytes(unread + cost.extra_views, mean)
     stored = cost_of(settings, 0, 0, 0).model_bytes
