@@ -1,7 +1,6 @@
 """Finds a backbone on this machine, or downloads it. Only `download` touches the network."""
 
 import io
-import os
 import re
 from collections.abc import Callable, Container
 from dataclasses import dataclass
@@ -42,18 +41,7 @@ def locate(name: str, revision: str | None = None) -> Backbone | None:
             return Backbone(name, folder, current)
         older = fingerprints.of_starts(folder / CONFIG, folder / WEIGHTS)
         return Backbone(name, folder, older) if revision == older else None
-    if _local_folder(name) or not HUB_NAME.fullmatch(name):
-        return None
-    repository = _hub_cache() / f"models--{name.replace('/', '--')}"
-    reference = repository / "refs" / (revision or "main")
-    commits = [reference.read_text().strip()] if reference.is_file() else []
-    # A download by commit leaves no reference behind.
-    snapshots = sorted(repository.glob("snapshots/*"), key=lambda path: -path.stat().st_mtime)
-    commits += [revision] if revision else [path.name for path in snapshots]
-    for commit in commits:
-        if _is_complete(repository / "snapshots" / commit):
-            return Backbone(name, repository / "snapshots" / commit, commit)
-    return None
+    return None if _local_folder(name) or not HUB_NAME.fullmatch(name) else _cached(name, revision)
 
 
 def folder_of(name: str) -> Path | None:
@@ -133,17 +121,27 @@ def _fetch(name: str, revision: str | None, progress: Callable[[int, int | None]
 
     progress(0, total)
     for file in files:
-        path = hf_hub_download(name, file, revision=commit, cache_dir=_hub_cache(), tqdm_class=Reporter)
+        path = hf_hub_download(name, file, revision=commit, tqdm_class=Reporter)
         finished += Path(path).stat().st_size
         progress(finished, total)
     return commit
 
 
-def _hub_cache() -> Path:
-    """Where huggingface_hub keeps models, by its own rules. Asking it would cost every start an import."""
-    home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
-    cache = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE") or Path(home, "hub")
-    return Path(os.path.expandvars(cache)).expanduser()
+def _cached(name: str, revision: str | None) -> Backbone | None:
+    # Imported here, so that a command that needs no model does not wait for it.
+    from huggingface_hub import constants, errors
+    from huggingface_hub.file_download import repo_folder_name, try_to_load_from_cache
+
+    try:
+        weights = try_to_load_from_cache(name, WEIGHTS, revision=revision)
+    except errors.HFValidationError:
+        return None
+    folders = [Path(weights).parent] if isinstance(weights, str) else []
+    if not revision:
+        # The library finds "main" by a reference, which a download by commit does not leave.
+        repository = Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=name, repo_type="model"))
+        folders += sorted(repository.glob("snapshots/*"), key=lambda path: -path.stat().st_mtime)
+    return next((Backbone(name, folder, folder.name) for folder in folders if _is_complete(folder)), None)
 
 
 def _local_folder(name: str) -> Path | None:

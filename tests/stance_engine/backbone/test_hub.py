@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+import os
 import shutil
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -60,7 +63,7 @@ def server(tmp_path, monkeypatch):
         monkeypatch.setattr(constants, "ENDPOINT", address)
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
-        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
         threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
         yield served
         served.shutdown()
@@ -80,6 +83,31 @@ def test_a_download_reports_its_size_and_happens_once(server):
     server.requests.clear()
     assert download() == download(revision=COMMIT) == backbone
     assert not server.requests
+
+
+def test_the_cache_gives_the_named_revision_or_else_the_newest_whole_one(server):
+    old = download().path
+    new, partial = (shutil.copytree(old, old.with_name(letter * 40)) for letter in "de")
+    (partial / "tokenizer.json").unlink()
+    for age, folder in enumerate((partial, new, old)):
+        os.utime(folder, (0, 1000 - age))
+    server.requests.clear()
+    assert hub.locate("lab/model").path == new
+    (old.parents[1] / "refs").mkdir(exist_ok=True)
+    (old.parents[1] / "refs" / "main").write_text(COMMIT)
+    assert (
+        hub.locate("lab/model") == hub.locate("lab/model", "main") == hub.Backbone("lab/model", old, COMMIT)
+    )
+    assert hub.locate("lab/model", new.name).path == new
+    assert hub.locate("lab/model", partial.name) is hub.locate("lab/model", "v2") is None
+    assert hub.locate("lab/other") is hub.locate("lab--model") is None
+    assert not server.requests
+
+
+def test_the_hubs_client_is_not_imported_for_a_folder():
+    check = f"from {hub.__name__} import locate; locate('.'); import sys; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", check], text=True).split()
+    assert hub.__name__ in imported and "huggingface_hub" not in imported
 
 
 @pytest.mark.parametrize(
