@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 
-# Which of three numbers are the year, the month and the day.
-ORDERS = {"day first": (2, 1, 0), "month first": (2, 0, 1), "year first": (0, 1, 2)}
+from dateutil import parser
+
+# Which of three numbers are the month and the day.
+ORDERS = {"day first": (1, 0), "month first": (0, 1), "year first": (1, 2)}
 
 # In English, German, French, Spanish, Portuguese, Italian and Dutch, without accents.
 _MONTH_NAMES = """
@@ -24,21 +26,16 @@ october oktober octobre octubre outubro ottobre
 november novembre noviembre novembro
 december dezember decembre diciembre dezembro dicembre
 """
-_MONTHS = {
-    name[:length]: month
-    for month, line in enumerate(_MONTH_NAMES.strip().splitlines(), start=1)
-    for name in line.split()
-    for length in (3, 4, len(name))
-    if name[:length] != "jui"
-}
-_ENGLISH_MONTHS = [line.split()[0] for line in _MONTH_NAMES.strip().splitlines()]
 # What stands between the parts of a date: endings of ordinals, words for "of", and words for the units.
 _JOINING_WORDS = "st nd rd th er e o ste р of de del di d da van ta the day m thang thg nam g gada оны 年 년"
-_JOINING = frozenset(unicodedata.normalize("NFKD", _JOINING_WORDS).split())
-_TOKEN = re.compile(r"\d+|[^\W\d_]+")
+_TOKEN = re.compile(r"\d+|[a-z]+|[^\W\d_a-z]+")
 # So many of so many: "4 out of 5", "4.5/10".
 _RATIO = re.compile(r"\w\W+of\W+\d+\D*$|\d\.\d+\s*/\s*\d{1,3}\b")
-_ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:$|[T ]\d)")
+# A number that counts something other than months: "Q3 2020", "v1.2.10", "week 5 2020".
+_COUNTED = re.compile(
+    r"\D*(?:[a-z]|\b(?:week|wk|[ck]w|woche|semaine|semana|settimana|quarter|wave)\W+(?=\d+\D+\d{4}\D*$))\d"
+)
+_ISO = re.compile(r"(\d{4}-\d\d-\d\d)(?:$|[T ]\d)")
 _TIME = re.compile(
     r"""(?<!\d) \d{1,2} (?: [:h]\d\d (?::\d\d (?:[.,]\d+)?)? | (?=\s?[ap]\.?m\b) )  # the clock
     \s* (?:[ap]\.?m\b\.?)? \s* (?:gmt|utc)? (?:[+-]\d\d?:?(?:\d\d)?\b)? \s* (?:\(.*\))?  # and its zone""",
@@ -46,9 +43,26 @@ _TIME = re.compile(
 )
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:t?\d{6}z?)?")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_LONGEST, _MOST_OTHER_WORDS = 100, 5
-_DAYS_REMEMBERED = 8192
+_LONGEST = 100
+_DAYS_REMEMBERED = 50_000
 _YEARS = range(1900, 2101)
+
+
+class _Words(parser.parserinfo):
+    MONTHS = tuple(
+        tuple({name[:length] for name in line.split() for length in (3, 4, None)} - {"jui"})
+        for line in _MONTH_NAMES.strip().splitlines()
+    )
+    JUMP = (" ", *unicodedata.normalize("NFKD", _JOINING_WORDS).split())
+    # The time is cut off beforehand, and "1 h 12 min" is none.
+    HMS = AMPM = WEEKDAYS = PERTAIN = ()
+
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        """As POSIX reads a short year. The library's own rule moves with the calendar."""
+        return year + (0 if year >= 100 else 2000 if year < 69 else 1900)
+
+
+_WORDS, _ENGLISH = _Words(), parser.parserinfo()
 
 
 def is_number(cell: str) -> bool:
@@ -60,14 +74,14 @@ def readings(cell: str) -> Mapping[str, date]:
     """The day under each order that gives one. Empty: this is no date."""
     cell = cell.strip()
     if iso := _ISO.match(cell):
-        return _under_any_order(_day(*map(int, iso.groups())))
+        return _written(iso[1])
     if len(cell) > _LONGEST:
         return {}
     text = cell.lower()
     if not text.isascii():
         text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     if compact := _COMPACT.fullmatch(text):
-        return _under_any_order(_day(*map(int, compact.groups())))
+        return _written("-".join(compact.groups()))
     if is_number(text):
         return _under_any_order(_from_number(float(text)))
     return _written(_TIME.sub(" ", text))
@@ -76,63 +90,49 @@ def readings(cell: str) -> Mapping[str, date]:
 # A column may hold a million times, but few days.
 @lru_cache(maxsize=_DAYS_REMEMBERED)
 def _written(text: str) -> Mapping[str, date]:
-    parts, words = re.findall(r"\d+", text), re.findall(r"[a-z]+", text)
-    numbers = [int(part) for part in parts]
+    tokens = _TOKEN.findall(text)
     # The last, as the Spanish for Tuesday begins like March.
-    month = next((word for word in reversed(words) if word in _MONTHS), None)
-    if not parts or _is_phrase(text, parts, month):
+    named = [place for place, token in enumerate(tokens) if _WORDS.month(token)][-1:]
+    places = sorted(named + [place for place, token in enumerate(tokens) if token.isdecimal()])
+    numbers, month = list(filter(str.isdecimal, tokens)), tokens[named[0]] if named else ""
+    has_year = max(map(len, numbers), default=0) == 4
+    # A day, a month and a full year make a date, whatever weekday, zone or foreign word is among them.
+    is_whole = has_year and len(places) == 3
+    if not (len(places) == 3 or (len(places) == 2 and has_year)) or _is_phrase(text, month, is_whole):
         return {}
-    if month and len(words) <= _MOST_OTHER_WORDS + 1:
-        return _under_any_order(_with_month(_MONTHS[month], parts))
-    if len(words) > 2 or len(parts) not in (2, 3):
+    if month and not has_year and (named == places[-1:] or int(numbers[0]) > 31):
         return {}
-    if len(parts[0]) == 4:
-        return _under_any_order(_day(numbers[0], numbers[1], [*numbers, 1][2]))
-    if len(parts) == 2:
-        return _under_any_order(_day(numbers[1], numbers[0], 1) if len(parts[1]) == 4 else None)
-    if len(parts[2]) not in (2, 4):
-        return {}
+    core = " ".join(tokens[places[0] : places[-1] + 1])
+    if month or len(numbers) == 2 or len(numbers[0]) == 4:
+        return _under_any_order(_parse(core, "" if month else "year first", fuzzy=is_whole))
     # A short year comes first only where the date imitates the ISO form.
     orders = [name for name in ORDERS if name != "year first" or re.search(r"\b\d\d-\d\d-\d\d\b", text)]
-    days = {name: _day(*(numbers[place] for place in ORDERS[name])) for name in orders}
-    return {name: day for name, day in days.items() if day}
+    days = {name: _parse(core, name, fuzzy=is_whole) for name in orders if len(numbers[2]) in (2, 4)}
+    # The library falls back on another order where the given one does not fit.
+    asked = {name: [int(numbers[place]) for place in ORDERS[name]] for name in days}
+    return {name: day for name, day in days.items() if day and [day.month, day.day] == asked[name]}
 
 
-def _is_phrase(text: str, parts: list[str], month: str | None) -> bool:
-    """Whether the numbers count something else. "out", "ago" and "may" are months, and also plain words."""
-    if _RATIO.search(text) and not (month and any(name.startswith(month) for name in _ENGLISH_MONTHS)):
+def _is_phrase(text: str, month: str, is_whole: bool) -> bool:
+    """Whether the numbers count something else. "out" and "ago" are months, and also plain words."""
+    if len(re.findall("[a-z]+", text)) > (6 if month else 2) or re.search(r"\d{5}", text):
         return True
-    full_year = any(len(part) == 4 for part in parts)
-    # A day, a month and a full year make a date, whatever weekday, zone or foreign word is among them.
-    if full_year and len(parts) + bool(month) == 3:
-        return False
-    tokens = _TOKEN.findall(text)
-    named = [token for token in tokens if month and month in token]
-    places = [place for place, token in enumerate(tokens) if token.isdecimal()]
-    places += map(tokens.index, named[:1])
-    others = set(filter(str.isalpha, tokens[min(places) : max(places)])).difference(_JOINING, named)
-    numbered = not month and re.match(r"\D*[a-z]\d", text)  # as in Q3 or v1
-    return bool(others or numbered or (tokens[max(places)] in named and not full_year))
+    is_rating = _RATIO.search(text) and not _ENGLISH.month(month[:3])
+    return bool(is_rating or (not month and not is_whole and _COUNTED.match(text)))
+
+
+def _parse(text: str, order: str, *, fuzzy: bool) -> date | None:
+    firsts = {"dayfirst": order == "day first", "yearfirst": order == "year first"}
+    try:
+        moment = parser.parse(text, _WORDS, default=datetime.min, fuzzy=fuzzy, **firsts)
+    except ValueError:
+        return None
+    return moment.date() if moment.year in _YEARS else None
 
 
 @lru_cache(maxsize=_DAYS_REMEMBERED)
 def _under_any_order(day: date | None) -> Mapping[str, date]:
     return dict.fromkeys(ORDERS, day) if day else {}
-
-
-def _day(year: int, month: int, day: int) -> date | None:
-    year += 0 if year >= 100 else 2000 if year < 69 else 1900  # as POSIX reads a short year
-    try:
-        return date(year, month, day) if year in _YEARS else None
-    except (ValueError, OverflowError):
-        return None
-
-
-def _with_month(month: int, parts: list[str]) -> date | None:
-    if len(parts) == 2:
-        day, year = reversed(parts) if len(parts[0]) == 4 else parts
-        return _day(int(year), month, int(day))
-    return _day(int(parts[0]), month, 1) if [len(part) for part in parts] == [4] else None
 
 
 def _from_number(number: float) -> date | None:
