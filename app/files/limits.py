@@ -40,3 +40,7 @@ def too_many(name: str, limit: int, unit: str) -> UserError:
 
 def text_too_long(place: str) -> UserError:
     return UserError(f"{place}: a text is past the limit of {TEXT_CHARACTERS:,} characters.")
+
+
+def too_deep(place: str) -> UserError:
+    return UserError(f"{place}: the JSON is nested past the limit of {JSON_DEPTH} levels.")

@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -82,18 +83,12 @@ def _detect(path: Path, name: str) -> str:
 
 
 def _telling_part(path: Path) -> bytes:
-    """What decides the encoding. The library would hold a large file in memory five times over."""
+    """The library cannot stream, and needs five times a file's size. It gets little of a large one."""
     if path.stat().st_size <= _BLOCK:
         return path.read_bytes()
-    decoder = codecs.getincrementaldecoder("utf-8")()
     with path.open("rb") as stream:
-        if (mark := stream.read(2)) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            return mark
-        stream.seek(0)
         try:
-            while block := stream.read(_BLOCK):
-                decoder.decode(block)
-            decoder.decode(b"", final=True)
+            deque(codecs.iterdecode(iter(lambda: stream.read(_BLOCK), b""), "utf-8"), maxlen=0)
         except UnicodeDecodeError as error:
-            return error.object
-    return codecs.BOM_UTF8
+            return error.object[: error.start + 2]
+    return b""

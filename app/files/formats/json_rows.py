@@ -12,8 +12,7 @@ from app.files.columns.header import column_names
 from app.files.columns.vocabulary import name_key, role_of
 from app.files.formats.decoding import TextFile
 from app.files.formats.json_cells import Keys, as_cell, flatten
-from app.files.formats.json_size import check_size
-from app.files.formats.json_values import Scanner, too_deep
+from app.files.formats.json_values import JsonStream, check_size
 from app.files.source import Records, Source
 from app.files.tools.reading import open_tasks, tool_of
 
@@ -25,11 +24,11 @@ _ROW_A_LINE = re.compile(r"\s*\[[^\[{\n][^\n]*\][ \t]*\n\s*\[")
 def open_json(file: TextFile, *, sheet: str | None, hints: Sequence[str]) -> Source:
     def items() -> Iterator[tuple[int, Any]]:
         with file.open() as stream:
-            yield from enumerate(Scanner(stream, file.name).items(), 1)
+            yield from JsonStream(stream, file.name).items()
 
     def values() -> Iterator[tuple[int, Any]]:
         with file.open() as stream:
-            yield from Scanner(stream, file.name).values()
+            yield from JsonStream(stream, file.name).values()
 
     def is_text(key: str) -> bool:
         return role_of(key) == "text" or key.casefold() in {hint.casefold() for hint in hints}
@@ -151,7 +150,7 @@ def _tabulate(
                     flatten(record if isinstance(record, dict) else {"text": record}, "", flat, 1)
                     yield number, flat
             except RecursionError:
-                raise too_deep(f"{file.name}, {unit} {number}") from None
+                raise limits.too_deep(f"{file.name}, {unit} {number}") from None
 
     keys, count = Keys(), 0
     for count, (number, flat) in enumerate(flat_records(), 1):

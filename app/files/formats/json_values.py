@@ -1,8 +1,13 @@
-"""The values of a JSON or JSONL file, one at a time, so that a long list is never held whole."""
+"""The values of a JSON or JSONL file, one at a time, so that a long list is never held whole.
+
+The standard library does the parsing. Streaming parsers refuse NaN, raw line breaks and half an emoji, all of
+which real exports hold, and they respell numbers.
+"""
 
 import json
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import Any, TextIO
 
 from app.errors import UserError
@@ -11,6 +16,8 @@ from app.files.columns.header import column_names
 
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 _BLOCK = 1 << 20
+# Numbers, true, false, null, NaN, Infinity and spaces.
+_PLAIN = b"0123456789+-.eEtrufalsnNIiy: \t\r"
 
 
 class Number(str):
@@ -28,43 +35,33 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 # NaN is how pandas writes a missing value.
 _DECODER = json.JSONDecoder(
-    object_pairs_hook=_object,
-    parse_float=Number,
-    parse_constant=lambda _: None,
-    strict=False,
+    object_pairs_hook=_object, parse_float=Number, parse_constant=lambda _: None, strict=False
 )
 
 
-def too_deep(place: str) -> UserError:
-    return UserError(f"{place}: the JSON is nested past the limit of {limits.JSON_DEPTH} levels.")
+class JsonStream:
+    """Feeds the decoder a block at a time, and steps over what stands between the values."""
 
-
-class Scanner:
     def __init__(self, stream: TextIO, name: str) -> None:
         self._stream, self._name = stream, name
-        self._text, self._at = "", 0
-        self._line = 1
+        self._text, self._at, self._line = "", 0, 1
 
     def values(self) -> Iterator[tuple[int, Any]]:
         """Each value at the top of the file, with its line."""
         while self._peek():
             yield self._line, self._value()
-            if self._peek() == ",":
-                self._move(self._at + 1)
+            self._take(",")
 
-    def items(self) -> Iterator[Any]:
-        """Each item of the list, or lists, at the top of the file."""
-        while mark := self._peek():
-            if mark != "[":
-                raise self._invalid(self._line, "something follows the list")
-            self._move(self._at + 1)
-            while self._peek() != "]":
-                yield self._value()
-                if self._peek() == ",":
-                    self._move(self._at + 1)
-                elif self._peek() != "]":
+    def items(self) -> Iterator[tuple[int, Any]]:
+        """Each item of the list, or lists, at the top of the file, with its number."""
+        numbers = count(1)
+        while self._take("["):
+            while not self._take("]"):
+                yield next(numbers), self._value()
+                if not self._take(",") and self._peek() != "]":
                     raise self._invalid(self._line, "a comma or a closing bracket is missing")
-            self._move(self._at + 1)
+        if self._peek():
+            raise self._invalid(self._line, "something follows the list")
 
     def _peek(self) -> str:
         while not (found := _NOT_SPACE.search(self._text, self._at)):
@@ -74,25 +71,29 @@ class Scanner:
         self._move(found.start())
         return found[0]
 
+    def _take(self, mark: str) -> bool:
+        found = self._peek() == mark
+        self._at += found
+        return found
+
     def _value(self) -> Any:
         while True:
+            # A value that ends or fails near the end of a block may go on in the next.
+            edge = len(self._text) - 16
             try:
                 value, end = _DECODER.raw_decode(self._text, self._at)
+                if end <= edge or not self._read_more():
+                    self._move(end)
+                    return value
             except json.JSONDecodeError as error:
-                may_be_cut = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 16
-                line = self._line + self._text.count("\n", self._at, error.pos)
-                if may_be_cut and self._read_more():
-                    continue
-                raise self._invalid(line, error.msg.removesuffix(" at").removesuffix(" starting")) from None
+                if (error.pos <= edge and not error.msg.startswith("Unterminated")) or not self._read_more():
+                    self._move(error.pos)
+                    why = error.msg.removesuffix(" at").removesuffix(" starting")
+                    raise self._invalid(self._line, why) from None
             except ValueError:
                 raise self._invalid(self._line, "a number has thousands of digits") from None
             except RecursionError:
-                raise too_deep(f"{self._name}, line {self._line}") from None
-            # The digits of a number may go on in the next block.
-            if isinstance(value, int | Number) and end > len(self._text) - 16 and self._read_more():
-                continue
-            self._move(end)
-            return value
+                raise limits.too_deep(f"{self._name}, line {self._line}") from None
 
     def _move(self, to: int) -> None:
         self._line += self._text.count("\n", self._at, to)
@@ -107,3 +108,38 @@ class Scanner:
 
     def _invalid(self, line: int, why: str) -> UserError:
         return UserError(f"{self._name}, line {line} is not valid JSON: {why[0].lower()}{why[1:]}.")
+
+
+def check_size(stream: TextIO, name: str) -> None:
+    """Refuses what is surely too large or too deep, from its brackets and commas alone.
+
+    Parsing up to a limit takes many times as long, and holds a wrapper such as `{"data": [...]}` whole.
+    """
+    deepest = limits.JSON_DEPTH + 8  # the limit counts from a record, which a wrapper may hold
+    counts = [-1]  # the values at the top, less a header, then the commas in each open list or object
+    in_string, length, line, held = False, 0, 1, ""
+    while more := stream.read(_BLOCK):
+        block = (held + more).replace("\\\\", "__").replace('\\"', "__")
+        held = "\\" * block.endswith("\\")
+        parts = block.split('"')
+        if in_string and length + len(parts[0]) > limits.LINE_CHARACTERS:
+            raise limits.text_too_long(f"{name}, line {line}")
+        length = len(parts[-1]) + length * (len(parts) == 1)
+        marks = "".join(parts[in_string::2]).encode().translate(None, _PLAIN).decode()
+        for at, mark in enumerate(marks):
+            if mark == ",":
+                counts[-1] += len(counts) > 1
+            elif mark in "[{":
+                counts.append(0)
+                if len(counts) - 1 > deepest:
+                    line += marks.count("\n", 0, at)
+                    raise limits.too_deep(f"{name}, line {line}")
+            elif mark in "]}" and len(counts) > 1:
+                counts.pop()
+                counts[0] += len(counts) == 1
+            elif mark != "\n":
+                return  # this is not JSON, and the parser can say why
+            if counts[-1] > limits.ROWS:
+                raise limits.too_many(name, limits.ROWS, "rows")
+        in_string ^= len(parts) % 2 == 0
+        line += block.count("\n")

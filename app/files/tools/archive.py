@@ -12,8 +12,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 from app.errors import UserError
 from app.files import limits
 from app.files.cells import quoted
-from app.files.formats.json_size import check_size
-from app.files.formats.json_values import Scanner
+from app.files.formats.json_values import JsonStream, check_size
 from app.files.source import Source
 from app.files.tools import doccano
 from app.files.tools.reading import tabulate
@@ -74,6 +73,6 @@ def _records(path: Path, file: ZipInfo, name: str) -> Iterator[tuple[int, Any]]:
             csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.TEXT_CHARACTERS))
             yield from enumerate(csv.DictReader(stream, strict=True), 1)
         elif file.filename.endswith(".json"):
-            yield from enumerate(Scanner(stream, name).items(), 1)
+            yield from JsonStream(stream, name).items()
         else:
-            yield from Scanner(stream, name).values()
+            yield from JsonStream(stream, name).values()

@@ -12,7 +12,6 @@ from app.files.columns.header import column_names
 from app.files.columns.vocabulary import name_key, role_of, stance_of
 from app.files.exports.own_columns import LONG, wide_columns
 from app.files.formats.json_cells import Keys
-from app.files.formats.json_values import too_deep
 from app.files.source import Annotated, Records, Source
 from app.files.tools.annotations import Reading, Sifter
 from app.files.tools.argilla import FLATTENED
@@ -82,7 +81,7 @@ def tabulate(tool: Tool, tasks: Tasks, name: str, kind: str, unit: str) -> Sourc
         try:
             yield from enumerate(sifter.readings(tasks()), 1)
         except RecursionError:
-            raise too_deep(name) from None
+            raise limits.too_deep(name) from None
 
     sifter, keys, count = Sifter(), Keys(), 0
     stances: dict[str, set[str | None]] = defaultdict(set)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from app.errors import UserError
 from app.files import limits
-from app.files.formats import decoding, json_size
+from app.files.formats import decoding, json_values
 from app.files.table import open_table
 
 SHAPES = {
@@ -84,19 +84,20 @@ def test_too_many_json_lines_are_refused_before_they_are_parsed(save, refusal, m
 
 
 _TRICKY = st.text(alphabet='[]{},"\\a\n', max_size=6)
+_LEAF = _TRICKY | st.floats()
 
 
-@given(st.lists(st.recursive(_TRICKY | st.floats(), lambda inner: st.lists(inner, max_size=3), max_leaves=4)))
+@given(st.lists(_LEAF | st.lists(_LEAF | st.lists(_LEAF, max_size=3), max_size=3), max_size=6))
 def test_the_outline_of_json_counts_its_longest_list_wherever_blocks_end(records):
     content = json.dumps({"data": [*records, *range(6)], "more": [0, 1, 2, 3]})
     with pytest.MonkeyPatch.context() as patch:
         for block in (1, 2, 7):
-            patch.setattr(json_size, "_BLOCK", block)
+            patch.setattr(json_values, "_BLOCK", block)
             patch.setattr(limits, "ROWS", len(records) + 5)
-            json_size.check_size(io.StringIO(content), "a.json")
+            json_values.check_size(io.StringIO(content), "a.json")
             patch.setattr(limits, "ROWS", len(records) + 4)
             with pytest.raises(UserError, match="rows"):
-                json_size.check_size(io.StringIO(content), "a.json")
+                json_values.check_size(io.StringIO(content), "a.json")
 
 
 @pytest.mark.parametrize(
@@ -113,7 +114,7 @@ def test_the_outline_of_json_counts_its_longest_list_wherever_blocks_end(records
 def test_large_json_is_refused_before_it_is_parsed(content, cause, save, refusal, monkeypatch):
     monkeypatch.setattr(limits, "ROWS", 300)
     monkeypatch.setattr(limits, "LINE_CHARACTERS", 2000)
-    monkeypatch.setattr(json_size, "_BLOCK", 100)
+    monkeypatch.setattr(json_values, "_BLOCK", 100)
     assert cause in refusal(save(content, "a.json"))
 
 
@@ -122,6 +123,19 @@ def test_a_large_files_encoding_is_found_from_its_last_bytes(encoding, tmp_path,
     monkeypatch.setattr(decoding, "_BLOCK", 7)
     (tmp_path / "a.csv").write_text("id,text\n" + "1,Fine\n" * 9 + "2,Café", encoding)
     assert read(tmp_path / "a.csv")[-1].text == "Café"
+
+
+@given(
+    text=st.text("a\né€ÃÂ£©ÿ", min_size=1, max_size=12),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    block=st.integers(2, 9),
+)
+def test_a_large_file_gets_the_encoding_of_a_small_one(text, encoding, block, save):
+    path = save(text.encode(encoding))
+    small = decoding.TextFile(path, "a.csv", None).encoding
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(decoding, "_BLOCK", block)
+        assert decoding.TextFile(path, "a.csv", None).encoding == small
 
 
 @pytest.mark.parametrize("name", SHAPES)

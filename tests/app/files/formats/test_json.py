@@ -1,6 +1,9 @@
+import io
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from app.files.formats import json_values
 from app.files.table import open_table
@@ -35,6 +38,12 @@ SAME = {
     "nested": lines(
         *({"id": row["id"], "data": {"text": row["text"], "label": row["stance"]}} for row in (A, B))
     ),
+    "trailing comma": lines([A, B]).replace("]", ",]"),
+    "lists end to end": lines([A], [], [B]),
+    "records with commas": lines(A, B).replace("\n", ",\n"),
+    "records on one line": lines(A, B).replace("\n", ""),
+    "raw line break": lines([A, B]).replace("Yes", "Yes\n"),
+    "UTF-16": lines([A, B]).encode("utf-16"),
     "replies": lines(A | {"replies": [{"text": "Me too"}]}, B),
 }
 
@@ -81,12 +90,31 @@ def test_a_value_may_straddle_blocks(block, save, read, monkeypatch):
     assert [record.text for record in read(path)] == ["123456789.125", "Yes 🚲", "true", "No"]
 
 
+_VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text('[]{},"\\a\n🚲', max_size=20),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("ab"), inner),
+    max_leaves=4,
+)
+
+
+@given(values=st.lists(_VALUES, max_size=4), block=st.integers(1, 40), indent=st.sampled_from([None, 1]))
+def test_blocks_of_any_size_give_the_values_and_their_lines(values, block, indent):
+    starts = [lines(*values[:at], indent=indent).count("\n") + 1 for at in range(len(values))]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(json_values, "_BLOCK", block)
+        as_list = json_values.JsonStream(io.StringIO(lines(values, indent=indent)), "a.json")
+        as_lines = json_values.JsonStream(io.StringIO(lines(*values, indent=indent)), "a.jsonl")
+        assert list(as_list.items()) == list(enumerate(values, 1))
+        assert list(as_lines.values()) == list(zip(starts, values, strict=True))
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [
         (lines(A, B) + '{"text": "cut', "line 3 is not valid JSON: unterminated string"),
         ('[\n{"text": "a"}\n{"text": "b"}]', "line 3 is not valid JSON: a comma"),
         ('[{"text": "a"},', "not valid JSON"),
+        ('[{"text": "a"}]\n{"text": "b"}', "line 2 is not valid JSON: something follows"),
         ("{'text': 'a'}", "line 1 is not valid JSON"),
         ("[]", "has no rows"),
         ("{}", "has no rows"),
