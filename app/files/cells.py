@@ -1,9 +1,12 @@
 """A cell's text, as the database takes it and as a message shows it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 Row = tuple[int, list[str]]
+# What an export writes.
+Value = str | float | bool | None
+Rows = Iterable[Sequence[Value]]
 
 _UNFIT = re.compile("[\0\r\ud800-\udfff\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -1,12 +1,31 @@
-"""What the reader of each format hands to `table`."""
+"""What the reader of each format is given, and what it hands to `table`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from app.files.cells import Row
+from app.files.formats.decoding import TextFile
 
 Records = Callable[[], Iterator[tuple[int, Any]]]
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A file to read, with the options that `open_table` describes."""
+
+    path: Path
+    name: str
+    encoding: str | None
+    layout: str | None
+    sheet: str | None
+    hints: Sequence[str]
+
+    @cached_property
+    def text(self) -> TextFile:
+        return TextFile(self.path, self.name, self.encoding)
 
 
 @dataclass(frozen=True)

@@ -1,37 +1,21 @@
 """Any file that Stancelab reads, as named columns and rows of text."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from app.errors import UserError
 from app.files import limits
 from app.files.cells import Row, clean, quoted
 from app.files.columns.header import FIRST_ROWS, column_names, find_header, first_rows
-from app.files.formats.decoding import TextFile
-from app.files.formats.delimited import open_delimited, open_lines
-from app.files.formats.json_rows import open_json
-from app.files.formats.workbook import open_workbook
-from app.files.source import Source
-from app.files.tools.archive import open_archive
+from app.files.formats.known import open_source
+from app.files.source import Incoming, Source
 from app.files.tools.reading import as_written, open_tasks, tool_of
 
 LAYOUTS = ("table", "lines")
 _MANY_ROWS = 50_000
-
-_OTHER_KINDS = {
-    b"\xd0\xcf\x11\xe0": "an old Office file, or a workbook with a password",
-    b"%PDF-": "a PDF",
-    b"\x1f\x8b": "compressed",
-    b"PAR1\x15": "a Parquet file",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-    b"{\\rtf": "a rich-text document",
-}
-_JSON_START = re.compile(r'(```\w*)?\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 
 
 class Table:
@@ -151,39 +135,10 @@ def open_table(
         raise UserError(f"There is no layout called {quoted(layout)}. Choose table or lines.")
     path = Path(path)
     name = " ".join(clean(name or path.name or str(path)).split())
-    given = [hint for hint in hints if hint]
+    given = Incoming(path, name, encoding, layout, sheet or None, [hint for hint in hints if hint])
     try:
-        return Table(name, _open_source(path, name, encoding, layout, sheet or None, given), given).as_tasks()
+        return Table(name, open_source(given), given.hints).as_tasks()
     except FileNotFoundError:
         raise UserError(f"There is no file {clean(str(path))}.") from None
     except OSError as error:
         raise UserError(f"{name} cannot be read: {error.strerror}.") from None
-
-
-def _open_source(
-    path: Path, name: str, encoding: str | None, layout: str | None, sheet: str | None, hints: list[str]
-) -> Source:
-    size = path.stat().st_size
-    if not path.is_file():
-        raise UserError(f"{name} is {'a folder' if path.is_dir() else 'a pipe or a device'}, not a file.")
-    if size > limits.FILE_BYTES:
-        raise UserError(f"{name} is past the limit of 500 MB for a file. Split it into smaller files.")
-    with path.open("rb") as stream:
-        start = stream.read(8)
-    if not start:
-        raise UserError(f"{name} is empty.")
-    for mark, kind in _OTHER_KINDS.items():
-        if start.startswith(mark):
-            raise UserError(f"{name} is {kind}. Stancelab reads CSV, TSV, XLSX, JSON, JSONL and plain text.")
-    extension = PurePath(name).suffix.lower()
-    if start.startswith(b"PK\x03\x04") and (archive := open_archive(path, name)):
-        return archive
-    if start.startswith(b"PK\x03\x04") or extension in (".xlsx", ".xlsm"):
-        return open_workbook(path, name, sheet=sheet, hints=hints)
-    file = TextFile(path, name, encoding)
-    if layout == "lines":
-        return open_lines(file)
-    if extension in (".json", ".jsonl", ".ndjson") or _JSON_START.match(file.start):
-        return open_json(file, sheet=sheet, hints=hints)
-    surely_table = layout == "table" or extension in (".csv", ".tsv", ".tab")
-    return open_delimited(file, surely_table=surely_table, hints=hints)

@@ -6,15 +6,15 @@ from itertools import groupby
 from pathlib import Path
 
 from app.errors import UserError
-from app.files.cells import quoted
+from app.files.cells import Value, quoted
 from app.files.columns.vocabulary import name_key
 from app.files.exports.own_columns import ANSWER, LONG, TARGET_SEPARATOR, prefixed, wide_columns
-from app.files.exports.writers import WRITERS, Value
+from app.files.formats.known import WRITERS
 from app.files.replacing import replacing
 from app.files.tools.known import TOOLS
 from stance_engine.question import STANCES
 
-FORMATS = ("csv", "xlsx", "jsonl", "tsv", "json")
+FORMATS = tuple(WRITERS)
 MODEL = "safetensors"
 _SPELLINGS = {name_key(name): name for name in (*FORMATS, *TOOLS, MODEL)} | {
     "ndjson": "jsonl",

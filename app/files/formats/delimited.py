@@ -7,52 +7,20 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from app.errors import UserError
 from app.files import limits
-from app.files.cells import Row, filled
+from app.files.cells import Row, Rows, filled
 from app.files.columns.header import FIRST_ROWS, familiarity, find_header, first_rows
 from app.files.columns.vocabulary import role_of, stance_of
+from app.files.exports.own_columns import defused
 from app.files.formats.decoding import TextFile
-from app.files.source import Source
+from app.files.source import Incoming, Source
 
 _DIGITS = re.compile(r"\d+")
-
 _SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
 _DECLARATION = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)
-
-
-def joins_rows(cells: list[str], separator: str) -> bool:
-    """Whether a cell with line breaks holds the end of its own row and the start of another."""
-    return any("\n" in cell and _holds_rows(cells, place, separator) for place, cell in enumerate(cells))
-
-
-def _holds_rows(cells: list[str], place: int, separator: str) -> bool:
-    before, after = cells[:place], cells[place + 1 :]
-    first, *between, last = cells[place].split("\n")
-    end, start = first.split(separator)[1:], last.split(separator)[:-1]
-    # Whoever doubled the quotes inside the cell meant those around it.
-    if '"' in cells[place] or len(end) < len(after) or len(start) < len(before):
-        return False
-    if any(line.count(separator) < len(cells) - 1 for line in between if line.strip()):
-        return False
-    # A text has commas and line breaks too, so the pieces must look like the cells of their columns.
-    pairs = [*zip(before, start, strict=False), *zip(reversed(after), reversed(end), strict=False)]
-    is_figure = place == 1 and re.match(r"\d{1,3},\d{3}\b", last) is not None
-    verdicts = [_alike(cell, piece) for cell, piece in pairs[is_figure:]]
-    return True in verdicts and False not in verdicts
-
-
-def _alike(cell: str, piece: str) -> bool | None:
-    """None where the cell could be anything."""
-    if not cell or not piece:
-        return None
-    if stance_of(cell):
-        # In prose, a space would follow the comma.
-        return stance_of(piece) is not None and not piece.startswith(" ")
-    if _DIGITS.search(cell) and len(cell) <= 40:
-        return _DIGITS.sub("0", cell) == _DIGITS.sub("0", piece) and abs(len(cell) - len(piece)) <= 1
-    return None
 
 
 def open_lines(file: TextFile) -> Source:
@@ -62,7 +30,8 @@ def open_lines(file: TextFile) -> Source:
     return Source(f"One text a line, {file.encoding}", read, file.count_lines(), columns=["text"])
 
 
-def open_delimited(file: TextFile, *, surely_table: bool, hints: Sequence[str]) -> Source:
+def open_delimited(given: Incoming, *, surely_table: bool = True) -> Source:
+    file, hints = given.text, given.hints
     # The limit is the process's, not a reader's. Its margin lets `table` name an overlong text's own line.
     csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.TEXT_CHARACTERS))
     declared = _DECLARATION.match(file.start)
@@ -90,7 +59,7 @@ def _parse(file: TextFile, separator: str, *, skip: int = 0, literal: bool = Fal
     line = skip + 1
     try:
         for cells in reader:
-            if separator != "\t" and skip + reader.line_num > line and joins_rows(cells, separator):
+            if separator != "\t" and skip + reader.line_num > line and _joins_rows(cells, separator):
                 raise _joined_rows(file, line)
             yield line, cells
             line = skip + reader.line_num + 1
@@ -209,8 +178,53 @@ def _quotes_are_text(file: TextFile, skip: int) -> bool:
     return len(tabs) == 1
 
 
+def _joins_rows(cells: list[str], separator: str) -> bool:
+    """Whether a cell with line breaks holds the end of its own row and the start of another."""
+    return any("\n" in cell and _holds_rows(cells, place, separator) for place, cell in enumerate(cells))
+
+
+def _holds_rows(cells: list[str], place: int, separator: str) -> bool:
+    before, after = cells[:place], cells[place + 1 :]
+    first, *between, last = cells[place].split("\n")
+    end, start = first.split(separator)[1:], last.split(separator)[:-1]
+    # Whoever doubled the quotes inside the cell meant those around it.
+    if '"' in cells[place] or len(end) < len(after) or len(start) < len(before):
+        return False
+    if any(line.count(separator) < len(cells) - 1 for line in between if line.strip()):
+        return False
+    # A text has commas and line breaks too, so the pieces must look like the cells of their columns.
+    pairs = [*zip(before, start, strict=False), *zip(reversed(after), reversed(end), strict=False)]
+    is_figure = place == 1 and re.match(r"\d{1,3},\d{3}\b", last) is not None
+    verdicts = [_alike(cell, piece) for cell, piece in pairs[is_figure:]]
+    return True in verdicts and False not in verdicts
+
+
+def _alike(cell: str, piece: str) -> bool | None:
+    """None where the cell could be anything."""
+    if not cell or not piece:
+        return None
+    if stance_of(cell):
+        # In prose, a space would follow the comma.
+        return stance_of(piece) is not None and not piece.startswith(" ")
+    if _DIGITS.search(cell) and len(cell) <= 40:
+        return _DIGITS.sub("0", cell) == _DIGITS.sub("0", piece) and abs(len(cell) - len(piece)) <= 1
+    return None
+
+
 def _joined_rows(file: TextFile, line: int) -> UserError:
     return UserError(
         f"{file.name}, line {line}: a quotation mark opens here and closes on a later line, which"
         " may be a row of its own. Remove the mark, or save the file as XLSX."
     )
+
+
+def write_delimited(path: Path, columns: list[str], rows: Rows, *, separator: str) -> int:
+    count = 0
+    # Without the byte-order mark, Excel reads UTF-8 as a local code page.
+    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+        writer = csv.writer(stream, delimiter=separator)
+        writer.writerow(map(defused, columns))
+        for values in rows:
+            writer.writerow(defused(value) if isinstance(value, str) else value for value in values)
+            count += 1
+    return count

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from app.errors import UserError
 from app.files import limits
-from app.files.cells import Row, clean, listed, quoted
+from app.files.cells import Row, Rows, clean, listed, quoted
 from app.files.columns.header import column_names
 from app.files.columns.vocabulary import name_key, role_of
 from app.files.formats.decoding import TextFile
 from app.files.formats.json_cells import Keys, as_cell, flatten
-from app.files.formats.json_values import JsonStream, check_size
-from app.files.source import Records, Source
+from app.files.formats.json_values import JsonStream, check_size, write_records
+from app.files.source import Incoming, Records, Source
 from app.files.tools.reading import open_tasks, tool_of
 
 # Where web services put each page of their results.
@@ -21,7 +22,9 @@ _PAGE_KEYS = ("data", "items", "results", "records", "rows", "statuses", "tweets
 _ROW_A_LINE = re.compile(r"\s*\[[^\[{\n][^\n]*\][ \t]*\n\s*\[")
 
 
-def open_json(file: TextFile, *, sheet: str | None, hints: Sequence[str]) -> Source:
+def open_json(given: Incoming) -> Source:
+    file, sheet, hints = given.text, given.sheet, {hint.casefold() for hint in given.hints}
+
     def items() -> Iterator[tuple[int, Any]]:
         with file.open() as stream:
             yield from JsonStream(stream, file.name).items()
@@ -31,7 +34,7 @@ def open_json(file: TextFile, *, sheet: str | None, hints: Sequence[str]) -> Sou
             yield from JsonStream(stream, file.name).values()
 
     def is_text(key: str) -> bool:
-        return role_of(key) == "text" or key.casefold() in {hint.casefold() for hint in hints}
+        return role_of(key) == "text" or key.casefold() in hints
 
     # A smaller file has no room for too many rows, and is soon parsed.
     if file.path.stat().st_size > 2 * limits.ROWS:
@@ -71,15 +74,13 @@ def _keyed_records(document: dict[str, Any], is_text: Callable[[str], bool]) -> 
     # Argilla's `to_dict` gives its records by id, or as columns.
     if parts and all(tool_of([part]) for part in parts):
         return parts
+    has_text = any(map(is_text, document))
     if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
         rows = (dict(zip(document, cells, strict=True)) for cells in zip(*parts, strict=True))
-        if first := [row for row in islice(rows, 1) if tool_of([row])]:
-            return [*first, *rows]
-    has_text = any(map(is_text, document))
-    if has_text and all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
-        if not any(isinstance(cell, dict) for part in parts for cell in part[:1]):
-            return [dict(zip(document, cells, strict=True)) for cells in zip(*parts, strict=True)]
-    elif parts and all(isinstance(part, dict) for part in parts):
+        first = next(rows, {})
+        if tool_of([first]) or (first and has_text and not any(isinstance(c, dict) for c in first.values())):
+            return [first, *rows]
+    elif all(isinstance(part, dict) for part in parts):
         is_flat = not any(isinstance(cell, list | dict) for cell in parts[0].values())
         if has_text and is_flat and all(part.keys() == parts[0].keys() for part in parts):
             return [{name: column[key] for name, column in document.items()} for key in parts[0]]
@@ -165,3 +166,7 @@ def _tabulate(
 
     columns = column_names(keys.names)
     return Source(f"{kind}, {file.encoding}", read, count, columns, unit, list(sheets), sheet, verbatim=True)
+
+
+def write_json(path: Path, columns: list[str], rows: Rows, *, as_list: bool) -> int:
+    return write_records(path, (dict(zip(columns, values, strict=True)) for values in rows), as_list=as_list)

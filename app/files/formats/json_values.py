@@ -6,8 +6,8 @@ which real exports hold, and they respell numbers.
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, TextIO
 
 from app.errors import UserError
@@ -18,6 +18,8 @@ _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 _BLOCK = 1 << 20
 # Numbers, true, false, null, NaN, Infinity and spaces.
 _PLAIN = b"0123456789+-.eEtrufalsnNIiy: \t\r"
+# JSON allows these raw, but `splitlines` and some editors would end a line at them.
+_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 class Number(str):
@@ -54,10 +56,11 @@ class JsonStream:
 
     def items(self) -> Iterator[tuple[int, Any]]:
         """Each item of the list, or lists, at the top of the file, with its number."""
-        numbers = count(1)
+        number = 0
         while self._take("["):
             while not self._take("]"):
-                yield next(numbers), self._value()
+                number += 1
+                yield number, self._value()
                 if not self._take(",") and self._peek() != "]":
                     raise self._invalid(self._line, "a comma or a closing bracket is missing")
         if self._peek():
@@ -143,3 +146,15 @@ def check_size(stream: TextIO, name: str) -> None:
                 raise limits.too_many(name, limits.ROWS, "rows")
         in_string ^= len(parts) % 2 == 0
         line += block.count("\n")
+
+
+def write_records(path: Path, records: Iterable[object], *, as_list: bool) -> int:
+    count = 0
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        stream.write("[" if as_list else "")
+        for count, value in enumerate(records, 1):
+            record = json.dumps(value, ensure_ascii=False)
+            record = record if record.isprintable() else record.translate(_LINE_ENDS)
+            stream.write(f"{',' if count > 1 else ''}\n{record}" if as_list else f"{record}\n")
+        stream.write("\n]\n" if as_list else "")
+    return count

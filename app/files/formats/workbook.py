@@ -6,6 +6,7 @@ fails it aborts the process, so what a workbook would take in memory is measured
 
 import datetime
 import re
+import tempfile
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,10 +16,14 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from app.errors import UserError
 from app.files import limits
-from app.files.cells import Row, listed, quoted
+from app.files.cells import Row, Rows, listed, quoted
 from app.files.columns.header import familiarity, find_header, first_rows
 from app.files.exports.own_columns import VERBATIM_PROPERTY
-from app.files.source import Source
+from app.files.source import Incoming, Source
+
+SHEET_ROWS = 1_048_576
+SHEET_COLUMNS = 16_384
+CELL_CHARACTERS = 32_767
 
 _TAG = rb"<(?:\w+:)?"
 _OPEN_CELL = _TAG + rb"c(?=[\s>])"
@@ -27,8 +32,6 @@ _UNPLACED_CELL = re.compile(_OPEN_CELL + rb"(?![^<>]*\sr\s*=)")
 _ROW_OR_CELL = re.compile(_TAG + rb"""(row|c)(?=[\s>/])(?:[^<>]*?\sr\s*=\s*["']([A-Za-z]*)(\d+))?""")
 _SHARED_USE = re.compile(rb"""\st\s*=\s*["']s["'][^<>]*>\s*""" + _TAG + rb"v>\s*(\d{1,9})")
 _SHARED_END = re.compile(rb"</(?:\w+:)?si>|" + _TAG + rb"si\s*/>")
-
-
 _DAMAGE = (BadZipFile, CalamineError, EOFError, OSError, RuntimeError, ValueError, zlib.error)
 
 
@@ -116,7 +119,8 @@ class _Extent:
                 self.columns = max(self.columns, self._column)
 
 
-def open_workbook(path: Path, name: str, *, sheet: str | None, hints: Sequence[str]) -> Source:
+def open_workbook(given: Incoming) -> Source:
+    path, name, sheet = given.path, given.name, given.sheet
     try:
         _check_size(path, name)
         # Given a path, the library would go by its extension, which an upload's temporary file lacks.
@@ -124,7 +128,7 @@ def open_workbook(path: Path, name: str, *, sheet: str | None, hints: Sequence[s
             sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
             names = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
             if sheet is None:
-                chosen = _likeliest(book, names, hints)
+                chosen = _likeliest(book, names, given.hints)
             else:
                 matches = [each.name for each in sheets if each.name.casefold() == sheet.casefold()]
                 if not matches:
@@ -175,3 +179,48 @@ def _as_text(value: object) -> str:
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return str(value.date())
     return str(value)
+
+
+def write_workbook(path: Path, columns: list[str], rows: Rows) -> int:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    if len(columns) > SHEET_COLUMNS:
+        raise _past_excel(f"A sheet holds {SHEET_COLUMNS:,} columns, and this export has {len(columns):,}")
+    count = 0
+    # Beside the file, as the system's own temporary folder may be on the disk that is full.
+    with tempfile.TemporaryDirectory(
+        prefix=".stancelab-", dir=path.parent, ignore_cleanup_errors=True
+    ) as scratch:
+        book = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        book.set_custom_property(VERBATIM_PROPERTY, "yes")
+        sheet = book.add_worksheet("Stances")
+        sheet.freeze_panes(1, 0)
+        # The text format keeps an edited cell from turning into a formula or a rounded number.
+        text, bold = book.add_format({"num_format": "@"}), book.add_format({"num_format": "@", "bold": True})
+        sheet.set_column(columns.index("text"), columns.index("text"), 80)
+        try:
+            for place, column in enumerate(columns):
+                sheet.write_string(0, place, column, bold)
+            for count, values in enumerate(rows, 1):
+                if count == SHEET_ROWS:
+                    raise _past_excel(f"A sheet holds {SHEET_ROWS:,} rows, and this export has more")
+                for place, value in enumerate(values):
+                    if isinstance(value, float | int):
+                        sheet.write(count, place, value)
+                    # The library cuts a long text, and says so only in what it returns.
+                    elif value and sheet.write_string(count, place, value, text):
+                        raise _past_excel(
+                            f"A cell holds {CELL_CHARACTERS:,} characters, and {quoted(columns[place])}"
+                            f" in row {count:,} has more"
+                        )
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            sheet.row_data_fh.close()
+    return count
+
+
+def _past_excel(cause: str) -> UserError:
+    return UserError(f"{cause}. Export to CSV or JSONL instead of XLSX.")

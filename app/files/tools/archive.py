@@ -32,28 +32,21 @@ def open_archive(path: Path, name: str) -> Source | None:
         return None
     if sum(one.file_size for one in files) > limits.FILE_BYTES:
         raise UserError(f"{name} unpacks to more than the limit of 500 MB. Split it into smaller files.")
-    damaged = UserError(f"{name} is damaged, or has a password. Download it again.")
 
     def tasks() -> Iterator[tuple[int, Task]]:
-        try:
-            for file in files:
-                member = PurePosixPath(file.filename).stem
-                for line, record in _records(path, file, f"{name}, {quoted(file.filename)}"):
-                    if not isinstance(record, dict) or "label" not in record or None in record:
-                        raise UserError(f"{name} is a zip, but not one of doccano's. Unpack it first.")
-                    task = doccano.TOOL.read(record)
-                    task.annotations[0].analyst = "" if member == "all" else member
-                    yield line, task
-        except _DAMAGE:
-            raise damaged from None
-
-    try:
         for file in files:
-            if not file.filename.endswith(".csv") and file.file_size > 2 * limits.ROWS:
-                with _opened(path, file) as stream:
-                    check_size(stream, name)
-    except _DAMAGE:
-        raise damaged from None
+            member = PurePosixPath(file.filename).stem
+            for line, record in _records(path, file, name):
+                if not isinstance(record, dict) or "label" not in record or None in record:
+                    raise UserError(f"{name} is a zip, but not one of doccano's. Unpack it first.")
+                task = doccano.TOOL.read(record)
+                task.annotations[0].analyst = "" if member == "all" else member
+                yield line, task
+
+    for file in files:
+        if not file.filename.endswith(".csv") and file.file_size > 2 * limits.ROWS:
+            with _opened(path, file, name) as stream:
+                check_size(stream, name)
     return tabulate(doccano.TOOL, tasks, name, "zip", "record")
 
 
@@ -62,17 +55,21 @@ def _is_clutter(file: ZipInfo) -> bool:
 
 
 @contextmanager
-def _opened(path: Path, file: ZipInfo) -> Iterator[TextIO]:
-    with ZipFile(path) as archive, io.TextIOWrapper(archive.open(file), "utf-8-sig", newline="") as stream:
-        yield stream
+def _opened(path: Path, file: ZipInfo, name: str) -> Iterator[TextIO]:
+    try:
+        with ZipFile(path) as zipped, io.TextIOWrapper(zipped.open(file), "utf-8-sig", newline="") as stream:
+            yield stream
+    except _DAMAGE:
+        raise UserError(f"{name} is damaged, or has a password. Download it again.") from None
 
 
 def _records(path: Path, file: ZipInfo, name: str) -> Iterator[tuple[int, Any]]:
-    with _opened(path, file) as stream:
+    place = f"{name}, {quoted(file.filename)}"
+    with _opened(path, file, name) as stream:
         if file.filename.endswith(".csv"):
             csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.TEXT_CHARACTERS))
             yield from enumerate(csv.DictReader(stream, strict=True), 1)
         elif file.filename.endswith(".json"):
-            yield from JsonStream(stream, name).items()
+            yield from JsonStream(stream, place).items()
         else:
-            yield from JsonStream(stream, name).values()
+            yield from JsonStream(stream, place).values()

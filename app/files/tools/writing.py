@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app.files.exports.export import ExportRow
 from app.files.exports.own_columns import escaped
-from app.files.exports.writers import write_records
+from app.files.formats.json_values import write_records
 from app.files.replacing import replacing
 from app.files.tools.task import Given, Json, Outgoing, Suggestion, Tool
 from stance_engine.question import STANCES

@@ -7,7 +7,6 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from app.errors import UserError
-from app.files.exports import writers
 from app.files.exports.export import FORMATS, ExportRow, export_format, write_export
 
 PREDICTED = ExportRow(
@@ -123,7 +122,7 @@ def test_xlsx_refuses_a_text_that_it_would_cut(text, tmp_path):
 
 
 def test_xlsx_refuses_rows_and_columns_that_it_would_drop(tmp_path, monkeypatch):
-    monkeypatch.setattr(writers, "SHEET_ROWS", 3)
+    monkeypatch.setattr("app.files.formats.workbook.SHEET_ROWS", 3)
     path = tmp_path / "out.xlsx"
     assert write_export(path, [BARE] * 2, format="xlsx", extra_columns=[]) == 2
     with pytest.raises(UserError, match="holds 3 rows"):
