@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from app.errors import UserError
 from app.files.exports import history, own_columns
 from app.files.exports.export import FORMATS, ExportRow, export_format, write_export
-from app.files.exports.writers import WRITERS
+from app.files.formats.known import WRITERS
 from app.files.replacing import replacing
 from app.files.tools.known import TOOLS
 from app.files.tools.task import OFF_TOPIC, Given

@@ -9,6 +9,7 @@ import streamlit as st
 
 from app.components import plain
 from app.files.exports.export import MODEL
+from app.files.formats.known import DOWNLOADS
 from app.files.tools.known import TOOLS
 from app.services.corpus import columns, targets
 from app.services.imports.import_plan import many
@@ -17,7 +18,7 @@ from app.services.results import exporting, reporting
 from app.views.shared import use_model
 from app.views.shared.visit import Visit, explaining
 
-_TABLES = ["csv", "xlsx", "jsonl"]
+_TABLES = DOWNLOADS
 _ADVICE = {
     "label-studio": "Labels become annotations, and the model's guesses become predictions.",
     "prodigy": "Labels become accepted answers. The model's guesses go into each task's meta.",

@@ -1,3 +1,0 @@
-from app.files.formats.known import WRITERS
-
-__all__ = ["WRITERS"]
