@@ -1,6 +1,6 @@
 """The tools, by the name that `--format` takes."""
 
-from app.files.tools import argilla, doccano, label_studio, label_studio_flat, prodigy
+from app.files.tools import argilla, doccano, label_studio, prodigy
 
 TOOLS = {
     "label-studio": label_studio.TOOL,
@@ -9,4 +9,4 @@ TOOLS = {
     "argilla": argilla.TOOL,
 }
 # The most distinctive first.
-READERS = (label_studio.TOOL, label_studio_flat.TOOL, argilla.TOOL, prodigy.TOOL, doccano.TOOL)
+READERS = (label_studio.TOOL, label_studio.FLAT_TOOL, argilla.TOOL, prodigy.TOOL, doccano.TOOL)

@@ -1,9 +1,18 @@
-"""Label Studio's JSON: a task a record, with its annotations and predictions."""
+"""Label Studio. Its JSON has a record for each task, with the task's annotations and predictions.
 
-from collections.abc import Iterator
+Its flat formats (JSON-MIN, CSV and TSV) have one for each annotation, its answers mixed in with the data.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from app.files.columns.vocabulary import is_machine_made, role_of, stance_of
 from app.files.tools.task import (
+    NOTE,
     QUESTION,
     Annotation,
     Json,
@@ -15,21 +24,14 @@ from app.files.tools.task import (
     members,
     objects,
     with_id,
+    without,
     word,
 )
 
 # What JSON-MIN and CSV put beside a task's data.
 FLAT_KEYS = frozenset(
-    {
-        "id",
-        "annotator",
-        "annotation_id",
-        "created_at",
-        "updated_at",
-        "lead_time",
-        "agreement",
-        "was_cancelled",
-    }
+    {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
+    | {"agreement", "was_cancelled"}
 )
 
 
@@ -43,7 +45,7 @@ def _read(record: Json) -> Task:
     if not isinstance(record.get("data"), dict):
         return Task(record, [])
     annotations = [
-        Annotation(name_of(one.get("completed_by")), _answers(one), _stands(one), time_of(one))
+        Annotation(_name_of(one.get("completed_by")), _answers(one), _stands(one), _time_of(one))
         for one in objects(record.get("annotations") or record.get("completions"))
     ]
     # Taken for one person's, the later of two nameless annotations would hide a disagreement.
@@ -53,7 +55,7 @@ def _read(record: Json) -> Task:
     return Task(with_id(record["data"], record.get("id")), annotations)
 
 
-def name_of(user: Any) -> str:
+def _name_of(user: Any) -> str:
     if isinstance(user, dict):
         user = user.get("email") or user.get("id")
     # pandas writes 3.0 for 3 in a column with gaps.
@@ -61,7 +63,7 @@ def name_of(user: Any) -> str:
     return f"annotator {name}" if name.isdecimal() else "" if name == "None" else name
 
 
-def time_of(annotation: Json) -> str:
+def _time_of(annotation: Json) -> str:
     return word(annotation.get("updated_at") or annotation.get("created_at"))
 
 
@@ -82,14 +84,73 @@ def _answers(annotation: Json) -> dict[str, list[str]]:
     answers: dict[str, list[str]] = {}
     for result in objects(annotation.get("result")):
         # A choice with a start is about a span, not about the text.
-        if "start" not in members(result.get("value")) and (chosen := chosen_in(result.get("value"))):
+        if "start" not in members(result.get("value")) and (chosen := _chosen_in(result.get("value"))):
             answers.setdefault(word(result.get("from_name")) or QUESTION, []).extend(chosen)
     return answers
 
 
-def chosen_in(value: Any) -> list[str]:
+def _chosen_in(value: Any) -> list[str]:
     paths = items(members(value).get("taxonomy"))
     return choices(members(value).get("choices")) + [leaf for path in paths for leaf in choices(path)[-1:]]
+
+
+def _is_flat_task(record: Json) -> bool:
+    return "annotator" in record and "annotation_id" in record and ("lead_time" in record or "id" in record)
+
+
+def _is_annotated(record: Json) -> bool:
+    return bool(word(record.get("annotation_id")))
+
+
+def _flat_choices(value: Any) -> list[str]:
+    """One choice is written as itself. Several, or a taxonomy's, stay in their object."""
+    if isinstance(value, str) and value.startswith(('{"choices"', '[{"taxonomy"')):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    return [one for part in objects(value) or [value] for one in _chosen_in(part)] or choices(value)
+
+
+def _prepare(records: Iterable[Json]) -> Callable[[Json], Task]:
+    """Only the whole file shows which keys are answers."""
+    likely: set[str] = set()
+    data: set[str] = set()
+    last: set[str] = set()
+    for record in records:
+        keys = [key for key in record if key not in FLAT_KEYS and role_of(key) in (None, "label")]
+        if not _is_annotated(record):
+            data.update(key for key in keys if word(record[key]))
+            continue
+        # JSON-MIN gives the data, the task's id, the answers, and then the annotator.
+        order = [key for key in record if key in ("id", "annotator") or key in keys]
+        is_json = not isinstance(record["annotation_id"], str)
+        if is_json and {"id", "annotator"} <= set(order) and order.index("id") + 1 < order.index("annotator"):
+            data.update(order[: order.index("id")])
+            last.add(order[order.index("annotator") - 1])
+        likely.update(key for key in keys if key not in likely and _may_be_stance(key, record))
+    return partial(_read_flat, questions=frozenset(likely - data or last - data - {NOTE}))
+
+
+def _may_be_stance(key: str, record: Json) -> bool:
+    if NOTE in record:
+        return key.casefold() == QUESTION
+    # The CSV renames data that collides with a question. With `p_favor`, our own table was the data.
+    if key.startswith("_data_") or is_machine_made(key) or (key == "stance" and "p_favor" in record):
+        return False
+    return role_of(key) == "label" or any(
+        stance_of(one) in ("favor", "against") for one in _flat_choices(record[key])
+    )
+
+
+def _read_flat(record: Json, questions: frozenset[str] = frozenset()) -> Task:
+    annotation = Annotation(
+        _name_of(record.get("annotator")),
+        {key: _flat_choices(value) for key, value in record.items() if key in questions},
+        stands=word(record.get("was_cancelled")).casefold() not in ("true", "1"),
+        time=_time_of(record),
+        unattended="lead_time" in record and not word(record["lead_time"]),
+    )
+    data = with_id(without(record, FLAT_KEYS | questions), record.get("id"))
+    return Task(data, [annotation] if _is_annotated(record) else [], word(record.get("id")) or None)
 
 
 def _result(choice: str) -> list[Json]:
@@ -112,3 +173,4 @@ def _write(task: Outgoing) -> Iterator[Json]:
 
 
 TOOL = Tool("Label Studio", "json", _is_task, _read, _write, FLAT_KEYS | {QUESTION})
+FLAT_TOOL = replace(TOOL, is_task=_is_flat_task, read=_read_flat, prepare=_prepare)

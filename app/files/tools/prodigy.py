@@ -20,20 +20,9 @@ from app.files.tools.task import (
 )
 
 _OWN = frozenset(
-    {
-        "answer",
-        "accept",
-        "options",
-        "label",
-        "config",
-        "flagged",
-        "versions",
-        "sessions",
-        "view_id",
-        "default",
-    }
+    {"answer", "accept", "options", "label", "config", "flagged", "versions", "sessions"}
     | {"_input_hash", "_task_hash", "_session_id", "_annotator_id", "_view_id", "_timestamp"}
-    | {"tokens", "spans", "score", "priority", "pattern", "suggestion"}
+    | {"view_id", "default", "tokens", "spans", "score", "priority", "pattern", "suggestion"}
 )
 # A session that nobody named is called after the time that the server started.
 _UNNAMED = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$")

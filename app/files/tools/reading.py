@@ -1,41 +1,29 @@
 """A labelling tool's file as a table: a row for each person's annotation, or for a task that has none."""
 
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
-from typing import Any
+from contextlib import suppress
+from itertools import groupby, islice
+from typing import Any, NamedTuple
 
 from app.errors import UserError
 from app.files import limits
 from app.files.cells import Row, clean
 from app.files.columns.header import column_names
-from app.files.columns.vocabulary import name_key, role_of, stance_of
+from app.files.columns.vocabulary import is_off_topic, name_key, role_of, stance_of
 from app.files.exports.own_columns import LONG, wide_columns
-from app.files.formats.json_cells import Keys
+from app.files.formats.json_cells import Keys, flatten
 from app.files.source import Annotated, Records, Source
-from app.files.tools.annotations import Reading, Sifter
 from app.files.tools.argilla import FLATTENED
 from app.files.tools.known import READERS
 from app.files.tools.label_studio import FLAT_KEYS
-from app.files.tools.task import NOTE, Task, Tool
+from app.files.tools.task import NOTE, OFF_TOPIC, Annotation, Given, Task, Tool
 
 Tasks = Callable[[], Iterator[tuple[int, Task]]]
 
-_MARKS = {
-    name_key(key): key
-    for key in (
-        *FLAT_KEYS,
-        NOTE,
-        "text",
-        "label",
-        "Comments",
-        "status",
-        "answer",
-        "accept",
-        "_input_hash",
-        "_task_hash",
-    )
-}
+_OTHER_KEYS = ("text", "label", "Comments", "status", "answer", "accept", "_input_hash", "_task_hash")
+_MARKS = {name_key(key): key for key in (*FLAT_KEYS, NOTE, *_OTHER_KEYS)}
 _LEFT_OUT = {
     "unfinished": "cancelled, rejected or not submitted by a person",
     "torn": "with more than one stance",
@@ -77,13 +65,13 @@ def open_tasks(tool: Tool, records: Records, name: str, kind: str, unit: str) ->
 
 
 def tabulate(tool: Tool, tasks: Tasks, name: str, kind: str, unit: str) -> Source:
-    def readings(sifter: Sifter) -> Iterator[tuple[int, Reading]]:
+    def readings(sifter: _Sifter) -> Iterator[tuple[int, _Reading]]:
         try:
             yield from enumerate(sifter.readings(tasks()), 1)
         except RecursionError:
             raise limits.too_deep(name) from None
 
-    sifter, keys, count = Sifter(), Keys(), 0
+    sifter, keys, count = _Sifter(), Keys(), 0
     stances: dict[str, set[str | None]] = defaultdict(set)
     newest: dict[int, tuple[str, int]] = {}
     for count, reading in readings(sifter):
@@ -98,7 +86,7 @@ def tabulate(tool: Tool, tasks: Tasks, name: str, kind: str, unit: str) -> Sourc
     standing = {number for _, number in newest.values()}
 
     def read() -> Iterator[Row]:
-        for number, reading in readings(Sifter()):
+        for number, reading in readings(_Sifter()):
             answers = reading.answers if reading.answers and number in standing else {}
             made = [*(answers.get(question, "") for question in stances), reading.analyst, reading.source]
             yield reading.line, [*keys.cells(reading.data), *made, reading.task]
@@ -123,3 +111,85 @@ def tabulate(tool: Tool, tasks: Tasks, name: str, kind: str, unit: str) -> Sourc
 def _rank(question: str, stances: set[str | None]) -> int:
     is_named = role_of(question) == "label"
     return 2 if stances & {"favor", "against"} or (is_named and "none" in stances) else int(is_named)
+
+
+class _Reading(NamedTuple):
+    """A task with one person's answers, or with nobody's."""
+
+    line: int
+    data: dict[str, str]
+    task: str
+    analyst: str = ""
+    source: str = ""
+    answers: dict[str, str] | None = None
+    time: str = ""
+
+    @property
+    def whose(self) -> int:
+        return hash((self.task, *self.data.values(), self.analyst))
+
+
+class _Sifter:
+    """Finds, in one pass over a file's tasks, which annotations count and whose they are."""
+
+    def __init__(self) -> None:
+        self.left_out: Counter[str] = Counter()
+        self.is_ours = False
+        self._returned: set[int] = set()
+
+    def readings(self, tasks: Iterable[tuple[int, Task]]) -> Iterator[_Reading]:
+        numbered = (
+            (line, task, f"#{n}" if task.key is None else task.key) for n, (line, task) in enumerate(tasks)
+        )
+        flat = ((line, *self._data(task), key, task.annotations) for line, task, key in numbered)
+        # Label Studio's flat formats give a task once for each annotation, the newest first.
+        for (data, sent, key), group in groupby(flat, key=lambda parts: parts[1:4]):
+            records = [(line, annotations) for line, *_, annotations in group]
+            timed = [(line, one) for line, annotations in records for one in annotations]
+            found = [
+                reading
+                for line, annotation in sorted(timed, key=lambda entry: entry[1].time)
+                if (reading := self._reading(_Reading(line, data, key), annotation, sent))
+            ]
+            yield from found or [_Reading(records[0][0], data, key)]
+
+    def _data(self, task: Task) -> tuple[dict[str, str], list[Given] | None]:
+        """The task's cells and, if it began as an export of ours, the labels that it left with."""
+        data: dict[str, str] = {}
+        flatten(task.data, "", data, 1)
+        if NOTE in data:
+            with suppress(ValueError, TypeError, KeyError):
+                note = json.loads(data[NOTE])
+                sent = [Given(*map(str, label)) for label in note["labels"]]
+                data["id"], self.is_ours = str(note["id"]), True
+                return {key: cell for key, cell in data.items() if key != NOTE and cell}, sent
+        return {key: cell for key, cell in data.items() if key != NOTE or cell}, None
+
+    def _reading(self, bare: _Reading, annotation: Annotation, sent: list[Given] | None) -> _Reading | None:
+        if not annotation.stands:
+            self.left_out["unfinished"] += 1
+            return None
+        answers = {question: self._one(chosen) for question, chosen in annotation.answers.items() if chosen}
+        if not any(answers.values()):
+            return None
+        reading = bare._replace(analyst=annotation.analyst, answers=answers, time=annotation.time)
+        # A tool credits the labels that it imports to whoever imports them.
+        for label in sent or []:
+            whose = bare._replace(analyst=label.analyst).whose
+            if label.choice in answers.values() and whose not in self._returned:
+                self._returned.add(whose)
+                return reading._replace(analyst=label.analyst, source=label.source)
+        if sent is not None and annotation.unattended:
+            self.left_out["unfinished"] += 1
+            return None
+        return reading
+
+    def _one(self, chosen: list[str]) -> str:
+        """A stance may come with other tags, but not with another stance."""
+        stances = {stance: choice for choice in chosen if (stance := stance_of(choice))}
+        if len(stances) > 1:
+            self.left_out["torn"] += 1
+            return ""
+        if len(chosen) > 1 and any(map(is_off_topic, chosen)):
+            return OFF_TOPIC
+        return next(iter(stances.values()), " + ".join(dict.fromkeys(chosen)))

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from app.files.columns.vocabulary import role_of, stance_of
@@ -81,7 +81,7 @@ class Tool:
     is_task: Callable[[Json], bool]
     read: Callable[[Json], Task]
     write: Callable[[Outgoing], Iterator[Json]]
-    own_keys: frozenset[str] = field(default_factory=frozenset)
+    own_keys: frozenset[str] = frozenset()
     """What the tool would overwrite, or take for its own, among a task's data."""
     prepare: Callable[[Iterable[Json]], Callable[[Json], Task]] | None = None
     """Where a record cannot be read by itself: takes a pass over all of them, and gives a better `read`."""
@@ -116,10 +116,6 @@ def items(value: Any) -> list[Any]:
 def choices(value: Any) -> list[str]:
     """The options that were chosen. Spans, boxes and rankings are none."""
     return [chosen for item in items(value) if not isinstance(item, list | dict) and (chosen := word(item))]
-
-
-def is_true(value: Any) -> bool:
-    return word(value).casefold() in ("true", "1")
 
 
 def without(record: Json, keys: frozenset[str]) -> Json:
