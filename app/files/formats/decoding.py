@@ -3,7 +3,6 @@
 import codecs
 import io
 import re
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +16,7 @@ from app.files.cells import quoted
 
 _SHOWN = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 _FENCE = re.compile(r"```\w*$", re.MULTILINE)
-_BLOCK = 1 << 23
+_LARGE_BYTES = 1 << 23
 _ADVICE = "Save it as UTF-8, or name its encoding with --encoding."
 
 
@@ -83,12 +82,16 @@ def _detect(path: Path, name: str) -> str:
 
 
 def _telling_part(path: Path) -> bytes:
-    """The library cannot stream, and needs five times a file's size. It gets little of a large one."""
-    if path.stat().st_size <= _BLOCK:
+    """All of a small file. Of a large one, only the first bytes that are not UTF-8, if there are any.
+
+    The library cannot stream, and takes five times the size of what it is given.
+    """
+    if path.stat().st_size <= _LARGE_BYTES:
         return path.read_bytes()
-    with path.open("rb") as stream:
-        try:
-            deque(codecs.iterdecode(iter(lambda: stream.read(_BLOCK), b""), "utf-8"), maxlen=0)
-        except UnicodeDecodeError as error:
-            return error.object[: error.start + 2]
+    try:
+        with path.open(encoding="utf-8") as stream:
+            while stream.read(1 << 20):
+                pass
+    except UnicodeDecodeError as error:
+        return error.object[: error.start + 2]  # two bytes make a byte-order mark
     return b""

@@ -120,7 +120,7 @@ def check_size(stream: TextIO, name: str) -> None:
     """
     deepest = limits.JSON_DEPTH + 8  # the limit counts from a record, which a wrapper may hold
     counts = [-1]  # the values at the top, less a header, then the commas in each open list or object
-    in_string, length, line, held = False, 0, 1, ""
+    in_string, length, depth, line, held = False, 0, 0, 1, ""
     while more := stream.read(_BLOCK):
         block = (held + more).replace("\\\\", "__").replace('\\"', "__")
         held = "\\" * block.endswith("\\")
@@ -131,19 +131,21 @@ def check_size(stream: TextIO, name: str) -> None:
         marks = "".join(parts[in_string::2]).encode().translate(None, _PLAIN).decode()
         for at, mark in enumerate(marks):
             if mark == ",":
-                counts[-1] += len(counts) > 1
+                counts[-1] += depth > 0
             elif mark in "[{":
+                depth += 1
                 counts.append(0)
-                if len(counts) - 1 > deepest:
+                if depth > deepest:
                     line += marks.count("\n", 0, at)
                     raise limits.too_deep(f"{name}, line {line}")
-            elif mark in "]}" and len(counts) > 1:
-                counts.pop()
-                counts[0] += len(counts) == 1
+            elif mark in "]}" and depth:
+                depth -= 1
+                counts[0] += not depth
+                if counts.pop() > limits.ROWS:
+                    raise limits.too_many(name, limits.ROWS, "rows")
             elif mark != "\n":
                 return  # this is not JSON, and the parser can say why
-            if counts[-1] > limits.ROWS:
-                raise limits.too_many(name, limits.ROWS, "rows")
+        limits.check_shape(name, max(counts), 1)
         in_string ^= len(parts) % 2 == 0
         line += block.count("\n")
 

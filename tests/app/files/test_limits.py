@@ -120,7 +120,7 @@ def test_large_json_is_refused_before_it_is_parsed(content, cause, save, refusal
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_large_files_encoding_is_found_from_its_last_bytes(encoding, tmp_path, read, monkeypatch):
-    monkeypatch.setattr(decoding, "_BLOCK", 7)
+    monkeypatch.setattr(decoding, "_LARGE_BYTES", 7)
     (tmp_path / "a.csv").write_text("id,text\n" + "1,Fine\n" * 9 + "2,Café", encoding)
     assert read(tmp_path / "a.csv")[-1].text == "Café"
 
@@ -128,13 +128,12 @@ def test_a_large_files_encoding_is_found_from_its_last_bytes(encoding, tmp_path,
 @given(
     text=st.text("a\né€ÃÂ£©ÿ", min_size=1, max_size=12),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-    block=st.integers(2, 9),
 )
-def test_a_large_file_gets_the_encoding_of_a_small_one(text, encoding, block, save):
+def test_a_large_file_gets_the_encoding_of_a_small_one(text, encoding, save):
     path = save(text.encode(encoding))
     small = decoding.TextFile(path, "a.csv", None).encoding
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(decoding, "_BLOCK", block)
+        patch.setattr(decoding, "_LARGE_BYTES", 0)
         assert decoding.TextFile(path, "a.csv", None).encoding == small
 
 
