@@ -16,7 +16,7 @@ from app.files.cells import quoted
 
 _SHOWN = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 _FENCE = re.compile(r"```\w*$", re.MULTILINE)
-_BLOCK = 1 << 23
+_LARGE_BYTES = 1 << 23
 _ADVICE = "Save it as UTF-8, or name its encoding with --encoding."
 
 
@@ -82,18 +82,16 @@ def _detect(path: Path, name: str) -> str:
 
 
 def _telling_part(path: Path) -> bytes:
-    """What decides the encoding. The library would hold a large file in memory five times over."""
-    if path.stat().st_size <= _BLOCK:
+    """All of a small file. Of a large one, only the first bytes that are not UTF-8, if there are any.
+
+    The library cannot stream, and takes five times the size of what it is given.
+    """
+    if path.stat().st_size <= _LARGE_BYTES:
         return path.read_bytes()
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    with path.open("rb") as stream:
-        if (mark := stream.read(2)) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            return mark
-        stream.seek(0)
-        try:
-            while block := stream.read(_BLOCK):
-                decoder.decode(block)
-            decoder.decode(b"", final=True)
-        except UnicodeDecodeError as error:
-            return error.object
-    return codecs.BOM_UTF8
+    try:
+        with path.open(encoding="utf-8") as stream:
+            while stream.read(1 << 20):
+                pass
+    except UnicodeDecodeError as error:
+        return error.object[: error.start + 2]  # two bytes make a byte-order mark
+    return b""
