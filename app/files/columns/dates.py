@@ -102,7 +102,8 @@ def _written(text: str) -> Mapping[str, date]:
         return {}
     if month and not has_year and (named == places[-1:] or int(numbers[0]) > 31):
         return {}
-    core = " ".join(tokens[places[0] : places[-1] + 1])
+    span = range(places[0], places[-1] + 1)
+    core = " ".join(tokens[place] for place in span if place in places or not _WORDS.month(tokens[place]))
     if month or len(numbers) == 2 or len(numbers[0]) == 4:
         return _under_any_order(_parse(core, "" if month else "year first", fuzzy=is_whole))
     # A short year comes first only where the date imitates the ISO form.
