@@ -18,6 +18,7 @@ class Config(BaseSettings):
     backbone: str = DEFAULT_BACKBONE
     cache_gb: float = Field(default=5.0, ge=0, allow_inf_nan=False)
     analyst: str = "analyst"
+    niceness: int = Field(default=10, ge=0, le=19)
 
     def environment(self) -> dict[str, str]:
         """What gives another process these same settings."""
