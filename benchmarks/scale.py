@@ -30,7 +30,7 @@ from benchmarks import common, large_workspace
 from tests.support.cluster import Cluster
 
 PAGES, OPENINGS = ("Targets", "Label", "Train", "Review", "Explore", "Results"), 5
-SERVE = "import app.cli, app.jobs.lifeline as lifeline; lifeline.keep_a_worker = id; app.cli.main()"
+SERVE = "import app.cli, app.jobs.supervisor as supervisor; supervisor.keep_a_worker = id; app.cli.main()"
 _OPEN = """async name => {
   const app = document.querySelector('[data-testid=stApp]'), started = performance.now();
   const links = [...document.querySelectorAll('[data-testid=stSidebarNav] a')];

@@ -49,7 +49,7 @@ def measure(folder: Path, options: argparse.Namespace) -> dict[str, object]:
             _wait_for(workspace, run.job_id)
 
     started, used = time.perf_counter(), time.process_time()
-    with supervisor.start("app.jobs.worker", workspace.config):
+    with supervisor.Process("app.jobs.worker", workspace.config):
         crowd.work(train_and_import)
     seconds, used = time.perf_counter() - started, time.process_time() - used
     figures: dict[str, object] = {

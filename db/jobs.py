@@ -1,4 +1,4 @@
-"""The list of jobs. Pages and commands write to it; workers hand what they find to DBOS."""
+"""The list of jobs. Pages and commands write to it, and `app.jobs.workflow` hands its jobs to DBOS."""
 
 from itertools import accumulate
 from typing import Any
@@ -37,9 +37,12 @@ def add(
 
 
 def queue(job: Job, owner: str | None = None) -> None:
-    """Put the job at the back of its queue. It goes on from its checkpoint."""
-    job.status, job.ticket, job.owner, job.message = "queued", uuid4().hex, owner, ""
-    job.worker = owner
+    """Put the job at the back of its queue. It goes on from its checkpoint, under a new fencing token."""
+    job.status, job.ticket, job.owner, job.worker, job.message = "queued", uuid4().hex, owner, None, ""
+
+
+def fail(job: Job, why: str) -> None:
+    job.status, job.message = "failed", why
 
 
 def active(session: Session, kind: str | None = None, target_id: int | None = None) -> list[Job]:

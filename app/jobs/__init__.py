@@ -1,1 +1,1 @@
-"""Background work: the worker, and the child process that runs a model."""
+"""Background work: the workflow that does a job, the worker that runs it, and the model process."""

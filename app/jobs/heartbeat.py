@@ -1,15 +1,20 @@
-"""Heartbeats: how workers and commands, on whichever machines, know who is still there."""
+"""Heartbeats: how workers and commands, on whichever machines, know who is still there.
+
+On PostgreSQL a heartbeat also proves that the machines share the models folder. Each beat writes a rising
+number, its mark, into the folder and then into the database. Whoever reads a lower one from the folder, or
+none, has another folder or a copy. A fixed token would not tell a copy from the original.
+"""
 
 import os
 import socket
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
-from app.errors import UserError, describe
-from app.jobs import models_folder
-from app.jobs.retry import tell
+from app.errors import UserError
 from app.storage.workspace import Workspace
 from db import workers
 from db.engine.errors import is_passing
@@ -21,13 +26,17 @@ SILENCE_SECONDS = 20
 _GRACE_SECONDS = 3 * BEAT_SECONDS
 
 
+class NotSharedError(UserError):
+    """This machine's models folder is not the one that the others use."""
+
+
 class Device(NamedTuple):
     name: str = ""
     gpu: bool = False
 
 
 def living(workspace: Workspace, judge: str | None = None) -> list[Worker]:
-    """Seniors first. A `judge` that has been out of touch itself takes nobody's silence for death."""
+    """The server's first. A `judge` that has been out of touch itself takes nobody's silence for death."""
     with workspace.db.live.read() as session:
         found, now = workers.everyone(session), workers.clock(session)
     unsure = any(
@@ -50,7 +59,8 @@ class Heartbeat:
     def __init__(self, workspace: Workspace, role: str, device: Device) -> None:
         self.id, self.role, self.device = f"{role}-{uuid4().hex}", role, device
         self._workspace, self._lock = workspace, workspace.lock(self.id)
-        self._marking, self._mark, self._joined, self._trouble = False, 0, 0.0, ""
+        self.trouble = ""  # what holds this process up, for the Train page
+        self._mark, self._joined = 0, 0.0
         self._beating, self._left = threading.RLock(), threading.Event()
 
     def join(self) -> None:
@@ -60,24 +70,16 @@ class Heartbeat:
 
     def share_models(self) -> None:
         """Make sure that this machine has the others' models folder, and from now on let them check it."""
-        if self._workspace.db.shared and not self._marking:
+        if self._workspace.db.shared and not self._mark:
             # With no other server running, the server's folder is the right one.
             before = [] if self.role == "server" else self._last_to_mark()
-            models_folder.check(self._workspace, self._seniors() or before)
-            models_folder.write(self._workspace, self.id, 1)
-            self._marking, self._mark = True, 1
+            self._check_mark(self._seniors() or before)
+            self._write_mark()
 
     def check_models(self) -> None:
         """Again, as the server may have started since, or the folder been unmounted."""
-        if self._marking:
-            models_folder.check(self._workspace, self._seniors())
-
-    def complain(self, error: Exception | None) -> None:
-        """Says what holds this process up, once, in its log and on the Train page. None: nothing any more."""
-        trouble = describe(error) if error else ""
-        if trouble != self._trouble:
-            self._trouble = trouble
-            tell(trouble or "The worker is back at work.")
+        if self._mark:
+            self._check_mark(self._seniors())
 
     def leave(self) -> None:
         self._left.set()
@@ -95,18 +97,48 @@ class Heartbeat:
             self._lock.release()
         (self._workspace.folder("locks") / f"{self.id}.lock").unlink(missing_ok=True)
 
-    def bury_the_dead(self) -> None:
+    def forget_the_dead(self) -> None:
         kept = {one.id for one in (*living(self._workspace, self.id), *self._last_to_mark())} | {self.id}
         with self._workspace.db.live.write() as session:
             now = workers.clock(session)
             for one in workers.everyone(session):
                 if one.id not in kept and now - one.seen > SILENCE_SECONDS:
                     session.delete(one)
-                    models_folder.forget(self._workspace, one.id)
+                    with suppress(OSError):
+                        self._mark_file(one.id).unlink()
                     if _has_ended(self._workspace, one):
                         (self._workspace.folder("locks") / f"{one.id}.lock").unlink(missing_ok=True)
 
+    def _mark_file(self, worker_id: str) -> Path:
+        return self._workspace.folder("models") / ".workers" / worker_id
+
+    def _write_mark(self) -> None:
+        try:
+            path = self._mark_file(self.id)
+            path.parent.mkdir(exist_ok=True)
+            # In place, so that a reader never finds it empty, and a full disk does not stop it.
+            path.touch()
+            with path.open("r+b") as file:
+                file.write(b"%012d" % (self._mark + 1))
+        except OSError as error:
+            folder = self._workspace.home / "models"
+            raise UserError(f"The models folder {folder} cannot be written: {error.strerror}.") from error
+        self._mark += 1
+
+    def _check_mark(self, others: Sequence[Worker]) -> None:
+        """Against the first of the others."""
+        for other in others[:1]:
+            with suppress(OSError, ValueError):
+                if int(self._mark_file(other.id).read_bytes()) >= other.mark:
+                    return
+            raise NotSharedError(
+                f"{self._workspace.home / 'models'} is not the models folder that {other.host} uses with "
+                "this database. Mount that folder there; a copy will not do. If the folder has moved for "
+                "good, run `stancelab serve` with the new one first."
+            )
+
     def _seniors(self) -> list[Worker]:
+        """Those whose models folder counts for more than this one's: the server, and who joined earlier."""
         found = [one for one in living(self._workspace) if self.role != "server" or one.role == "server"]
         ids = [one.id for one in found]
         return [one for one in found[: ids.index(self.id) if self.id in ids else None] if one.mark]
@@ -125,16 +157,15 @@ class Heartbeat:
         with self._beating:
             if self._left.is_set():
                 return
-            if self._marking:
+            if self._mark:
                 with suppress(UserError):
-                    models_folder.write(self._workspace, self.id, self._mark + 1)
-                    self._mark += 1
+                    self._write_mark()
             with self._workspace.db.live.write() as session:
                 now = workers.clock(session)
                 own = session.get(Worker, self.id) or self._entry(now)
                 if now - own.seen > _GRACE_SECONDS:
                     own.returned = now
-                own.seen, own.mark, own.trouble = now, self._mark, self._trouble
+                own.seen, own.mark, own.trouble = now, self._mark, self.trouble
                 session.add(own)
 
     def _entry(self, now: float) -> Worker:

@@ -1,6 +1,6 @@
 """Each kind of job: the queue that it waits in, and the function that does one step of it.
 
-Steps are named, not imported, as they bring in torch and only the model's process may.
+Steps are named, not imported, as they bring in torch and only the model process may.
 """
 
 from typing import NamedTuple
@@ -27,7 +27,5 @@ KINDS = {
 QUEUES = sorted({kind.queue for kind in KINDS.values()})
 # Only workers with a GPU listen to this one.
 GPU_QUEUE = "gpu"
-
-
-def queue_for(kind: str, *, gpu_is_live: bool) -> str:
-    return GPU_QUEUE if kind == "train" and gpu_is_live else KINDS[kind].queue
+# A worker looks at this one only when it has nothing else to do.
+HELP_QUEUE = "help"

@@ -1,4 +1,7 @@
-"""The process that runs models. It does one step for each line that it is sent, and answers with a line."""
+"""The process that runs models. It does one step for each line that it is sent, and answers with a line.
+
+With `--device` it only prints this machine's device, so that a worker need not import torch to know it.
+"""
 
 import json
 import os
@@ -24,7 +27,6 @@ from db import jobs, workers
 from db.engine.errors import is_passing
 from stance_engine.errors import is_out_of_memory
 
-NICENESS = 10
 _FROZEN_SECONDS = 30
 TOO_LARGE = "The model does not fit in memory. Close other programs, or choose a smaller backbone."
 
@@ -58,7 +60,7 @@ def _fail(work: Work, error: Exception) -> None:
         with suppress(OSError):  # the log's disk may be full
             traceback.print_exc()
     with suppress(SupersededError), work.writing() as (_, failed):
-        failed.status, failed.message = "failed", message
+        jobs.fail(failed, message)
 
 
 def _lacks_memory(error: BaseException | None) -> bool:
@@ -70,14 +72,14 @@ def _lacks_memory(error: BaseException | None) -> bool:
     return starved or is_out_of_memory(error) or _lacks_memory(error.__cause__)
 
 
-def _give_way() -> None:
+def _give_way(niceness: int) -> None:
     """The browser and the pages come first."""
     if hasattr(os, "nice"):
-        os.nice(NICENESS)
+        os.nice(niceness)
     # Linux shares the cores among sessions before it looks at a process's niceness: see sched(7).
     if sys.platform == "linux" and os.getsid(0) == os.getpid():
         with suppress(OSError):
-            Path("/proc/self/autogroup").write_text(str(NICENESS))
+            Path("/proc/self/autogroup").write_text(str(niceness))
     # When memory runs out, Linux should end this process and not the server: see proc(5).
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
@@ -86,7 +88,7 @@ def _give_way() -> None:
 def main() -> None:
     requests: queue.Queue[bytes] = queue.Queue()
     send = supervisor.hold(requests.put)
-    _give_way()
+    _give_way(load_config().niceness)
     # Threads that spin while they wait slow torch several times over whenever anything else needs a core.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     while True:
@@ -110,5 +112,14 @@ def _workspace() -> Workspace:
     return workspace
 
 
+def _print_device() -> None:
+    try:
+        from stance_engine.backbone.device import device_name, has_gpu
+
+        print(json.dumps([device_name(), has_gpu()]))
+    except Exception as error:
+        sys.exit(describe(error))
+
+
 if __name__ == "__main__":
-    main()
+    _print_device() if "--device" in sys.argv else main()

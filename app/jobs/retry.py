@@ -1,4 +1,8 @@
-"""Trouble that passes: a database that is restarting, a full disk. The work waits for it, and says why."""
+"""Transient errors, such as a database that is restarting or a full disk.
+
+DBOS retries a step that one of them has ended. `patiently` is for those who cannot start again so cheaply:
+a step that is about to store a round of training, and a command that is watching its job.
+"""
 
 import time
 from collections.abc import Callable
@@ -10,13 +14,13 @@ from app.terminal import say
 from db.engine.errors import is_passing, trouble
 
 T = TypeVar("T")
-# Long enough for PostgreSQL to restart. After it a command gives up, and a worker starts its step again.
+# Long enough for PostgreSQL to restart. After it a command gives up, and a worker's step is retried.
 PATIENCE_SECONDS = 60
 _PAUSE_SECONDS = 1
 
 
 class TransientError(UserError):
-    """The model's process could not do its step, nor store why. The step can be tried again."""
+    """The model process could not do its step, nor store why. The step can be tried again."""
 
     def __init__(self, message: str, *, brief: bool) -> None:
         super().__init__(message)

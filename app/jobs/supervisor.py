@@ -21,9 +21,9 @@ _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1, 30
 
 
 class Process(subprocess.Popen[bytes]):
-    """A module that calls `hold`."""
+    """Runs a module that calls `hold`. With a log, its errors go there."""
 
-    def __init__(self, module: str, config: Config, log: IO[bytes] | None) -> None:
+    def __init__(self, module: str, config: Config, log: IO[bytes] | None = None) -> None:
         reading, writing = os.pipe()
         self._lines: queue.Queue[bytes] = queue.Queue()
         self._heartbeats, self._signs, self._silence = 0, (0, 0.0), 0.0
@@ -64,12 +64,7 @@ class Process(subprocess.Popen[bytes]):
         self._lines.put(b"")
 
 
-def start(module: str, config: Config, log: IO[bytes] | None = None) -> Process:
-    """With a log, the process's errors go there."""
-    return Process(module, config, log)
-
-
-def hold(on_line: Callable[[bytes], object] = len) -> Callable[[bytes], object]:
+def hold(on_line: Callable[[bytes], object] = lambda line: None) -> Callable[[bytes], object]:
     """In the started process: pass on what the parent writes, and exit when its end of the pipe closes.
 
     Returns a function that sends the parent a line.
@@ -100,7 +95,7 @@ def keep_a_worker(config: Config) -> NoReturn:
     while True:
         started = time.monotonic()
         try:
-            with start("app.jobs.worker", config) as worker:
+            with Process("app.jobs.worker", config) as worker:
                 while worker.receive(1) != b"":
                     pass
                 how = "froze, and was ended" if worker.froze else f"stopped with status {worker.wait()}"

@@ -8,19 +8,23 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
 from app.config import load_config
 from app.errors import UserError, describe
-from app.jobs import duties, supervisor
-from app.jobs.heartbeat import BEAT_SECONDS, Device, Heartbeat
-from app.jobs.models_folder import NotSharedError
+from app.jobs import supervisor
+from app.jobs.heartbeat import BEAT_SECONDS, Device, Heartbeat, NotSharedError
 from app.jobs.retry import tell
+from app.jobs.runner import POLL_SECONDS
+from app.jobs.workflow import Executor
 from app.storage.workspace import Workspace
 from db import workers
 
 _LEAVE_SECONDS = 2
 _FROZEN_SECONDS = 10
+_TIDY_SECONDS = 60
 
 
 def work(workspace: Workspace, device: Device | None = None, *, role: str = "worker") -> NoReturn:
@@ -36,10 +40,14 @@ def work(workspace: Workspace, device: Device | None = None, *, role: str = "wor
     def run() -> None:
         try:
             me.join()
-            duties.begin(workspace, me)
+            executor = Executor(workspace, me)
+            executor.queues.connect()
+            _repeat(executor, executor.dispatch, POLL_SECONDS)
+            _repeat(executor, executor.queues.forget_the_past, _TIDY_SECONDS)
+            _repeat(executor, me.forget_the_dead, _TIDY_SECONDS)
             if role == "worker":
                 tell(f"This worker has joined, on {me.device.name}. Ctrl-C stops it.")
-            _mind_the_models(me)
+            _watch_the_models_folder(me)
         except Exception as error:
             endings.put(error)
 
@@ -55,7 +63,17 @@ def work(workspace: Workspace, device: Device | None = None, *, role: str = "wor
     os._exit(1 if error else 0)
 
 
-def _mind_the_models(me: Heartbeat) -> NoReturn:
+def _repeat(executor: Executor, do: Callable[[], None], seconds: float) -> None:
+    def loop() -> None:
+        while True:
+            with suppress(Exception), executor.reporting(do.__name__):
+                do()
+            time.sleep(seconds)
+
+    threading.Thread(target=loop, daemon=True).start()
+
+
+def _watch_the_models_folder(me: Heartbeat) -> NoReturn:
     """Raises once the folder has looked wrong three times running, as a network's may for a moment."""
     misses = 0
     while True:
@@ -71,7 +89,8 @@ def _mind_the_models(me: Heartbeat) -> NoReturn:
 
 
 def _probe() -> Device:
-    found = subprocess.run([sys.executable, "-P", "-m", "app.jobs.probe"], capture_output=True, text=True)
+    command = [sys.executable, "-P", "-m", "app.jobs.model_process", "--device"]
+    found = subprocess.run(command, capture_output=True, text=True)
     if found.returncode:
         raise UserError((found.stderr.splitlines() or ["This machine's device cannot be found out."])[-1])
     return Device(*json.loads(found.stdout.splitlines()[-1]))

@@ -2,21 +2,24 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
-from typing import Any
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from app.errors import UserError
 from app.jobs import heartbeat
 from app.jobs.heartbeat import Device, Heartbeat
 from app.jobs.retry import patiently
-from app.jobs.runner import POLL_SECONDS, Runner
+from app.jobs.runner import POLL_SECONDS
 from app.services.models.estimates import duration
 from app.storage.workspace import Workspace
 from app.terminal import say
 from db import chunks, jobs
 from db.engine.errors import BusyError, trouble
 from db.models import Job
+
+if TYPE_CHECKING:
+    from app.jobs.workflow import Executor
 
 ACTIVE = jobs.ACTIVE
 _ABANDONED = "The command that was doing this was stopped."
@@ -67,7 +70,7 @@ def request(
 def active(workspace: Workspace) -> list[Job]:
     """Queued and running jobs. One whose command was killed is marked as failed, and can be resumed."""
     with workspace.db.read() as session:
-        found = [job for job in jobs.active(session) if job.kind != "help"]
+        found = jobs.active(session)
     owned = [job for job in found if job.owner]
     living = {one.id for one in heartbeat.living(workspace)} if owned else set()
     orphans = [job for job in owned if job.owner not in living]
@@ -75,8 +78,8 @@ def active(workspace: Workspace) -> list[Job]:
         # A page must not wait for an import to say this.
         with suppress(BusyError), workspace.db.write(wait=POLL_SECONDS) as session:
             if job := jobs.held(session, orphan.id, orphan.ticket):
-                job.status, job.message = "failed", _ABANDONED
-    return [job for job in found if job not in orphans]
+                jobs.fail(job, _ABANDONED)
+    return [job for job in found if job not in orphans and job.kind != "help"]
 
 
 def status_line(job: Job) -> str:
@@ -91,7 +94,7 @@ def cancel(workspace: Workspace, job_id: int) -> None:
             job.status, job.message, job.seconds_left = "cancelled", "", None
             for helping in jobs.active(session, "help"):
                 if helping.params["job"] == job_id:
-                    helping.status = "cancelled"
+                    session.delete(helping)  # so that its worker offers again if the job is resumed
 
 
 def resume(workspace: Workspace, job_id: int) -> None:
@@ -104,73 +107,80 @@ def resume(workspace: Workspace, job_id: int) -> None:
 
 @contextmanager
 def attending(workspace: Workspace, watch: Callable[[Job], object]) -> Iterator[Callable[[int], None]]:
-    """Gives a function that sees a job through: by watching the workers or, without any, by doing it."""
-    runner = Runner(workspace, watch)
+    """Gives a command a function that waits for a job to be done, and raises if it ends in any other way."""
+    with ExitStack() as ending:
+        yield _Command(workspace, watch, ending).see_through
 
-    @cache
-    def say_once(line: str) -> None:
-        say(line)
 
-    def waiting(error: Exception) -> None:
-        if trouble(error) != "rebuilt":
-            say_once("The database cannot be reached. Waiting up to a minute for it.")
+class _Command:
+    """Watches the workers do its job. While there is none, it is a worker itself, for that job alone."""
 
-    @cache
-    def me() -> Heartbeat:
+    def __init__(self, workspace: Workspace, watch: Callable[[Job], object], ending: ExitStack) -> None:
+        self._workspace, self._watch, self._ending = workspace, watch, ending
+        self._has_waited = False
+
+    @cached_property
+    def _me(self) -> Heartbeat:
         """Only once there is a job, so that a command that has none writes nothing."""
-        joined = Heartbeat(workspace, "command", Device())
-        joined.join()
-        ending.callback(joined.leave)
-        ending.callback(runner.stop)
-        return joined
+        me = Heartbeat(self._workspace, "command", Device())
+        me.join()
+        self._ending.callback(me.leave)
+        return me
 
-    def see_through(job_id: int) -> None:
+    @cached_property
+    def _executor(self) -> "Executor":
+        from app.jobs.workflow import Executor  # pages and most commands can do without DBOS
+
+        return self._ending.enter_context(closing(Executor(self._workspace, self._me)))
+
+    def see_through(self, job_id: int) -> None:
         try:
-            while patiently(lambda: _attend(workspace, job_id, me(), runner, watch), waiting):
+            while patiently(lambda: self._look(job_id), self._waiting):
                 pass
         except KeyboardInterrupt:
-            cancel(workspace, job_id)
+            cancel(self._workspace, job_id)
             raise
-        job = patiently(lambda: get(workspace, job_id))
+        job = patiently(lambda: get(self._workspace, job_id))
         if job and job.status != "done":
             raise UserError(job.message or f"The job was {job.status} from the app.")
 
-    with ExitStack() as ending:
-        yield see_through
-
-
-def _attend(
-    workspace: Workspace, job_id: int, me: Heartbeat, runner: Runner, watch: Callable[[Job], object]
-) -> bool:
-    """A moment of seeing a job through. False once it has ended."""
-    job = get(workspace, job_id)
-    if job and job.owner == me.id and (job.status, job.message) == ("failed", _ABANDONED):
-        resume(workspace, job_id)  # this command was only frozen, or out of touch
+    def _look(self, job_id: int) -> bool:
+        """False once the job has ended."""
+        job = get(self._workspace, job_id)
+        if job and (job.status, job.message) == ("failed", _ABANDONED) and job.owner == self._me.id:
+            resume(self._workspace, job_id)  # this command was only frozen, or out of touch
+            return True
+        if job is None or job.status not in ACTIVE:
+            return False
+        self._watch(job)
+        if job.owner == self._me.id:
+            self._executor.dispatch()
+            self._executor.wait(POLL_SECONDS)
+            if error := self._executor.error:  # a worker would wait for ever, but someone waits for a command
+                raise error
+        elif any(
+            one.id == job.owner if job.owner else one.role != "command"
+            for one in heartbeat.living(self._workspace, self._me.id)
+        ):
+            time.sleep(POLL_SECONDS)
+        else:
+            self._adopt(job)
         return True
-    if job is None or job.status not in ACTIVE:
-        return False
-    watch(job)
-    if job.owner == me.id:
-        runner.step(job.id, job.ticket)
-    elif any(
-        one.id == job.owner if job.owner else one.role != "command"
-        for one in heartbeat.living(workspace, me.id)
-    ):
-        time.sleep(POLL_SECONDS)
-    else:
-        _take(workspace, job, me)
-    return True
 
+    def _adopt(self, seen: Job) -> None:
+        refusal = None
+        try:
+            if seen.kind == "train":
+                self._me.share_models()
+        except UserError as error:
+            refusal = str(error)
+        with self._workspace.db.write() as session:
+            if job := jobs.held(session, seen.id, seen.ticket):
+                jobs.queue(job, self._me.id)
+                if refusal:
+                    jobs.fail(job, refusal)
 
-def _take(workspace: Workspace, seen: Job, me: Heartbeat) -> None:
-    refusal = None
-    try:
-        if seen.kind == "train":
-            me.share_models()
-    except UserError as error:
-        refusal = str(error)
-    with workspace.db.write() as session:
-        if job := jobs.held(session, seen.id, seen.ticket):
-            jobs.queue(job, me.id)
-            if refusal:
-                job.status, job.message = "failed", refusal
+    def _waiting(self, error: Exception) -> None:
+        if trouble(error) != "rebuilt" and not self._has_waited:
+            self._has_waited = True
+            say("The database cannot be reached. Waiting up to a minute for it.")

@@ -20,11 +20,11 @@ class Job(Base):
     # Not a foreign key, which would close a circle through `targets` and `runs`.
     target_id: Mapped[int | None]
     status: Mapped[str] = mapped_column(index=True)  # queued, running, paused, done, failed or cancelled
-    # New each time the job joins a queue. Only the holder of the current ticket may work on the job.
+    # The fencing token, and the id of the job's DBOS workflow. It is new each time the job is queued.
     ticket: Mapped[str]
-    # The command or the helping worker that does the job itself. None: it goes through the queues.
+    # The command that does the job itself, as no worker is running. None: it goes through the queues.
     owner: Mapped[str | None]
-    # Who has taken it from the queue, and how many have died on it since its last checkpoint.
+    # Who has started on it, and how many workers have died on it since its last checkpoint.
     worker: Mapped[str | None]
     takeovers: Mapped[int] = mapped_column(default=0, server_default="0")
     # The pass over a target's texts that is under way: see `db.chunks`.

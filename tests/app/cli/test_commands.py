@@ -61,7 +61,8 @@ def test_predict_and_train_do_their_own_work(with_model, workspace, cars, stance
 
 
 @pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="needs Linux's autogroups")
-def test_the_model_gives_way_to_other_sessions(with_model, cars, start, eventually, home):
+def test_the_model_gives_way_to_other_sessions(with_model, cars, start, eventually, home, monkeypatch):
+    monkeypatch.delenv("STANCELAB_NICENESS", raising=False)
     own = Path("/proc/self/autogroup").read_text()
     start("train")
     (model,) = eventually(lambda: model_processes(home))

@@ -38,8 +38,8 @@ def test_a_command_replaces_its_frozen_model_process(workspace, quick_job, capsy
 def test_the_server_replaces_its_frozen_worker(rig):
     server = rig.python(
         "-c",
-        "from app.config import load_config; from app.jobs import lifeline; "
-        "lifeline.FROZEN_SECONDS = 0.5; lifeline.keep_a_worker(load_config())",
+        "from app.config import load_config; from app.jobs import supervisor; "
+        "supervisor.FROZEN_SECONDS = 0.5; supervisor.keep_a_worker(load_config())",
     )
     [worker] = until(psutil.Process(server.pid).children, "it starts a worker")
     until(lambda: "app.jobs.worker" in worker.cmdline(), "the worker runs")
@@ -50,8 +50,8 @@ def test_the_server_replaces_its_frozen_worker(rig):
 
 SLOW = """
 import sys, time
-from app.jobs import lifeline
-send = lifeline.hold()
+from app.jobs import supervisor
+send = supervisor.hold()
 time.sleep(1.5)
 sys.setswitchinterval(99)  # as in a library that keeps Python's lock, so that no heartbeat is sent
 end = time.time() + 1.5
@@ -63,7 +63,7 @@ send(b"done\\n")
 def test_a_process_that_waits_or_computes_for_long_is_left_alone(workspace, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     (tmp_path / "slow.py").write_text(SLOW)
-    with supervisor.start("slow", workspace.config) as process:
+    with supervisor.Process("slow", workspace.config) as process:
         while (line := process.receive(0.25)) is None:
             pass
     assert line == b"done\n"

@@ -1,5 +1,6 @@
 """Several workers on one pass over a target's texts. Their steps are taken in turn here, one chunk each."""
 
+from itertools import count
 from random import Random
 
 import numpy as np
@@ -40,9 +41,11 @@ def step(workspace):
 
 @pytest.fixture
 def helper(workspace):
+    numbers = count()
+
     def add(job):
         with workspace.db.write() as session:
-            return routing.add_help(session, session.get_one(Job, job.id), "another worker")
+            return routing.add_help(session, session.get_one(Job, job.id), f"worker {next(numbers)}")
 
     return add
 
@@ -139,7 +142,8 @@ def test_one_cancel_stops_the_helpers_and_resuming_loses_nothing(
     helping = step(helper(job))
     assert [one.id for one in activity.active(workspace)] == [job.id]
     activity.cancel(workspace, job.id)
-    assert step(helping).status == "cancelled"
+    assert activity.get(workspace, helping.id) is None
+    do_step(workspace, helping.id, helping.ticket)
     assert scored().index(None) == 20
     activity.resume(workspace, job.id)
     assert step(job).sweep["done"] == 30

@@ -75,6 +75,7 @@ def test_the_gpu_trains_until_it_is_lost_and_both_share_the_scoring(
     with workspace.db.write() as session:
         params = {"definition": 1, "run": run.id, "instant": False}
         job = jobs.add(session, "score", params, target_id=1, owner="this test")
+        job.worker = job.owner
     monkeypatch.setattr(sweeping, "STEP_SECONDS", 0)
     do_step(workspace, job.id, job.ticket)
     until(lambda: scoring.coverage(workspace, 1).complete, "the idle worker scores the rest")

@@ -9,7 +9,7 @@ from random import Random
 import psutil
 import pytest
 
-from app.jobs import runner
+from app.jobs import runner, workflow
 from app.services import activity, workers
 from app.services.labels import suggestions
 from app.services.models import scoring, training
@@ -79,7 +79,7 @@ def test_a_model_process_that_keeps_being_killed_fails_its_job_and_no_other(
         return activity.get(workspace, job.id).status == "failed"
 
     until(has_failed, "the job fails")
-    assert (activity.get(workspace, job.id).message, len(killed)) == (runner.STOPPED, runner.ATTEMPTS)
+    assert (activity.get(workspace, job.id).message, len(killed)) == (workflow.CRASHED, workflow.MOST_CRASHES)
     assert worker.poll() is None
 
 
