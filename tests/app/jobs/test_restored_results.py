@@ -51,7 +51,7 @@ def restored(scored, stancelab, tmp_path):
 @cache
 def results_page():
     script = (
-        "import streamlit as st; from app.views import results\n"
+        "import streamlit as st; from app.views.results import page as results\n"
         "st.session_state['pages'] = {'label': st.Page(results.show)}\n"
         "st.navigation(list(st.session_state['pages'].values())).run()"
     )
