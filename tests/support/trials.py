@@ -95,8 +95,11 @@ class Trial:
         assert self._stored() == wanted_labels, "A label was lost, doubled or changed."
         self.seen["labels"] += len(sent)
 
-    def importing(self, folder: Path, page: Callable[[], Page] | None = None) -> None:
-        """Through the Targets page if the server is to be killed, and otherwise by the command."""
+    def importing(self, folder: Path, page: Callable[[], Page] | None = None, latest: float = 0.25) -> None:
+        """Through the Targets page if the server is to be killed, and otherwise by the command.
+
+        The kill comes after at most `latest` seconds of the import, which may have been committed by then.
+        """
         name = f"import {self._seed}"
         target_id = targets.add(self._workspace, name)
         path = write_texts(folder / f"{name}.csv", IMPORTED_ROWS, 30, self._seed + 1000)
@@ -113,7 +116,7 @@ class Trial:
         until(lambda: self._is_locked() or self._counts(target_id) != before, "the import begins")
         # By the importer's own processor time, or on a busy machine every kill would come at the very start.
         importer = psutil.Process((command or self._rig.server).pid)
-        moment = importer.cpu_times().user + self._random.uniform(0, 0.25)
+        moment = importer.cpu_times().user + self._random.uniform(0, latest)
         until(lambda: importer.cpu_times().user >= moment or self._counts(target_id) != before, "its moment")
         self._kill(command.pid if command else None)
         self.seen["imports under way"] += self._counts(target_id) == before
@@ -160,6 +163,7 @@ class Trial:
             run = self._rig.run(self._run.id)
             self._round = -1 if run.round is None else run.round
             self._finished = self._losses()
+            self.seen["runs under way"] += run.job.status != "done"
             if holder and holder.pid in (one.pid for one in self._family) and run.job.status != "done":
                 self._holder = holder.id
 

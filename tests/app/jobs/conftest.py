@@ -60,11 +60,13 @@ def rig(workspace, tmp_path):
 
 @pytest.fixture
 def start_worker(rig):
-    """A real worker, which is told its device and so spares itself the import of torch."""
+    """A real worker, with short waits. It is told its device, and so spares itself the import of torch."""
 
     def start(*, gpu=False, home=None, **options):
         code = (
-            "from pathlib import Path; from app.config import load_config; from app.jobs import worker; "
+            "from pathlib import Path; from app.config import load_config; "
+            "from app.jobs import heartbeat, queues, worker; "
+            "heartbeat.BEAT_SECONDS = queues._CHECK_SECONDS = 0.5; "
             f"opened = worker.Workspace(load_config(Path({str(home or rig.workspace.home)!r}))); "
             f"worker.work(opened, worker.Device({'a GPU' if gpu else 'a CPU'!r}, {gpu}))"
         )
