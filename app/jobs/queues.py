@@ -4,6 +4,7 @@ A command listens to no queue, and nobody takes over its workflows, so it keeps 
 otherwise wait without end for a database that is away, and the command could not give up.
 """
 
+import logging
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -22,6 +23,9 @@ _WORKFLOW_VERSION = "1"
 _POLL_SECONDS = 5
 _ONLY_WHEN_WOKEN = 24 * 3600
 _CHECK_SECONDS = 3
+
+# Or DBOS keeps the standard error of its first launch, and fails at a later one if that has been closed.
+logging.getLogger("dbos").addHandler(logging.NullHandler())
 
 
 class Queues:

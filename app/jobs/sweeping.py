@@ -1,4 +1,4 @@
-"""Going through a target's texts chunk by chunk, beside any workers that have come to help."""
+"""Going through a target's texts chunk by chunk, beside the help jobs that idle workers have taken."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence

@@ -8,7 +8,7 @@ from app.jobs.steps.scoring import progress_line, scorer
 
 
 def help_out(work: Work) -> None:
-    """A step of an idle worker's share in another job's sweep."""
+    """A step of a help job, which scores chunks of another job's sweep until none is left."""
     task, finished = work.params["task"], True
     with suppress(sweeping.SweepEndedError):
         sweep = sweeping.Sweep(work, work.params["job"], work.params["sweep"])

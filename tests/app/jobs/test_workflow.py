@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, redirect_stderr
 
 import pytest
 from dbos import DBOS
@@ -134,6 +134,14 @@ def test_a_command_does_only_its_own_jobs_and_leaves_no_thread(add, steps, statu
         see_through(add("second", "done", kind="rank"))
     assert steps == ["first"] * 3 + ["second"] and status(other) == "queued"
     until(lambda: set(threading.enumerate()) <= before, "its threads end")
+
+
+def test_a_command_can_follow_one_whose_output_has_been_closed(add, steps, workspace, tmp_path):
+    for name in "ab":
+        command = activity.attending(workspace, lambda job: None)
+        with (tmp_path / name).open("w") as output, redirect_stderr(output), command as see_through:
+            see_through(add(name, "done"))
+    assert steps == ["a", "b"]
 
 
 @pytest.mark.parametrize("error", ["full", "away"])
