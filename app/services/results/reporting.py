@@ -86,7 +86,6 @@ def html(
     parts = [_part(workspace, target_id, by, examples) for target_id in target_ids]
     helpers = {
         "findings": findings,
-        "score_tables": findings,
         "percent": findings.percent,
         "advice": quality.advice,
         "spread": _spread,
