@@ -48,14 +48,14 @@ class Crowd:
 
     def _label(self, analyst: str, stop: threading.Event) -> None:
         """Like the card, it moves on within its deck at a press, then saves, and then asks for a new deck."""
-        chance, outbox, showing = random.Random(analyst), [], None
+        draws, outbox, showing = random.Random(analyst), [], None
         while not stop.is_set():
             cards = self._deal(analyst, showing, outbox)
             showing = showing or next(iter(cards), None)
-            if stop.wait(chance.uniform(0, 2 * self._pause)) or showing is None:
+            if stop.wait(draws.uniform(0, 2 * self._pause)) or showing is None:
                 self._save(analyst, outbox)
                 continue
-            outbox.append(self._press(analyst, showing, chance.choice(STANCES)))
+            outbox.append(self._press(analyst, showing, draws.choice(STANCES)))
             showing = next((card for card in cards if card.item.text_id != showing.item.text_id), None)
             self._save(analyst, outbox)
         while outbox:

@@ -1,8 +1,8 @@
 """Imports that are taken back, and targets that are deleted."""
 
 import io
-import random
 import sys
+from random import Random
 
 import pytest
 from sqlalchemy.exc import NoResultFound
@@ -16,9 +16,7 @@ from app.services.labels import labelling
 from app.services.models import scoring, training
 from app.services.results import shares
 from db.engine import contents
-
-SIX = [("b", "Ayr"), ("a", "Ayr"), ("same", "Ayr"), ("same", "Elgin"), ("", "Wick"), ("c", "Oban")]
-LETTER = "I support the proposed rule on wetlands, which keeps our wells clean for many years to come."
+from tests.support.samples import LETTER, SIX
 
 
 @pytest.fixture
@@ -263,17 +261,17 @@ def test_predict_does_not_say_that_it_scored_a_target_that_was_deleted(with_mode
 @pytest.mark.sqlite
 @pytest.mark.parametrize("seed", range(3))
 def test_the_cells_are_as_if_the_imports_that_are_taken_back_had_never_come(seed, bring, stancelab, exported):
-    chance, files = random.Random(seed), {}
+    random, files = Random(seed), {}
     for number in range(1, 6):
-        columns = chance.sample("xyz", chance.randint(0, 3))
+        columns = random.sample("xyz", random.randint(0, 3))
         files[number] = {
-            n: {c: chance.choice(["p", "q", "r", ""]) for c in columns} for n in chance.sample(range(8), 6)
+            n: {c: random.choice(["p", "q", "r", ""]) for c in columns} for n in random.sample(range(8), 6)
         }
         bring(
             [(n, f"text {n}", *cells.values()) for n, cells in files[number].items()],
             header=",".join(["id", "text", *columns]),
         )
-    for number in [None, *chance.sample(list(files), 4)]:
+    for number in [None, *random.sample(list(files), 4)]:
         if number:
             stancelab("imports", "--undo", number)
             del files[number]

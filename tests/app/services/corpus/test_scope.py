@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from app.services.corpus import scope, targets
-from db.corpus import targets as stored
 from db.corpus import texts
+from db.corpus.targets import corpus_version, definition
 from db.modelling import predictions, runs, totals
 from db.models import Run
 from stance_engine.settings import DEFAULT_BACKBONE
@@ -112,9 +112,7 @@ def test_counts_queues_and_totals_follow_any_sequence_of_rules(
     stancelab("import", csv_file("id,text,place", *rows), "--target", "T")
     with workspace.db.write() as session:
         ids = {item.body: item.text_id for item in texts.sample(session, 1, 99)}
-        run = runs.add(
-            session, Run(key="k", method="m", name="m", backbone="b"), [stored.definition(session, 1)]
-        )
+        run = runs.add(session, Run(key="k", method="m", name="m", backbone="b"), [definition(session, 1)])
         predictions.put(session, run.id, 1, list(ids.values()), [[0.5, 0.3, 0.2]] * len(ids))
     labelled, versions = set(), set()
     for _ in range(12):
@@ -138,7 +136,7 @@ def test_counts_queues_and_totals_follow_any_sequence_of_rules(
             assert {item.body for item in texts.trainable(session, 1)} == set(left) & labelled
             assert predictions.count(session, run.id, 1) == len(set(left))
             assert sum(totals.current(session, run.id, 1).units[0].guesses) == len(left)
-            versions.add((stored.corpus_version(session, 1), gone))
+            versions.add((corpus_version(session, 1), gone))
     assert len({version for version, _ in versions}) == len(versions) > 6
     assert {text for text, stance in exported("text", "stance") if stance} == labelled
 

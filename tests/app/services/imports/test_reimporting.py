@@ -1,7 +1,7 @@
 """Files that come again: sorted, grown, labelled, or under another name."""
 
-import random
 from dataclasses import replace
+from random import Random
 
 import pytest
 
@@ -10,9 +10,7 @@ from app.files.table import open_table
 from app.services.imports import importing, recognising
 from app.services.labels import labelling
 from app.services.results import agreement
-
-SIX = [("b", "Ayr"), ("a", "Ayr"), ("same", "Ayr"), ("same", "Elgin"), ("", "Wick"), ("c", "Oban")]
-LETTER = "I support the proposed rule on wetlands, which keeps our wells clean for many years to come."
+from tests.support.samples import LETTER, SIX
 
 
 def test_a_file_without_ids_that_is_sorted_or_grows_adds_only_its_new_rows(bring, exported):
@@ -101,14 +99,14 @@ def test_a_grown_file_has_the_same_rows_for_every_target(commands, bring, export
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_file_that_grows_and_is_shuffled_has_each_row_once_with_its_own_label(seed, bring, exported):
-    chance, people = random.Random(seed), []
+    random, people = Random(seed), []
     for _ in range(4):
-        for n in range(len(people), len(people) + chance.randint(3, 8)):
-            text = chance.choice(["Me too", "No", f"text {n}"])
-            people.append((text, f"author {n}", chance.choice(["favor", "against"])))
+        for n in range(len(people), len(people) + random.randint(3, 8)):
+            text = random.choice(["Me too", "No", f"text {n}"])
+            people.append((text, f"author {n}", random.choice(["favor", "against"])))
         rows = [
-            (text, chance.randint(0, 2), author, stance * (chance.random() < 0.6))
-            for text, author, stance in chance.sample(people, len(people))
+            (text, random.randint(0, 2), author, stance * (random.random() < 0.6))
+            for text, author, stance in random.sample(people, len(people))
         ]
         bring(rows, *["--analyst", "Ana"] * (seed % 2), header="text,likes,author,stance")
     bring(people, header="text,author,stance")

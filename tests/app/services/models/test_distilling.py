@@ -24,7 +24,7 @@ TARGETS = ("a car-free city centre", "cycling")
 def encoder(lacking, monkeypatch):
     """Before `home`, which goes offline."""
     monkeypatch.setattr(distillation, "MOST_EPOCHS", 2)
-    monkeypatch.setattr(distillation, "EXAMINED", 3)
+    monkeypatch.setattr(distillation, "HELD_OUT_EVERY", 3)
     try:
         hub.download(ENGLISH_STUDENT, lambda done, total: None)
     except EngineError as error:
@@ -87,7 +87,7 @@ def test_a_student_answers_as_before_for_the_target_that_is_left(corpus, workspa
 def test_training_can_leave_the_rest_to_a_student_that_has_seen_no_audit_label(
     corpus, workspace, finish, stancelab, csv_file, demo_rows, exported, monkeypatch
 ):
-    monkeypatch.setattr(distilled, "LESSON_BOUNDS", (50, 50))
+    monkeypatch.setattr(distilled, "SET_SIZES", (50, 50))
     stancelab("import", csv_file("id,text,stance", *demo_rows[100:140]), "--target", TARGETS[0], "--audit")
     changes = {"rounds": 1, "teacher_epochs": 1, "pool_size": 10}
     run = training.start(workspace, training.Request([1], "cpu", changes, sources=[], distil=True))

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("with_model")
 
 
 @pytest.fixture
-def lessons(monkeypatch):
+def rounds_given(monkeypatch):
     """What each round was given to learn from: the labelled texts with their stances, and the pool."""
     seen, real = [], stcc.train_round
 
@@ -43,7 +43,9 @@ def test_a_run_scores_every_row_and_leaves_the_labels_alone(workspace, cars, tra
     assert {loss.round for loss in training.losses(workspace, run.id)} == {0, 1, 2}
 
 
-def test_verdicts_reach_the_next_round_and_the_next_run(workspace, cars, train, finish, lessons, exported):
+def test_verdicts_reach_the_next_round_and_the_next_run(
+    workspace, cars, train, finish, rounds_given, exported
+):
     run = train(pause=True, rounds=1)
     accepted, corrected, rejected = review.matching(workspace, run.id, cars, Filter(), 3)
     right = "favor" if corrected.pseudo_label.stance != "favor" else "against"
@@ -56,9 +58,9 @@ def test_verdicts_reach_the_next_round_and_the_next_run(workspace, cars, train, 
     train(rounds=0)
 
     judged = {accepted.body, corrected.body, rejected.body}
-    assert judged <= lessons[0][1]
-    assert len(lessons) == 3
-    for labelled, pool in lessons[1:]:
+    assert judged <= rounds_given[0][1]
+    assert len(rounds_given) == 3
+    for labelled, pool in rounds_given[1:]:
         assert ("favor", "against", "none")[labelled[accepted.body]] == accepted.pseudo_label.stance
         assert ("favor", "against")[labelled[corrected.body]] == right
         assert rejected.body not in labelled
@@ -145,14 +147,14 @@ def test_predictions_in_an_export_never_come_back_as_labels(workspace, cars, tra
     assert "48 rows and 12 labels" in stancelab("import", tmp_path / "all.csv", "--home", tmp_path / "new")
 
 
-def test_a_cancelled_run_changes_no_active_model_and_can_resume(workspace, cars, train, finish, lessons):
+def test_a_cancelled_run_changes_no_active_model_and_can_resume(workspace, cars, train, finish, rounds_given):
     run = train(pause=True, rounds=1)
     activity.cancel(workspace, run.job_id)
     finish(run.job_id, "cancelled")
     assert scoring.chosen(workspace, cars) == "instant"
     activity.resume(workspace, run.job_id)
     finish(run.job_id)
-    assert (scoring.chosen(workspace, cars), len(lessons)) == ("stcc-1", 2)
+    assert (scoring.chosen(workspace, cars), len(rounds_given)) == ("stcc-1", 2)
 
 
 def test_later_texts_are_scored_by_the_saved_model_or_its_damage_is_named(

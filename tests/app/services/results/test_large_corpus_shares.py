@@ -157,7 +157,7 @@ def test_a_student_corrects_an_audit_unless_its_teacher_may_have_seen_it(corpus,
     settings["teacher_backbone"] = "a/backbone"
     audited = corpus.add(up_to(600)).audit(60)[:60]
     order = in_order(corpus)
-    # Its lesson has its teacher's answers, and says nothing of its own.
+    # Its distillation set has its teacher's answers, and says nothing of its own.
     assert (
         not corpus.score("distilled", sorted({*order[:100], *audited}), **settings)
         .shares()

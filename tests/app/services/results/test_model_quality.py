@@ -52,10 +52,10 @@ def test_a_report_scores_what_it_needs_and_a_run_that_saw_the_audit_does_not_cor
     assert review.page(workspace, run.id, cars, Filter(confidence=(sure[2], 1)), 1).total == 3
 
 
-def test_a_second_look_finds_a_slip_and_leaves_the_audit_alone(
+def test_a_second_look_finds_a_label_error_and_leaves_the_audit_alone(
     workspace, cars, audit, demo_rows, small_backbone, relabel, undo
 ):
-    """The readings are made up, and tell the stances apart, so that only a slip is in doubt."""
+    """The readings are made up, and tell the stances apart, so that only a label error is in doubt."""
     stances = {n: stance for n, (_, _, stance) in enumerate(demo_rows[:48], start=1)}
     readings = {
         text: pack_reading(np.full(3, 1 / 3), np.eye(3)[STANCES.index(stance)])
