@@ -1,7 +1,9 @@
 """A real workspace, a small real model, and the ways in which users reach them."""
 
 import csv
+import gc
 import os
+import shutil
 import socket
 import sys
 import time
@@ -13,12 +15,13 @@ import pytest
 from hypothesis import is_hypothesis_test, settings
 
 from app import cli
-from app.config import load_config
+from app.config import Config, load_config
 from app.services.labels import bulk, labelling
 from app.storage.workspace import Workspace
 from db.labelling import audits
 from stance_engine import EngineError
 from stance_engine.backbone import hub
+from tests.support import shortcuts
 from tests.support.cluster import Cluster, programs
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
@@ -27,6 +30,9 @@ settings.load_profile("quick")
 SMALL_BACKBONE = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 # The files of tests/app that are about queries. Their tests that need no model run on both databases.
 QUERIES = "accounts audit_import assignment audits deleting exporting importing labelling shares teams"
+
+# These test the processes themselves, so their commands and servers start real ones.
+REAL_PROCESSES = ("app/jobs", "app/cli/test_commands.py", "app/views/test_team_server.py", "released")
 
 
 def pytest_addoption(parser):
@@ -37,6 +43,17 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "both_databases: runs on SQLite and on PostgreSQL")
     config.addinivalue_line("markers", "postgresql: runs on PostgreSQL alone")
     config.addinivalue_line("markers", "sqlite: runs on SQLite alone")
+    config.addinivalue_line("markers", "real_processes: its jobs run in real workers and model processes")
+    # The libraries make millions of lasting objects, which the usual threshold has Python search very often.
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(item.path.is_relative_to(Path(__file__).parent / part) for part in REAL_PROCESSES):
+            item.add_marker("real_processes")
+    # The browser's tests are the longest, so that none of them may be left for the end.
+    items.sort(key=lambda item: "chromium" not in item.fixturenames)
 
 
 def _is_about_queries(metafunc):
@@ -55,6 +72,13 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("database", ["postgresql"], indirect=True)
     elif "both_databases" in marks or _is_about_queries(metafunc):
         metafunc.parametrize("database", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shortcuts():
+    with pytest.MonkeyPatch.context() as patch:
+        shortcuts.keep_what_commands_build(patch)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -88,6 +112,27 @@ def cluster(lacking):
         yield running
 
 
+@pytest.fixture(scope="session")
+def new_folder(tmp_path_factory):
+    """A new workspace on SQLite, to be copied, as running the migrations takes longer than most tests."""
+    folder = tmp_path_factory.mktemp("new")
+    Workspace(Config(home=folder, database_url=None)).db.close()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def new_database(cluster, tmp_path_factory):
+    """The name of the same on PostgreSQL."""
+    url = cluster.create()
+    Workspace(Config(home=tmp_path_factory.mktemp("new"), database_url=url)).db.close()
+    return url.rpartition("/")[2]
+
+
+def _starts_from_a_copy(request):
+    """A test that does not ask for `workspace` starts with none, and its first command makes one."""
+    return "workspace" in request.fixturenames and not request.node.get_closest_marker("real_processes")
+
+
 @pytest.fixture
 def database(request, monkeypatch):
     """Which database the test's workspace is in: "sqlite" or "postgresql"."""
@@ -97,25 +142,31 @@ def database(request, monkeypatch):
         yield kind
         return
     server = request.getfixturevalue("cluster")
-    url = server.create()
+    copied = _starts_from_a_copy(request)
+    url = server.create(f"TEMPLATE {request.getfixturevalue('new_database')}" if copied else "")
     monkeypatch.setenv("STANCELAB_DATABASE_URL", url)
     yield kind
     server.drop(url)
 
 
 @pytest.fixture
-def home(database, tmp_path, monkeypatch):
+def home(database, tmp_path, monkeypatch, request):
     """The workspace's folder. Its model is nowhere to be had, unless a test asks for `with_model`."""
     monkeypatch.setenv("STANCELAB_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("STANCELAB_BACKBONE", "nobody/no-such-model")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.delenv("STANCELAB_ANALYST", raising=False)
+    if database == "sqlite" and _starts_from_a_copy(request):
+        shutil.copytree(request.getfixturevalue("new_folder"), tmp_path / "home")
+    if not request.node.get_closest_marker("real_processes"):
+        shortcuts.run_steps_in_this_process(monkeypatch)
     return tmp_path / "home"
 
 
 @pytest.fixture
 def with_model(small_backbone, home, monkeypatch):
     monkeypatch.setenv("STANCELAB_BACKBONE", small_backbone.name)
+    shortcuts.remember_the_frozen_layers(monkeypatch, small_backbone)
 
 
 @pytest.fixture

@@ -57,7 +57,7 @@ def label(workspace, press):
 
 
 @pytest.fixture
-def bring(stancelab, csv_file):
+def bring(workspace, stancelab, csv_file):
     """Imports a file of these rows."""
 
     def run(rows, *options, header="text,town", target="T"):

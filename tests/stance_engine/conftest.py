@@ -1,6 +1,6 @@
 """Tiny, randomly initialised backbones, one small real one, and a few invented, model-labelled texts."""
 
-from functools import cache as remembered
+import functools
 
 import pytest
 
@@ -35,7 +35,7 @@ def _tiny_tokenizer():
 def tiny_backbone(tmp_path_factory):
     """Makes a three-layer model of a given family, with or without an entailment classifier."""
 
-    @remembered
+    @functools.cache
     def make(family="deberta-v2", entailment=True):
         import torch
         from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification

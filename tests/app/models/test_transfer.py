@@ -182,13 +182,13 @@ def test_hypotheses_are_ranked_on_the_labels_and_the_best_is_saved(
     stancelab("import", csv_file("text,stance", *rows), "--target", "trams")
     usual = targets.definition(workspace, 1)
     targets.define(workspace, 1, usual.against, usual.favor, "Keep these")
-    lines = stancelab("sentences", "--use", "best").splitlines()
+    lines = stancelab("hypotheses", "--use", "best").splitlines()
     assert len(lines) == 6 and any(line.startswith("* saved") for line in lines[1:])
     now = targets.definition(workspace, 1)
     assert now.favor.replace("{target}", "trams") in lines[0] and now.guidelines == "Keep these"
-    stancelab("sentences", "--use", "Event")
+    stancelab("sentences", "--use", "Event")  # the command's earlier name
     assert "going ahead" in targets.definition(workspace, 1).favor
-    assert "no kind" in stancelab("sentences", "--use", "poem", fails=True)
+    assert "no kind" in stancelab("hypotheses", "--use", "poem", fails=True)
     targets.add(workspace, "empty")
-    assert "takes 6 labels" in stancelab("sentences", "--use", "best", fails=True)
+    assert "takes 6 labels" in stancelab("hypotheses", "--use", "best", fails=True)
     assert "going ahead" in targets.definition(workspace, 1).favor

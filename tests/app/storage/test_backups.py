@@ -297,7 +297,12 @@ def test_mistaken_paths_are_named(stancelab, tmp_path, csv_file, home):
     assert not home.exists()
 
 
-def test_the_most_repetitive_workspace_is_not_taken_for_a_bomb(workspace, stancelab, tmp_path):
+def test_the_most_repetitive_workspace_is_not_taken_for_a_bomb(workspace, stancelab, tmp_path, move):
     with workspace.db.write() as session:
         facts.put(session, "long", "x" * 20_000_000)
     stancelab("backup", tmp_path / "backup.zip")
+    move("sqlite")
+    stancelab("restore", tmp_path / "backup.zip")
+    with opened() as database, database.read() as session:
+        is_whole = facts.get(session, "long") == "x" * 20_000_000  # or a failure would compare them for hours
+    assert is_whole

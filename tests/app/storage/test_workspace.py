@@ -37,9 +37,9 @@ def test_a_file_that_is_no_database_is_refused_untouched(stancelab, home):
 def test_the_web_process_never_imports_torch():
     script = """
 import importlib, pkgutil, sys
-import app.cli, app.launcher, app.services, app.views
+import app.cli, app.services, app.views
 for package in (app.services, app.views):
-    for module in pkgutil.iter_modules(package.__path__, package.__name__ + "."):
+    for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
         if module.name != "app.views.main":
             importlib.import_module(module.name)
 assert "app.views.results.page" in sys.modules
@@ -54,8 +54,9 @@ def test_the_launchers_settings_beat_a_stray_config_file(tmp_path):
     (tmp_path / ".streamlit" / "config.toml").write_text(stray)
     script = """
 from streamlit import config, net_util
-from app import launcher
-launcher.configure(launcher.Site("127.0.0.1", 8501))
+from app.views import server
+from app.web.site import Site
+server.configure(Site("127.0.0.1", 8501))
 assert config.get_option("server.address") == "127.0.0.1"
 assert config.get_option("browser.gatherUsageStats") is False
 assert "*" not in config.get_option("server.allowedHosts")

@@ -1,46 +1,33 @@
 """The app as `stancelab` serves it, in Chromium."""
 
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from app.services import accounts
+from tests.support.servers import Server, WarmServer
 
 # It only keeps a broken test from hanging: a slow processor trains for more than a minute.
 expect.set_options(timeout=180_000)
 
-
-class Server:
-    def __init__(self, port, log):
-        self.url, self._port, self._log, self._process = f"http://127.0.0.1:{port}", port, log, None
-
-    def start(self, *command, **options):
-        command = [*(command or [sys.executable, "-m", "app"]), "--port", str(self._port), "--no-browser"]
-        self._process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
-        for line in self._process.stderr:
-            if self.url in line:
-                return
-            self._log.append(line)
-        raise AssertionError("".join(self._log))
-
-    def kill(self):
-        """Returns once the worker, which shares its standard error, has gone too."""
-        if self._process:
-            self._process.kill()
-            self._log.append(self._process.communicate()[1])
-            self._process = None
+# The headless shell comes first: the whole browser spends two seconds on the toolbar of each window.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+# With no graphics card, each frame of Streamlit's spinners and placeholders is drawn by the processor.
+NO_ANIMATIONS = """
+const sheet = new CSSStyleSheet();
+sheet.replaceSync("*, ::before, ::after { animation-duration: 0s !important }");
+document.adoptedStyleSheets.push(sheet);
+"""
 
 
 @pytest.fixture(scope="session")
 def chromium(lacking):
     with sync_playwright() as playwright:
-        paths = [*map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))]
-        path = next(filter(None, paths), playwright.chromium.executable_path)
-        if not Path(path).exists():
+        # With no path, Playwright starts its own headless shell.
+        path = next(filter(None, map(shutil.which, BROWSERS)), None)
+        if not path and not Path(playwright.chromium.executable_path).exists():
             lacking("There is no Chromium")
         # The maps need WebGL, which a machine with no screen draws in software.
         flags = ["--disable-background-networking", "--enable-unsafe-swiftshader"]
@@ -48,12 +35,12 @@ def chromium(lacking):
 
 
 @pytest.fixture
-def server(home, free_port):
-    log = []
-    made = Server(free_port, log)
+def server(home, free_port, tmp_path, request):
+    kind = Server if request.node.get_closest_marker("real_processes") else WarmServer
+    made = kind(free_port, tmp_path / "server.log")
     yield made
     made.kill()
-    assert "Traceback" not in "".join(log), "".join(log)
+    assert "Traceback" not in made.said(), made.said()
 
 
 @pytest.fixture
@@ -61,6 +48,7 @@ def page(chromium, server):
     """Fails its test if the page throws, opens a dialog, or asks for anything but the app's own files."""
     context = chromium.new_context(viewport={"width": 1400, "height": 1400})
     context.set_default_timeout(60_000)
+    context.add_init_script(f"{{{NO_ANIMATIONS}}}")
     opened, faults = context.new_page(), []
 
     def check(request):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from app.services.corpus import targets
@@ -12,6 +13,7 @@ from app.services.labels import labelling
 ROOT = Path(__file__).parents[3]
 
 
+@pytest.mark.real_processes
 def test_a_wheel_serves_the_demo_beside_the_users_own_modules(
     with_model, workspace, server, page, go, click, card, saved, tmp_path
 ):
@@ -32,7 +34,7 @@ def test_a_wheel_serves_the_demo_beside_the_users_own_modules(
     for name in ("app.py", "db.py"):
         (theirs / name).write_text("raise SystemExit('The user has a module of this name')")
 
-    server.start(site / "bin" / "stancelab", cwd=theirs, env=os.environ | {"PYTHONPATH": str(site)})
+    server.start(program=[site / "bin" / "stancelab"], cwd=theirs, env=os.environ | {"PYTHONPATH": str(site)})
     page.goto(server.url)
     click("Load the demo")
     expect(page.get_by_text("The demo is loaded")).to_be_visible()

@@ -8,7 +8,7 @@ from app.services.corpus import targets
 from app.services.labels import labelling
 from app.services.models import exploring
 from db import jobs
-from db.corpus import targets as stored_targets
+from db.corpus.targets import definition
 from db.modelling import predictions, pseudo_labels, runs
 from db.models import Job, Run
 
@@ -75,7 +75,7 @@ def test_review_notices_a_pause_and_takes_no_typing_for_verdicts(
         run = Run(
             key="k", method="stcc", name="stcc-1", backbone="b", settings={"rounds": 2}, round=0, job=job
         )
-        runs.add(session, run, [stored_targets.definition(session, cars)])
+        runs.add(session, run, [definition(session, cars)])
         guesses = [predictions.scored(run.id, cars, n, [0.6, 0.3, 0.1]) for n in range(13, 49)]
         pseudo_labels.replace(session, run.id, [one | {"teacher_stance": "favor"} for one in guesses])
     server.start()

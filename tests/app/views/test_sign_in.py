@@ -1,7 +1,5 @@
 """The gate, as a client meets it."""
 
-import sys
-
 import httpx2
 import pytest
 from playwright.sync_api import expect
@@ -38,7 +36,7 @@ def test_behind_a_proxy_nothing_passes_the_gate_unsigned(cars, workspace, server
         return client.post("/sign-in", params={"next": onward}, data=form, headers={"Origin": origin})
 
     accounts.add(workspace, "Zoë", "pass phrase é")
-    server.start(sys.executable, "-m", "app", "serve", "--public-url", f"{PUBLIC}:443/")
+    server.start("serve", "--public-url", f"{PUBLIC}:443/")
     client = httpx2.Client(base_url=server.url, trust_env=False, timeout=60)
     assert client.get("/_stcore/health").status_code == 200
     for method, path in GUARDED:

@@ -1,6 +1,7 @@
 import csv
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 KEYS = {"f": "favor", "a": "against", "n": "none"}
@@ -17,6 +18,7 @@ TRICKS = "<img src=/beacon onerror=alert(1)> ![x](/beacon) **b** %{x}"
 TARGET = f"=cars {TRICKS}"
 
 
+@pytest.mark.real_processes
 def test_from_a_file_to_an_export(
     with_model, server, page, go, click, pick, card, saved, csv_file, demo_rows, lasso
 ):

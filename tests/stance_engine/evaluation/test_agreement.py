@@ -38,7 +38,7 @@ def test_full_agreement_on_a_few_texts_leaves_a_wide_interval():
 
 @pytest.mark.parametrize(("size", "care"), [(20, 0.9), (60, 0.6), (60, 0.95)])
 def test_the_interval_covers_the_true_alpha(size, care):
-    """Each analyst copies the truth with chance `care` and otherwise guesses, so alpha is its square."""
+    """Each analyst copies the truth with probability `care` and otherwise guesses, so alpha is its square."""
     random, shares, covered = np.random.default_rng(0), [0.5, 0.35, 0.15], 0
     for _ in range(150):
         truth, *guesses = random.choice(list("fan"), (3, size), p=shares)

@@ -23,9 +23,9 @@ def test_attention_is_the_last_layers_summed_over_each_words_tokens(small_reader
     stock = AutoModel.from_pretrained(small_reader.backbone.path, dtype=torch.float32)
     sizes = [len(tokenizer.tokenize(word)) for word in words]
     expected = np.zeros(len(words))
-    for sentence in question.masked_hypotheses if masked else question.hypotheses:
+    for hypothesis in question.masked_hypotheses if masked else question.hypotheses:
         layers = stock(
-            **tokenizer(" ".join(words), sentence, return_tensors="pt"), output_attentions=True
+            **tokenizer(" ".join(words), hypothesis, return_tensors="pt"), output_attentions=True
         ).attentions
         expected += [part.sum() for part in layers[-1][0, :, 0].mean(0)[1 : 1 + sum(sizes)].split(sizes)]
     assert found.words == words

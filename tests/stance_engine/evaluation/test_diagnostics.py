@@ -37,7 +37,7 @@ def test_the_curve_rises_only_where_there_is_something_left_to_learn():
     assert 0 < done.gain.high < 0.01
 
 
-def test_slips_head_the_list():
+def test_label_errors_head_the_list():
     features, base, stances = texts(200, 8)
     stances[:10] = (stances[:10] + 1) % 3
     assert set(label_errors(RidgeHead().fit(features, base, stances).leave_one_out(), stances)) == set(

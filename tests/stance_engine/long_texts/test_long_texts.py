@@ -1,3 +1,5 @@
+import functools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -86,8 +88,10 @@ def test_a_long_text_of_anything_gets_an_answer(reader, question, unit):
     assert probabilities.sum(1) == pytest.approx(1, abs=1e-5)
 
 
-def test_a_text_at_the_length_limit_is_read_to_its_end(reader, question):
+def test_a_text_at_the_length_limit_is_read_to_its_end(reader, question, monkeypatch):
     text = ("Soup for lunch . " * 60_000)[:999_980] + " . I hate bike lanes"
+    # Cutting it into passages takes seconds, so the two checks share one cutting.
+    monkeypatch.setattr(Scanner, "candidates", functools.cache(Scanner.candidates))
     assert reader.scanner.candidates(question, text).texts[-1].endswith("I hate bike lanes")
     assert reader.read(question, [text]).probabilities.sum() == pytest.approx(1, abs=1e-5)
 

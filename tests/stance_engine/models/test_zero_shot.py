@@ -40,8 +40,11 @@ def test_what_is_cached_is_read_without_torch(reader, question, tmp_path):
     script = """
 import sys
 from stance_engine import EngineError, Question, StccSettings
-from stance_engine import cache, curriculum, hub, instant, metrics, projection, reader, selection
-found = reader.Reader(hub.locate(sys.argv[1]), cache.Cache(sys.argv[2], 10**9))
+from stance_engine.backbone import cache, hub
+from stance_engine.evaluation import active_learning, metrics, projection
+from stance_engine.models import ridge, zero_shot
+from stance_engine.training import curriculum
+found = zero_shot.Reader(hub.locate(sys.argv[1]), cache.Cache(sys.argv[2], 10**9))
 read = found.read(Question("bike lanes"), ["I love bike lanes"])
 print(read.probabilities.tolist(), "torch" in sys.modules)
 """
@@ -132,5 +135,5 @@ def test_an_unusable_question_is_refused(parts):
         Question(*parts)
 
 
-def test_other_braces_in_a_sentence_are_text():
+def test_other_braces_in_a_hypothesis_are_text():
     assert Question("{0}", "For {target} {x}", "Not {target}").hypotheses == ("For {0} {x}", "Not {0}")

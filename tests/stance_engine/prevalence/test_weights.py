@@ -22,7 +22,7 @@ def predicted(stances, random):
     return odds / odds.sum(1, keepdims=True)
 
 
-def test_rows_are_drawn_as_often_as_their_chances_say():
+def test_rows_are_drawn_as_often_as_their_probabilities_say():
     boosts, kinds = [Boost(20, 0.02, 0.05), Boost(5, 0.04)], np.array([[0, 0], [1, 0], [0, 0.5], [1, 1]])
     times = oversampling.times(np.repeat(kinds, 20_000, 0), boosts, 0, np.random.default_rng(0)).reshape(
         4, -1

@@ -7,7 +7,7 @@ from stance_engine import EngineError, settings
 from stance_engine.backbone import hub
 from stance_engine.question import Example
 from stance_engine.settings import StccSettings
-from stance_engine.training import augmentation, stcc
+from stance_engine.training import stcc
 from stance_engine.training.augmentation import augment, delete_words
 
 
@@ -38,7 +38,7 @@ def test_back_translation_keeps_the_gist_and_is_done_once(reader, question, monk
     ]
     changed = augment(reader, "translation", examples)
     assert "house" in changed[examples[0]].text and "water" in changed[examples[1]].text
-    monkeypatch.setattr(augmentation, "AutoTokenizer", None)
+    monkeypatch.setattr("transformers.AutoTokenizer.from_pretrained", None)
     assert augment(reader, "translation", examples) == changed
 
 

@@ -15,7 +15,7 @@ def blank(rows):
 
 
 @pytest.fixture
-def bring(stancelab, csv_file):
+def bring(workspace, stancelab, csv_file):
     def run(rows, *options, header="id,text,stance", **expected):
         return stancelab("import", csv_file(header, *rows), "--target", "trams", *options, **expected)
 
