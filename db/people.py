@@ -1,6 +1,6 @@
 """Accounts, the browsers that are signed in, and the count of tried passwords."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select
@@ -48,7 +48,7 @@ def count_try(live: Session, name: str, limits: Mapping[str, int], window: timed
     return None
 
 
-def uncount_try(live: Session, name: str, sources: Mapping[str, int]) -> None:
+def uncount_try(live: Session, name: str, sources: Iterable[str]) -> None:
     for source in sources:
         if count := live.get(Attempts, (name, source)):
             count.tries = max(count.tries - 1, 0)

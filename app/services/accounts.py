@@ -26,8 +26,24 @@ _hasher = PasswordHasher()
 
 LIFETIME = timedelta(hours=12)
 WINDOW = timedelta(minutes=15)
-# Wrong passwords for one name in a window: from one address or known browser, and from all other browsers.
+# Wrong passwords allowed for a name in one window: from one address or known browser, and from all others.
 TRIES, TRIES_IN_ALL = 5, 20
+
+
+class WrongPasswordError(UserError):
+    def __init__(self) -> None:
+        super().__init__("The name or the password is wrong.")
+
+
+class TooManyTriesError(UserError):
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"Too many wrong passwords for this name. Try again in {ceil(seconds / 60)} min.")
+        self.seconds = seconds
+
+
+class Welcome(NamedTuple):
+    token: str  # whoever has it is signed in
+    badge: str  # proves that this browser knew the password, so that strangers' tries do not lock it out
 
 
 def names(workspace: Workspace) -> list[str]:
@@ -67,16 +83,6 @@ def remove(workspace: Workspace, name: str) -> None:
         session.delete(_known(session, name))
 
 
-def is_password(account: Account | None, password: str) -> bool:
-    if account is None:
-        _hasher.hash(_bytes(password))  # takes as long, so that the time does not tell which names exist
-        return False
-    try:
-        return _hasher.verify(account.password_hash, _bytes(password))
-    except VerificationError:
-        return False
-
-
 def _unused(session: Session, name: str) -> str:
     name = clean_name(name, "An account")
     if taken := people.account(session, name):
@@ -89,35 +95,6 @@ def _known(session: Session, name: str) -> Account:
     if found is None:
         raise UserError(f"There is no account named “{name}”. `stancelab account list` shows them all.")
     return found
-
-
-def _hash(password: str) -> str:
-    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
-        raise UserError(f"A password has between {SHORTEST_PASSWORD} and {LONGEST_PASSWORD:,} characters.")
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in password):
-        raise UserError("That password holds a character that cannot be typed in a browser.")
-    return _hasher.hash(_bytes(password))
-
-
-def _bytes(password: str) -> bytes:
-    # A terminal and a browser may spell "é" differently.
-    return unicodedata.normalize("NFKC", password).encode("utf-8", "replace")
-
-
-class WrongPasswordError(UserError):
-    def __init__(self) -> None:
-        super().__init__("The name or the password is wrong.")
-
-
-class TooManyTriesError(UserError):
-    def __init__(self, seconds: int) -> None:
-        super().__init__(f"Too many wrong passwords for this name. Try again in {ceil(seconds / 60)} min.")
-        self.seconds = seconds
-
-
-class Welcome(NamedTuple):
-    token: str  # whoever has it is signed in
-    badge: str  # shows later that this browser has known the password, so strangers' tries do not bar it
 
 
 def sign_in(
@@ -135,7 +112,7 @@ def sign_in(
         barred_until = people.count_try(live, counted, limits, WINDOW)
     if barred_until:
         raise TooManyTriesError(max(ceil((barred_until - now()).total_seconds()), 1))
-    if not is_password(account, password) or account is None:
+    if not _is_password(account, password) or account is None:
         raise WrongPasswordError
     token = secrets.token_urlsafe(32)
     with workspace.db.live.write() as live:
@@ -159,6 +136,29 @@ def signed_in(workspace: Workspace, token: str) -> str | None:
 def sign_out(workspace: Workspace, token: str) -> None:
     with workspace.db.live.write() as live:
         people.end_sign_in(live, _digest(token))
+
+
+def _hash(password: str) -> str:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise UserError(f"A password has between {SHORTEST_PASSWORD} and {LONGEST_PASSWORD:,} characters.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in password):
+        raise UserError("That password holds a character that cannot be typed in a browser.")
+    return _hasher.hash(_bytes(password))
+
+
+def _is_password(account: Account | None, password: str) -> bool:
+    if account is None:
+        _hasher.hash(_bytes(password))  # takes as long, so that the time does not tell which names exist
+        return False
+    try:
+        return _hasher.verify(account.password_hash, _bytes(password))
+    except VerificationError:
+        return False
+
+
+def _bytes(password: str) -> bytes:
+    # A terminal and a browser may spell "é" differently.
+    return unicodedata.normalize("NFKC", password).encode("utf-8", "replace")
 
 
 def _badge(account: Account, serial: str) -> str:

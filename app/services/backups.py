@@ -8,9 +8,10 @@ from app.errors import UserError
 from app.files.replacing import replacing
 from app.storage import location
 from app.storage.backups import staging, writing
-from app.storage.backups.archive import Archive, Manifest, Progress, model_files
+from app.storage.backups.archive import Archive, Manifest, model_files
 from app.storage.backups.restoring import Restore
 from app.storage.workspace import Workspace
+from app.terminal import Show, many
 from db.engine import contents
 from db.engine.connection import Database
 from stance_engine.errors import EngineError
@@ -19,7 +20,7 @@ from stance_engine.models import modelfile
 _REMEDY = "No label or prediction is affected. Train again to score new texts."
 
 
-def back_up(config: Config, path: Path, show: Progress) -> str:
+def back_up(config: Config, path: Path, show: Show) -> str:
     """Leaves the workspace as it is, in whatever format, and holds up no writer."""
     if path.resolve().parent == (config.home / "models").resolve():
         raise UserError(f"{path} is among the workspace's own files. Give another name.")
@@ -42,7 +43,7 @@ def back_up(config: Config, path: Path, show: Progress) -> str:
     return outcome
 
 
-def restore(config: Config, path: Path, show: Progress, *, replace: bool = False) -> str:
+def restore(config: Config, path: Path, show: Show, *, replace: bool = False) -> str:
     location.of(config)
     with Archive(path, show) as archive:
         restoring = Restore(config, archive, replace, show)
@@ -58,7 +59,7 @@ def restore(config: Config, path: Path, show: Progress, *, replace: bool = False
     return outcome
 
 
-def _check_models(home: Path, show: Progress) -> tuple[list[Path], list[str]]:
+def _check_models(home: Path, show: Show) -> tuple[list[Path], list[str]]:
     """The files that match their own checksums, and the names of the other models."""
     found, sound, damaged = model_files(home), [], []
     for number, path in enumerate(found):
@@ -72,10 +73,6 @@ def _check_models(home: Path, show: Progress) -> tuple[list[Path], list[str]]:
 
 
 def _counted(manifest: Manifest) -> str:
-    counts = {
-        "target": manifest.rows["targets"],
-        "row": manifest.rows["rows"],
-        "label event": manifest.rows["labels"],
-        "model": len(manifest.models),
-    }
-    return ", ".join(f"{count:,} {name}{'' if count == 1 else 's'}" for name, count in counts.items())
+    nouns = {"targets": "target", "rows": "row", "labels": "label event"}
+    counts = [many(manifest.rows[table], noun) for table, noun in nouns.items()]
+    return ", ".join([*counts, many(len(manifest.models), "model")])

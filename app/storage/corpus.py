@@ -15,32 +15,32 @@ from stance_engine.text.language import UNKNOWN, language_of
 _SKETCH = np.dtype([("text_id", "<i4"), ("signature", np.uint8, duplicates.SLOTS)])
 
 
-def find_copies(session: Session, progress: Callable[[int], object] = id) -> set[int]:
-    """Compare the new texts with each other and with the old. Returns those whose copies are others now.
+def find_copies(session: Session, progress: Callable[[int], object] = lambda _: None) -> set[int]:
+    """Compare the new texts with each other and with the old. Returns the texts whose copies changed.
 
     `progress` is told how many new texts have been read.
     """
     read = 0
-    for run in copies.unsketched(session, duplicates.SCHEME):
-        sketch = np.zeros(len(run), _SKETCH)
-        sketch["text_id"] = [text_id for text_id, *_ in run]
-        sketch["signature"] = duplicates.signatures((body, context) for _, body, context, _ in run)
-        copies.add_sketch(session, run[-1][0], duplicates.SCHEME, sketch.tobytes())
-        copies.set_languages(session, {n: language_of(body) for n, body, _, known in run if not known})
-        progress(read := read + len(run))
+    for batch in copies.unsketched(session, duplicates.SCHEME):
+        sketch = np.zeros(len(batch), _SKETCH)
+        sketch["text_id"] = [text_id for text_id, *_ in batch]
+        sketch["signature"] = duplicates.signatures((body, context) for _, body, context, _ in batch)
+        copies.add_sketch(session, batch[-1][0], duplicates.SCHEME, sketch.tobytes())
+        copies.set_languages(session, {n: language_of(body) for n, body, _, known in batch if not known})
+        progress(read := read + len(batch))
     return _compare(session) if read else set()
 
 
 def forget(session: Session, text_ids: set[int]) -> set[int]:
-    """Drop the signatures of deleted texts. Returns the texts whose copies are others now."""
+    """Drop the signatures of deleted texts. Returns the texts whose copies changed."""
+    if not text_ids:
+        return set()
     gone = np.fromiter(text_ids, int)
 
     def without(packed: bytes) -> bytes:
         sketch = np.frombuffer(packed, _SKETCH)
         return sketch[~np.isin(sketch["text_id"], gone)].tobytes()
 
-    if not text_ids:
-        return set()
     copies.rewrite_sketches(session, without)
     return _compare(session)
 
@@ -62,7 +62,7 @@ def catch_up(database: Database) -> None:
     with database.write() as session:
         labels.catch_up(session)
         find_copies(session)
-        copies.name_empty(session, UNKNOWN)
+        copies.set_language_of_empty(session, UNKNOWN)
         for target_id in copies.never_grouped(session):
             groups.assign(session, target_id)
             scope.settle(session, target_id)

@@ -19,7 +19,7 @@ from db.engine.errors import DamagedError, NewerFormatError, UnfitError, trouble
 FILE = "stancelab.sqlite"
 NOTE = "postgresql.txt"
 _SCHEMES = ("postgres", "postgresql", "postgresql+psycopg", "postgresql+psycopg2")
-# libpq's words. Its own message is not shown: a mistyped URL can put the password in the host's place.
+# Patterns of libpq's message, which is not shown: a mistyped URL can put the password in the host's place.
 _REFUSALS = {
     "authentication failed|no password supplied": "the server refused the user name or the password",
     'role ".*" (does not exist|is not permitted)': "the server refused the user name",
@@ -82,7 +82,7 @@ def lock(home: Path, name: str) -> FileLock:
 
 @contextmanager
 def holding_still(home: Path) -> Iterator[None]:
-    """Keeps other processes from making or replacing the database. On a disk that takes no lock, none can."""
+    """Keeps other processes from making or replacing the database. Where no lock can be made, none can."""
     with ExitStack() as held:
         with suppress(OSError):
             held.enter_context(lock(home, "open"))
@@ -112,7 +112,7 @@ def check_vacant(config: Config) -> None:
 
 
 def note(config: Config) -> None:
-    """Leave word in the folder that its data is elsewhere, or pass that word on."""
+    """Record in the folder that its data is in PostgreSQL, or warn if that is recorded and SQLite is used."""
     warn_if_moved(config)
     if config.database_url and not (config.home / NOTE).exists():
         with suppress(OSError):  # a command that only reads must not fail for this
@@ -120,7 +120,7 @@ def note(config: Config) -> None:
 
 
 def warn_if_moved(config: Config) -> None:
-    """Not a refusal: a laptop's own folder may once have been pointed at a team's server."""
+    """Only a warning, because a laptop's own folder may once have been pointed at a team's server."""
     if not config.database_url and (config.home / NOTE).exists():
         say(
             f"STANCELAB_DATABASE_URL is not set, so this is the SQLite file in {config.home}, and not "

@@ -24,24 +24,6 @@ from stance_engine.backbone.cache import Cache
 _UNUSED_SECONDS = 7 * 24 * 3600
 
 
-def open_cache(database: Database, folder: Path, budget_bytes: int) -> Cache:
-    """Pages need the readings, whichever machine made them. Only training needs the bulky activations."""
-    if not database.shared:
-        return Cache(folder, budget_bytes)
-    # The folder may be on a network, where SQLite's locks do not keep two machines apart.
-    own = folder / "machines" / re.sub(r"[^\w-]", "_", socket.gethostname())
-    _forget_machines(own)
-    return Cache(own, budget_bytes, SharedStore(database.engine, budget_bytes))
-
-
-def _forget_machines(own: Path) -> None:
-    """Containers get a new name at each start, and would leave a cache under each."""
-    for other in set(own.parent.glob("*")) - {own}:
-        with suppress(OSError):
-            if time.time() - other.stat().st_mtime > _UNUSED_SECONDS:
-                shutil.rmtree(other)
-
-
 class Workspace:
     def __init__(self, config: Config, *, create: bool = True) -> None:
         self.config = config
@@ -65,9 +47,9 @@ class Workspace:
             if found != FORMAT:
                 self._upgrade()
             if staging.left(self.home):
-                with self.db.write() as session:  # which a restore on another machine would hold
+                with self.db.write() as session:  # waits for a restore that another machine is doing
                     staging.settle(self.home, facts.get(session, "identity"))
-            if self.db.shared:  # on SQLite they come with their file
+            if self.db.shared:  # on SQLite, these tables are made with their own file
                 formats.make_live_tables(self.db)
             location.note(self.config)
             # This read also leaves a connection open, by which a restore knows that the workspace is in use.
@@ -110,7 +92,14 @@ class Workspace:
 
     @cached_property
     def cache(self) -> Cache:
-        return open_cache(self.db, self.home / "cache", int(self.config.cache_gb * 1e9))
+        """Pages need the readings, whichever machine made them. Only training needs the bulky activations."""
+        folder, budget = self.home / "cache", int(self.config.cache_gb * 1e9)
+        if not self.db.shared:
+            return Cache(folder, budget)
+        # The folder may be on a network, where SQLite's locks do not keep two machines apart.
+        own = folder / "machines" / re.sub(r"[^\w-]", "_", socket.gethostname())
+        _forget_machines(own)
+        return Cache(own, budget, SharedStore(self.db.engine, budget))
 
     def folder(self, name: str) -> Path:
         path = self.home / name
@@ -129,3 +118,11 @@ class Workspace:
                 return False
         except Timeout:
             return True
+
+
+def _forget_machines(own: Path) -> None:
+    """Containers get a new name at each start, and would leave a cache under each."""
+    for other in set(own.parent.glob("*")) - {own}:
+        with suppress(OSError):
+            if time.time() - other.stat().st_mtime > _UNUSED_SECONDS:
+                shutil.rmtree(other)

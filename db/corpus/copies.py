@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
+from db.corpus.statements import insert_all, select_in
 from db.engine.batches import batches
 from db.models import Target, TargetText, Text
 from db.models.groups import Copy, Sketch
@@ -13,21 +14,21 @@ _TEXTS, _CHARACTERS = 5000, 20_000_000
 
 
 def unsketched(session: Session, scheme: str) -> Iterator[list[tuple[int, str, str, str]]]:
-    """The id, body, context and language of the texts that have no signature of this scheme, in runs."""
+    """The id, body, context and language of the texts that have no signature of this scheme, in batches."""
     session.execute(delete(Sketch).where(Sketch.scheme != scheme))
     last = session.scalar(select(func.max(Sketch.last_text_id))) or 0
     query = select(Text.id, Text.body, Text.context, Text.language).where(Text.body != "").order_by(Text.id)
     while True:
-        run, characters = [], 0
+        batch, characters = [], 0
         page = query.where(Text.id > last).limit(_TEXTS).execution_options(yield_per=100)
         with session.execute(page) as found:
             for last, body, context, language in found:
-                run.append((last, body, context, language))
+                batch.append((last, body, context, language))
                 if (characters := characters + len(body) + len(context)) > _CHARACTERS:
                     break
-        if not run:
+        if not batch:
             return
-        yield run
+        yield batch
 
 
 def add_sketch(session: Session, last_text_id: int, scheme: str, packed: bytes) -> None:
@@ -48,36 +49,30 @@ def rewrite_sketches(session: Session, change: Callable[[bytes], bytes]) -> None
 
 
 def set_languages(session: Session, languages: Mapping[int, str]) -> None:
-    if languages:
-        statement = update(Text).where(Text.id == bindparam("text")).values(language=bindparam("code"))
-        session.connection().execute(statement, [{"text": n, "code": code} for n, code in languages.items()])
+    session.execute(update(Text), [{"id": text_id, "language": code} for text_id, code in languages.items()])
 
 
-def name_empty(session: Session, language: str) -> None:
+def set_language_of_empty(session: Session, language: str) -> None:
     """An empty text has no signature, so `unsketched` never offers it."""
     session.connection().execute(update(Text).where(Text.body == "").values(language=language))
 
 
 def replace(session: Session, first_ids: Mapping[int, int]) -> set[int]:
-    """Store each copy's first text, and return the texts for which that is news."""
+    """Store the first text of each copy's cluster. Returns the texts for which that has changed."""
     held = dict(session.execute(select(Copy.text_id, Copy.first_id)).all())
     changed = {n for n in held.keys() | first_ids if held.get(n) != first_ids.get(n)}
     for batch in batches(changed & held.keys()):
         session.execute(delete(Copy).where(Copy.text_id.in_(batch)))
-    for batch in batches(sorted(changed & first_ids.keys()), 10_000):
-        session.connection().execute(insert(Copy), [{"text_id": n, "first_id": first_ids[n]} for n in batch])
+    new = sorted(changed & first_ids.keys())
+    insert_all(session, Copy, ({"text_id": text_id, "first_id": first_ids[text_id]} for text_id in new))
     return changed
 
 
 def targets_of(session: Session, text_ids: Iterable[int]) -> set[int]:
     query = select(TargetText.target_id).distinct()
-    return {
-        target_id
-        for batch in batches(text_ids)
-        for target_id in session.scalars(query.where(TargetText.text_id.in_(batch)))
-    }
+    return {row.target_id for row in select_in(session, query, TargetText.text_id, text_ids)}
 
 
 def never_grouped(session: Session) -> list[int]:
-    """The targets that a workspace had in an older format."""
+    """The targets that come from an older format, and whose rows have yet to be grouped."""
     return list(session.scalars(select(Target.id).where(Target.corpus_version.is_(None))))

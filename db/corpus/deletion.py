@@ -39,21 +39,21 @@ from db.models.imports import Import, ImportLabel, ImportRow
 
 @dataclass
 class Part:
-    """What one target loses."""
+    """What a deletion takes from one target."""
 
     target_id: int
     rows: set[int]
-    texts: set[int] = field(default_factory=set)  # that it has in no other row
+    texts: set[int] = field(default_factory=set)  # texts that are in none of the remaining rows
     deleted: list[Any] = field(default_factory=list)  # the events on those rows and texts
     withdrawn: list[Any] = field(default_factory=list)  # labels that are undone, on rows that stay
     demoted: set[int] = field(default_factory=set)  # an audit's labels that stay as ordinary ones
-    runs: list[Run] = field(default_factory=list)  # that learned from the deleted events
-    first_audit_id: int | None = None  # it goes, with every later one
-    whole: bool = False  # the target itself goes
+    runs: list[Run] = field(default_factory=list)  # runs that learned from the deleted events
+    first_audit_id: int | None = None  # this audit is deleted, and so is every later one
+    whole: bool = False  # the target itself is deleted
 
     @property
     def labels(self) -> list[Any]:
-        """The last that each analyst gave each row or text, unless it was undone."""
+        """The last label that each analyst gave each row or text, unless it was undone."""
         undone = {event.undoes_id for event in self.deleted}
         given = (e for e in sorted(self.deleted + self.withdrawn) if e.stance and e.id not in undone)
         return list({(e.text_id, e.row_id, e.analyst): e for e in given}.values())
@@ -66,7 +66,7 @@ def part(
     label_ids: Collection[int] = (),
     audit_label_ids: Collection[int] = (),
 ) -> Part:
-    """What follows if the target loses these rows and labels, and its audit those. Nothing is changed."""
+    """Work out what the target loses with these rows, labels and audit labels. Nothing is changed."""
     found, staying = Part(target_id, rows), set[int]()
     held = select(TargetRow.row_id, TargetRow.text_id).where(TargetRow.target_id == target_id)
     for row_id, text_id in session.execute(held.execution_options(yield_per=5000)):
@@ -85,7 +85,7 @@ def part(
         elif event.id in audit_label_ids:
             found.demoted.add(event.id)
     found.withdrawn = list(withdrawn.values())
-    # Such a run would pass for one that never saw those labels, if their texts came again.
+    # If such a run were kept and the texts came again, it would seem never to have seen their labels.
     found.runs = [
         run
         for run in runs_of(session, target_id)
@@ -95,7 +95,7 @@ def part(
 
 
 def kept_elsewhere(session: Session, parts: Collection[Part]) -> int:
-    """How many of the rows that go are held by a target that does not lose them."""
+    """How many of the rows to be deleted are also held by a target that keeps them."""
     going = {lost.target_id: lost.rows for lost in parts}
     rows, kept = set[int]().union(*going.values()), set[int]()
     for target_id in session.scalars(select(Target.id)).all() if rows else ():
@@ -111,11 +111,11 @@ def runs_of(session: Session, target_id: int) -> list[Run]:
 
 @contextmanager
 def deleting(session: Session) -> Iterator[None]:
-    """Around `remove` and `sweep`."""
+    """Wraps the calls of `remove` and `sweep`: retires the ids in use, and adds temporary indexes."""
     for table in (Import, Target, Definition, Text, Row, Label, Run):
         ids.retire(session, table)
     # For each deleted row the database looks for others that refer to it, by a scan if there is no index.
-    # Imports would pay for keeping these indexes.
+    # The indexes are temporary, because keeping them would slow every import.
     unindexed = {
         f"deleting_{table.name}_{key.parent.name}": f'"{table.name}" ({key.parent.name})'
         for table in Base.metadata.tables.values()
@@ -140,7 +140,7 @@ def _delete(session: Session, column: Any, values: Iterable[int], *which: Column
 def remove(session: Session, lost: Part, analyst: str) -> list[str]:
     """Take the part from its target. Returns the names of the runs that are left with no target."""
     target_id, events = lost.target_id, [event.id for event in lost.deleted]
-    gone = [name for run in lost.runs for name in _part_with(session, run, target_id)]
+    gone = [name for run in lost.runs for name in _detach_run(session, run, target_id)]
     relabelled = {event.text_id for event in lost.deleted} - lost.texts
     for batch in batches(lost.demoted):
         demote = update(Label).where(Label.id.in_(batch)).values(picked="import")
@@ -163,20 +163,20 @@ def remove(session: Session, lost: Part, analyst: str) -> list[str]:
 
 
 def goes_on(session: Session, run: Run, without: Collection[int]) -> bool:
-    """A finished run goes on serving its other targets."""
+    """Whether the run outlives these targets. A finished run goes on serving its other ones."""
     left = runs.definitions(session, run.id).keys() - without
     return bool(left) and not (run.job and run.job.status != "done")
 
 
-def _part_with(session: Session, run: Run, target_id: int) -> list[str]:
-    """Returns the names of the runs that are deleted: this one, and students that cannot do without it."""
-    if target_id not in (served := runs.definitions(session, run.id)):  # it has gone with its teacher
+def _detach_run(session: Session, run: Run, target_id: int) -> list[str]:
+    """Take the target from the run. Returns the names of the runs that this deletes, students included."""
+    if target_id not in (served := runs.definitions(session, run.id)):  # it was deleted with its teacher
         return []
     whole, gone = not goes_on(session, run, [target_id]), []
     for leaving in served if whole else {target_id}:
         for student in runs_of(session, leaving):
             if student.settings.get("teacher_runs", {}).get(str(leaving)) == run.id:
-                gone += _part_with(session, student, leaving)
+                gone += _detach_run(session, student, leaving)
         for table in (Prediction, PseudoLabel, RunTarget):
             session.execute(delete(table).where(table.run_id == run.id, table.target_id == leaving))
         its = Target.id == leaving, Target.active_run_id == run.id
@@ -191,13 +191,13 @@ def _part_with(session: Session, run: Run, target_id: int) -> list[str]:
 
 
 def _shrink_audits(session: Session, lost: Part) -> None:
-    """A random order of rows is still a random order of those that are left."""
+    """Take the deleted rows out of the audits. What is left of a random order is still random."""
     if lost.first_audit_id:
         later = TargetRow.target_id == lost.target_id, TargetRow.first_audit_id >= lost.first_audit_id
         session.connection().execute(update(TargetRow).where(*later).values(first_audit_id=None))
     for audit in session.scalars(select(Audit).where(Audit.target_id == lost.target_id)).all():
         audit.rows = session.scalar(select(func.count()).where(audits.covers(audit))) or 0
-        if not audit.rows or audit.id >= (lost.first_audit_id or audit.id + 1):
+        if not audit.rows or (lost.first_audit_id and audit.id >= lost.first_audit_id):
             _delete(session, Draw.audit_id, [audit.id])
             session.delete(audit)
         else:

@@ -1,42 +1,46 @@
 """Putting a target's rows into groups, and looking up the groups and their members."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import and_, bindparam, delete, func, insert, select, update
+from sqlalchemy import and_, delete, func, select
 from sqlalchemy.orm import Session
 
-from db.engine.batches import batches
+from db.corpus.statements import insert_all, select_in, update_all
+from db.engine.connection import Query
 from db.labelling.resolution import EXCLUDED
 from db.models import Label, Prediction, Row, Target, TargetRow, TargetText, Text
 from db.models.groups import Copy, Group
 
-# By the file's column where a row has a name there and else by likeness; by likeness alone; or not at all.
+# Rows are grouped by the file's column (by likeness where it is empty), by likeness alone, or not at all.
 GROUPINGS = ("file", "likeness", "none")
-_ITS_TEXT = and_(TargetText.target_id == TargetRow.target_id, TargetText.text_id == TargetRow.text_id)
+_UNLABELLED = TargetText.state.in_(["open", "skipped", "rejected"]) & ~TargetText.audit
 
-UNLABELLED = TargetText.state.in_(["open", "skipped", "rejected"]) & ~TargetText.audit
+
+def _rows(target_id: int) -> Query:
+    its_text = and_(TargetText.target_id == TargetRow.target_id, TargetText.text_id == TargetRow.text_id)
+    return (
+        select(TargetRow.row_id, TargetRow.text_id, TargetRow.group_id, Row.group_name)
+        .join(Row, Row.id == TargetRow.row_id)
+        .join(TargetText, its_text)
+        .where(TargetRow.target_id == target_id)
+        .order_by(TargetRow.row_id)
+        .execution_options(yield_per=5000)
+    )
 
 
 def keyed(session: Session, target_id: int, grouping: str) -> Iterator[tuple[int, int, int | None, int]]:
-    """Each row that has a text: its id, its text's, its group as stored, and its group's first row."""
-    query = (
-        select(TargetRow.row_id, TargetRow.text_id, TargetRow.group_id, Row.group_name, Copy.first_id)
-        .join(Row, Row.id == TargetRow.row_id)
-        .join(TargetText, _ITS_TEXT)
-        .outerjoin(Copy, Copy.text_id == TargetRow.text_id)
-        .where(TargetRow.target_id == target_id)
-        .order_by(TargetRow.row_id)
-    )
+    """For each row that has a text: its id, its text's id, its stored group, and its group's first row."""
+    query = _rows(target_id).add_columns(Copy.first_id).outerjoin(Copy, Copy.text_id == TargetRow.text_id)
     firsts: dict[int | str, int] = {}
-    for row_id, text_id, held, name, original in session.execute(query.execution_options(yield_per=5000)):
+    for row_id, text_id, held, name, original in session.execute(query):
         key = (grouping == "file" and name) or (grouping != "none" and original) or text_id
         yield row_id, text_id, held, firsts.setdefault(key, row_id)
 
 
-def assign(session: Session, target_id: int) -> bool:
-    """Give each of the target's rows its group. True if that changed any."""
+def assign(session: Session, target_id: int) -> None:
+    """Give each of the target's rows its group."""
     rows = list(keyed(session, target_id, session.get_one(Target, target_id).grouping))
     sizes, repeats = Counter(first for *_, first in rows), Counter(text_id for _, text_id, *_ in rows)
     changes = [
@@ -44,45 +48,22 @@ def assign(session: Session, target_id: int) -> bool:
         for row_id, text_id, held, first in rows
         if (group_id := first if sizes[first] > 1 or repeats[text_id] > 1 else None) != held
     ]
-    set_each(session, TargetRow, target_id, ("row_id", "group_id"), changes)
-    return bool(changes)
-
-
-def set_each(
-    session: Session, table: Any, target_id: int, names: Sequence[str], values: Iterable[Sequence[Any]]
-) -> None:
-    """Update many of a target's rows or texts. The first of the names is the column that says which."""
-    bound = [f"new_{name}" for name in names]
-    statement = (
-        update(table)
-        .where(table.target_id == target_id, getattr(table, names[0]) == bindparam(bound[0]))
-        .values({name: bindparam(new) for name, new in zip(names[1:], bound[1:], strict=True)})
-    )
-    for batch in batches(values, 10_000):
-        session.connection().execute(statement, [dict(zip(bound, one, strict=True)) for one in batch])
+    update_all(session, TargetRow, target_id, ("row_id", "group_id"), changes)
 
 
 def summarise(session: Session, target_id: int) -> int:
-    """Count each group's rows in scope, and choose the text that stands for it.
+    """Count each group's rows in scope, and choose the text that represents the group.
 
-    Returns by how many these groups outnumber their texts, in scope: mostly less than none.
+    Returns the number of these groups minus the number of their texts, both in scope. It is mostly negative.
     """
     by_name = session.get_one(Target, target_id).grouping == "file"
-    columns = (
-        TargetRow.group_id,
-        TargetRow.text_id,
-        TargetRow.exclusion_id,
-        Row.group_name,
-        TargetText.shuffle,
-    )
-    query = select(*columns).join(Row, Row.id == TargetRow.row_id).join(TargetText, _ITS_TEXT)
-    query = query.where(TargetRow.target_id == target_id, TargetRow.group_id.is_not(None))
+    query = _rows(target_id).add_columns(TargetRow.exclusion_id, TargetText.shuffle)
+    query = query.where(TargetRow.group_id.is_not(None))
     groups: dict[int, dict[str, Any]] = {}
-    # A text whose rows are in several groups goes with the first that is in scope, and a named one first.
+    # A text whose rows are in several groups goes with the first that is in scope, preferring named ones.
     homes: dict[int, tuple[bool, bool, int, int]] = {}
     held: Counter[tuple[int, int]] = Counter()
-    found: Iterable[Any] = session.execute(query.order_by(TargetRow.row_id).execution_options(yield_per=5000))
-    for group_id, text_id, exclusion_id, name, shuffle in found:
+    for _, text_id, group_id, name, exclusion_id, shuffle in session.execute(query):
         if group_id not in groups:
             key = {"target_id": target_id, "id": group_id}
             groups[group_id] = key | {"name": name * by_name, "rows": 0, "texts": 0, "shuffle": shuffle}
@@ -95,34 +76,31 @@ def summarise(session: Session, target_id: int) -> int:
     for (text_id, group_id), rows in held.items():
         repeats[text_id] += rows
         parts[text_id] += rows and rows / groups[group_id]["rows"]
-    fronts: dict[int, int] = {}
+    representatives: dict[int, int] = {}
     for excluded, _, group_id, shuffle in homes.values():
         if not excluded:
             groups[group_id]["texts"] += 1
-            fronts[group_id] = min(shuffle, fronts.get(group_id, shuffle))
-    _place_texts(
-        session,
-        target_id,
-        {t: (g, s != fronts.get(g), repeats[t] or 1, parts[t]) for t, (*_, g, s) in homes.items()},
-    )
+            representatives[group_id] = min(shuffle, representatives.get(group_id, shuffle))
+    places = {
+        text_id: (group_id, shuffle != representatives.get(group_id), repeats[text_id] or 1, parts[text_id])
+        for text_id, (*_, group_id, shuffle) in homes.items()
+    }
+    _place_texts(session, target_id, places)
     session.execute(delete(Group).where(Group.target_id == target_id))
-    for batch in batches(groups.values()):
-        session.connection().execute(insert(Group), batch)
+    insert_all(session, Group, groups.values())
     return sum(bool(group["rows"]) - group["texts"] for group in groups.values())
 
 
-def _place_texts(
-    session: Session, target_id: int, places: dict[int, tuple[int | None, bool, int, float]]
-) -> None:
-    query = select(
-        TargetText.text_id, TargetText.group_id, TargetText.behind, TargetText.repeats, TargetText.part
-    )
+def _place_texts(session: Session, target_id: int, places: dict[int, tuple[Any, ...]]) -> None:
+    """Store the places that have changed. A text that has no place any more is alone again."""
+    names = ("text_id", "group_id", "behind", "repeats", "part")
+    query = select(*(getattr(TargetText, name) for name in names))
     query = query.where(TargetText.target_id == target_id, TargetText.group_id.is_not(None))
     for text_id, *held in session.execute(query):
         if places.setdefault(text_id, (None, False, 1, 1.0)) == tuple(held):
             del places[text_id]
     changes = ((text_id, *places[text_id]) for text_id in sorted(places))
-    set_each(session, TargetText, target_id, ("text_id", "group_id", "behind", "repeats", "part"), changes)
+    update_all(session, TargetText, target_id, names, changes)
 
 
 def count(session: Session, target_id: int) -> tuple[int, int]:
@@ -143,26 +121,21 @@ def largest(session: Session, target_id: int, limit: int) -> list[tuple[Group, i
     query = select(Group).where(Group.target_id == target_id, Group.rows > 1)
     found = session.scalars(query.order_by(Group.rows.desc(), Group.id).limit(limit)).all()
     firsts = select(Row.id, Text.id, func.substr(Text.body, 1, 300)).join(Text)
-    texts = {
-        row_id: (text_id, start)
-        for batch in batches(found)
-        for row_id, text_id, start in session.execute(firsts.where(Row.id.in_([g.id for g in batch])))
-    }
+    rows = select_in(session, firsts, Row.id, [group.id for group in found])
+    texts = {row_id: (text_id, start) for row_id, text_id, start in rows}
     return [(group, *texts[group.id]) for group in found]
 
 
 def members(session: Session, target_id: int, group: int, run_id: int | None) -> Iterator[Any]:
-    """The texts in scope whose `Item.group` this is, in the order of import, each with the run's guess."""
-    guessed = and_(
-        Prediction.run_id == run_id, Prediction.target_id == target_id, Prediction.text_id == Text.id
-    )
+    """The texts in scope whose `Item.group` this is, in the order of import, with the run's predictions."""
+    of_run = and_(Prediction.run_id == run_id, Prediction.target_id == target_id)
     query = (
         select(Text.id, Text.body, Text.context, TargetText.repeats, TargetText.state)
-        .add_columns(UNLABELLED.label("unlabelled"), Label.stance, Prediction.stance.label("guess"))
+        .add_columns(_UNLABELLED.label("unlabelled"), Label.stance, Prediction.stance.label("predicted"))
         .select_from(TargetText)
         .join(Text)
         .outerjoin(Label, Label.id == TargetText.label_id)
-        .outerjoin(Prediction, guessed)
+        .outerjoin(Prediction, of_run & (Prediction.text_id == Text.id))
         .where(TargetText.target_id == target_id, TargetText.state != EXCLUDED)
         .where(TargetText.group_id == group if group > 0 else TargetText.text_id == -group)
     )
@@ -170,8 +143,7 @@ def members(session: Session, target_id: int, group: int, run_id: int | None) ->
 
 
 def with_unlabelled(session: Session, target_id: int, limit: int) -> list[tuple[int, int]]:
-    """For the groups with the most such texts, the id of one and how many there are."""
+    """For each of the groups with the most unlabelled texts, the id of one and how many there are."""
     query = select(func.min(TargetText.text_id), func.count()).group_by(TargetText.group_id)
-    query = query.where(TargetText.target_id == target_id, TargetText.group_id.is_not(None), UNLABELLED)
-    ordered = query.order_by(func.count().desc(), TargetText.group_id).limit(limit)
-    return [(text_id, count) for text_id, count in session.execute(ordered)]
+    query = query.where(TargetText.target_id == target_id, TargetText.group_id.is_not(None), _UNLABELLED)
+    return list(session.execute(query.order_by(func.count().desc(), TargetText.group_id).limit(limit)))

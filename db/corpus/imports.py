@@ -1,4 +1,4 @@
-"""Which rows and labels each import holds. One stays in the workspace for as long as any import holds it."""
+"""Which rows and labels each import holds. Each stays in the workspace for as long as any import holds it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, delete, exists, func, insert, literal, sel
 from sqlalchemy.orm import Session, aliased
 
 from db.corpus.rows import GROUP, StoredRow, compare_cells
+from db.corpus.statements import insert_all
 from db.engine import ids
 from db.engine.batches import batches
 from db.labelling.labels import FILE
@@ -16,6 +17,7 @@ from db.models import Label, Row, Target, TargetRow, Text
 from db.models.imports import Import, ImportLabel, ImportRow
 
 _Other = aliased(TargetRow)
+_Columns = dict[int, set[str]]  # the columns of each import's file
 
 
 def add(session: Session, name: str, analyst: str) -> Import:
@@ -26,51 +28,44 @@ def add(session: Session, name: str, analyst: str) -> Import:
 
 
 def batch_of(import_id: int) -> str:
-    """That of the labels which the import was the first to bring."""
+    """The batch of the labels that this import was the first to bring."""
     return f"{FILE}{import_id}"
 
 
-def of(target_id: int, import_id: int) -> ColumnElement[bool]:
-    return (ImportRow.target_id == target_id) & (ImportRow.import_id == import_id)
-
-
 def hold_rows(session: Session, import_id: int, target_id: int, stored: Sequence[StoredRow]) -> None:
-    # A file may give a row twice.
-    query = select(ImportRow.row_id).where(of(target_id, import_id))
-    held = set(session.scalars(query.where(ImportRow.row_id.in_([r.row_id for r in stored if not r.added]))))
+    known = [row.row_id for row in stored if not row.added]  # a file may give a row twice
+    held = _rows_held(session, target_id, ImportRow.import_id == import_id, ImportRow.row_id.in_(known))
     fresh = {row.row_id: row for row in reversed(stored) if row.row_id not in held}
     key = {"target_id": target_id, "import_id": import_id}
     rows = [
         key | {"row_id": n, "replaced": row.replaced or None, "differing": row.differing or None}
         for n, row in sorted(fresh.items())
     ]
-    if rows:
-        session.connection().execute(insert(ImportRow), rows)
+    insert_all(session, ImportRow, rows)
 
 
 def hold_shared(session: Session, import_id: int, target_id: int, *which: ColumnElement[bool]) -> None:
-    """Those of `target_rows`, which are another target's."""
+    """Have the import hold, for its own target, the chosen rows of another target."""
     rows = select(literal(target_id), literal(import_id), TargetRow.row_id).where(*which)
     session.execute(insert(ImportRow).from_select(["target_id", "import_id", "row_id"], rows))
 
 
 def hold_labels(session: Session, import_id: int, known: Iterable[int]) -> None:
-    """The import's own batch, and what earlier files gave that it gives again."""
+    """Have the import hold its own batch of labels, and the `known` ones that earlier files gave too."""
     query = select(literal(import_id), Label.id)
-    own = [Label.batch == batch_of(import_id)]
     again = (Label.id.in_(batch) & Label.key.startswith(FILE) for batch in batches(set(known)))
-    for which in (*own, *again):
+    for which in (Label.batch == batch_of(import_id), *again):
         session.execute(insert(ImportLabel).from_select(["import_id", "label_id"], query.where(which)))
 
 
 def skips(session: Session, target_id: int) -> dict[int, int]:
-    """The id of the skip of each row that an audit's file has left blank."""
+    """For each row that an audit's file left blank, the id of the skip that was stored."""
     its = Label.target_id == target_id, Label.action == "skip", Label.row_id.is_not(None), IN_FORCE
     return {row_id: n for row_id, n in session.execute(select(Label.row_id, Label.id).where(*its)) if row_id}
 
 
 def recognised_for(session: Session, digest: str) -> int | None:
-    """A target for which the file with this digest has come, and took the ids of earlier rows."""
+    """A target for which the file with this digest was imported, and took the ids of earlier rows."""
     number = session.scalar(select(func.max(Import.id)).where(Import.digest == digest))
     return targets_of(session, number)[0] if number else None
 
@@ -82,9 +77,8 @@ def every(session: Session) -> list[Import]:
 def sizes(session: Session, target_id: int) -> dict[int, int]:
     """How many of the target's rows each import holds, the newest first."""
     query = select(ImportRow.import_id, func.count()).where(ImportRow.target_id == target_id)
-    return dict(
-        session.execute(query.group_by(ImportRow.import_id).order_by(ImportRow.import_id.desc())).all()
-    )
+    query = query.group_by(ImportRow.import_id).order_by(ImportRow.import_id.desc())
+    return dict(session.execute(query).all())
 
 
 def targets_of(session: Session, import_id: int) -> list[int]:
@@ -99,15 +93,13 @@ def label_counts(session: Session) -> Counter[int]:
 
 
 def rows_of(session: Session, target_id: int, import_id: int) -> set[int]:
-    return set(session.scalars(select(ImportRow.row_id).where(of(target_id, import_id))))
+    return _rows_held(session, target_id, ImportRow.import_id == import_id)
 
 
 def only_rows_of(session: Session, target_id: int, import_id: int) -> set[int]:
-    """Those that no other import holds."""
-    others = select(ImportRow.row_id).where(
-        ImportRow.target_id == target_id, ImportRow.import_id != import_id
-    )
-    return rows_of(session, target_id, import_id).difference(session.scalars(others))
+    """The import's rows that no other import holds."""
+    others = _rows_held(session, target_id, ImportRow.import_id != import_id)
+    return rows_of(session, target_id, import_id) - others
 
 
 def only_labels_of(session: Session, import_id: int) -> set[int]:
@@ -117,7 +109,7 @@ def only_labels_of(session: Session, import_id: int) -> set[int]:
 
 
 def only_audit_labels_of(session: Session, import_id: int) -> set[int]:
-    """Those that no other audit's file holds."""
+    """The import's audit labels that no other audit's file holds."""
     held = select(ImportLabel.label_id).join(Import, Import.id == ImportLabel.import_id).where(Import.audit)
     own = held.join(Label, Label.id == ImportLabel.label_id).where(Label.picked == "audit")
     others = session.scalars(held.where(Import.id != import_id))
@@ -150,36 +142,30 @@ def let_go(session: Session, import_id: int) -> set[int]:
                 holders[holder.row_id].append(holder)
             shared = exists().where(_Other.row_id == Row.id, _Other.target_id.in_(others))
             held = select(TargetRow, Row, shared).join(Row, Row.id == TargetRow.row_id)
-            for cells, row, elsewhere in session.execute(
-                held.where(TargetRow.target_id == target_id, Row.id.in_(batch))
-            ):
+            held = held.where(TargetRow.target_id == target_id, Row.id.in_(batch))
+            for cells, row, elsewhere in session.execute(held):
                 group = row.group_name
-                _give_cells(import_id, holders[row.id], columns, cells)
-                _give_group(import_id, holders[row.id], columns, row, elsewhere)
+                _restore_cells(import_id, holders[row.id], columns, cells)
+                _restore_group(import_id, holders[row.id], columns, row, elsewhere)
                 if row.group_name != group:
                     regrouped.add(row.text_id)
             session.flush()
-        session.connection().execute(delete(ImportRow).where(of(target_id, import_id)))
+        own = ImportRow.target_id == target_id, ImportRow.import_id == import_id
+        session.connection().execute(delete(ImportRow).where(*own))
     return regrouped
 
 
 def _staying_with_cells(session: Session, target_id: int, import_id: int) -> set[int]:
     """The rows that another import holds too, and that this one has brought or changed."""
-    held = select(ImportRow.row_id).where(ImportRow.target_id == target_id)
-    own = held.where(ImportRow.import_id == import_id)
-    earlier, later, changed = (
-        set(session.scalars(query))
-        for query in (
-            held.where(ImportRow.import_id < import_id),
-            held.where(ImportRow.import_id > import_id),
-            own.where(ImportRow.replaced.is_not(None)),
-        )
-    )
-    return (changed & earlier) | (later - earlier).intersection(session.scalars(own))
+    earlier = _rows_held(session, target_id, ImportRow.import_id < import_id)
+    later = _rows_held(session, target_id, ImportRow.import_id > import_id)
+    own = ImportRow.import_id == import_id
+    changed = _rows_held(session, target_id, own, ImportRow.replaced.is_not(None))
+    return (changed & earlier) | ((later - earlier) & _rows_held(session, target_id, own))
 
 
-def _give_cells(going: int, holders: list[ImportRow], columns: dict[int, set[str]], row: TargetRow) -> None:
-    """Have the imports that stay give the row their cells again, in their order."""
+def _restore_cells(going: int, holders: list[ImportRow], columns: _Columns, row: TargetRow) -> None:
+    """Work out the row's cells again from the imports that stay, in the order in which they came."""
     added = {name for holder in holders[1:] for name in holder.replaced or ()}
     extra: dict[str, str] | None = None
     for holder in (one for one in holders if one.import_id != going):
@@ -193,9 +179,7 @@ def _give_cells(going: int, holders: list[ImportRow], columns: dict[int, set[str
     row.extra = extra or {}
 
 
-def _give_group(
-    going: int, holders: list[ImportRow], columns: dict[int, set[str]], row: Row, shared: bool
-) -> None:
+def _restore_group(going: int, holders: list[ImportRow], columns: _Columns, row: Row, shared: bool) -> None:
     """The row goes back to the group that it had before, unless a later import has groups too."""
     place = [holder.import_id for holder in holders].index(going)
     first = "" if not place and GROUP in columns[going] and not shared else None
@@ -205,3 +189,7 @@ def _give_group(
         heir.replaced = (heir.replaced or {}) | {GROUP: before}
     else:
         row.group_name = before
+
+
+def _rows_held(session: Session, target_id: int, *which: ColumnElement[bool]) -> set[int]:
+    return set(session.scalars(select(ImportRow.row_id).where(ImportRow.target_id == target_id, *which)))

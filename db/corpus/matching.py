@@ -7,12 +7,13 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from db.corpus import groups
+from db.corpus.statements import select_in
+from db.corpus.targets import IN_SCOPE
 from db.corpus.texts import containing
-from db.engine.batches import batches
 from db.models import Row, TargetRow, Text
 
-# Part of a word, with accents and Indic vowel signs. Not in the scripts that put no space round a word:
-# Thai to Burmese, Khmer, and those of China, Japan and Korea.
+# _LETTER matches part of a word, accents and Indic vowel signs included. It leaves out the scripts that put
+# no space round a word: Thai to Burmese, Khmer, and those of China, Japan and Korea.
 _UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff"
 _LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])"
 
@@ -30,7 +31,7 @@ def excluded(session: Session, target_id: int) -> set[int]:
 
 
 def with_words(session: Session, target_id: int, words: str) -> set[int]:
-    """Whole words, in any letter case. A star at either end lets the word go on there."""
+    """The rows that hold these whole words, in any letter case. A star at either end lets a word go on."""
     core = words.removeprefix("*").removesuffix("*") or words
     before = f"(?<!{_LETTER})" if re.match(_LETTER, words) else ""
     after = f"(?!{_LETTER})" if re.match(_LETTER, words[-1]) else ""
@@ -57,7 +58,7 @@ def first_named(session: Session, target_id: int, group_name: str) -> int | None
 
 
 def cells(session: Session, target_id: int, column: str) -> Iterator[tuple[int, str | None]]:
-    """Each row's id and cell. None: its file had no such column."""
+    """Each row's id and its cell in the column. The cell is None if the row's file had no such column."""
     query = select(TargetRow.row_id, TargetRow.extra).where(TargetRow.target_id == target_id)
     for row_id, extra in session.execute(query.execution_options(yield_per=2000)):
         yield row_id, extra[column].strip() if column in extra else None
@@ -66,17 +67,11 @@ def cells(session: Session, target_id: int, column: str) -> Iterator[tuple[int, 
 def languages(session: Session, target_id: int) -> dict[str, int]:
     """Rows in scope by language, the commonest first."""
     query = select(Text.language, func.count()).join(TargetRow, TargetRow.text_id == Text.id)
-    query = query.where(TargetRow.target_id == target_id, TargetRow.exclusion_id.is_(None))
-    return dict(
-        session.execute(query.group_by(Text.language).order_by(func.count().desc(), Text.language)).all()
-    )
+    query = query.where(TargetRow.target_id == target_id, IN_SCOPE).group_by(Text.language)
+    return dict(session.execute(query.order_by(func.count().desc(), Text.language)).all())
 
 
 def beginnings(session: Session, row_ids: Collection[int]) -> list[tuple[str, str]]:
     """The rows' ids in their files, and how their texts begin."""
     query = select(Row.file_id, func.substr(Text.body, 1, 300)).join(Text).order_by(Row.id)
-    return [
-        (file_id, start)
-        for batch in batches(sorted(row_ids))
-        for file_id, start in session.execute(query.where(Row.id.in_(batch)))
-    ]
+    return [tuple(row) for row in select_in(session, query, Row.id, sorted(row_ids))]

@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import and_, select
 from sqlalchemy.orm import Session, aliased
 
+from db.corpus.statements import select_in
 from db.corpus.targets import IN_SCOPE
-from db.engine.batches import batches
 from db.modelling.predictions import STANCE, joined
 from db.modelling.text_weights import ITS_GROUP, ROW_PART
 from db.models import Label, Prediction, TargetRow, TargetText, Text
@@ -27,7 +27,7 @@ def extras(session: Session, target_id: int, *, excluded_too: bool = False) -> I
 def with_stances(
     session: Session, target_id: int, active_run_id: int | None, run_id: int | None
 ) -> Iterator[Any]:
-    """Each row in scope that has a text: its columns, its stance by `active_run_id`, and `run_id`'s guess."""
+    """Each row in scope that has a text: its cells, its stance by the active run, and a run's prediction."""
     other = aliased(Prediction)
     columns = select(
         TargetRow.row_id,
@@ -44,19 +44,12 @@ def with_stances(
         other.p_none,
     )
     predicted = and_(other.run_id == run_id, other.target_id == target_id, other.text_id == TargetRow.text_id)
-    query = (
-        joined(columns, {target_id: active_run_id}).outerjoin(other, predicted).outerjoin(Group, ITS_GROUP)
-    )
-    return iter(
-        session.execute(query.where(TargetText.text_id.is_not(None)).execution_options(yield_per=2000))
-    )
+    query = joined(columns, {target_id: active_run_id}).where(TargetText.text_id.is_not(None))
+    query = query.outerjoin(other, predicted).outerjoin(Group, ITS_GROUP)
+    return iter(session.execute(query.execution_options(yield_per=2000)))
 
 
 def stored_as_texts(session: Session, cells: Collection[str]) -> set[str]:
-    """Those of the cells that are a text, or the post that one answers."""
-    return {
-        cell
-        for part in (Text.body, Text.context)
-        for batch in batches(cells)
-        for cell in session.scalars(select(part).where(part.in_(batch)).distinct())
-    }
+    """Those of the cells that equal a stored text, or the context of one."""
+    parts = Text.body, Text.context
+    return {cell for part in parts for (cell,) in select_in(session, select(part).distinct(), part, cells)}

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, exists, func, insert, literal, select, update
 from sqlalchemy.orm import Session, aliased
 
+from db.corpus.statements import insert_all, select_in
+from db.corpus.targets import IN_SCOPE
 from db.engine import ids
-from db.engine.batches import batches
 from db.engine.connection import Query, hold_labels
 from db.models import Collection, Label, Row, TargetRow, TargetText, Text
 
-# Stands for a row's group among its columns. No imported column keeps this name.
+# The name of a row's group among its columns. No imported column keeps this name.
 GROUP = "stancelab_group"
 
 
@@ -29,13 +30,13 @@ class StoredRow(NamedTuple):
     row_id: int
     text_id: int
     added: bool  # False: the target had this row already
-    # What the row had in each column that the file changes. None: it had no such column.
+    # What the row had in each column that the file changes, or None if it had no such column.
     replaced: dict[str, str | None]
     differing: dict[str, str]  # the file's cells that the row does not take
 
 
 def first_number(session: Session, digest: str) -> int:
-    """From which the rows of the file with this digest are numbered."""
+    """The number from which the rows without ids are counted in the file with this digest."""
     known = session.scalar(select(Collection.first_number).where(Collection.digest == digest))
     return known or session.scalar(select(func.max(Collection.first_number + Collection.size))) or 1
 
@@ -52,8 +53,8 @@ def collection(session: Session, digest: str, name: str, size: int) -> Collectio
 
 def compare_cells(held: dict[str, str], given: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
     """The cells that a row gains when it comes again, and those that it does not take."""
-    news = {name: cell for name, cell in given.items() if cell and name not in held}
-    return news, {name: cell for name, cell in given.items() if held.get(name, news.get(name)) != cell}
+    gained = {name: cell for name, cell in given.items() if cell and name not in held}
+    return gained, {name: cell for name, cell in given.items() if held.get(name, gained.get(name)) != cell}
 
 
 def store(
@@ -75,16 +76,15 @@ def store(
     for row, row_id, text_id in zip(rows, row_ids, text_ids, strict=True):
         key = {"target_id": row.target_id, "row_id": row_id}
         extra = extras.get((row.target_id, row_id))
-        news, differing = ({}, {}) if extra is None else compare_cells(extra, row.extra)
+        gained, differing = ({}, {}) if extra is None else compare_cells(extra, row.extra)
         if extra is None:
             fresh.append(key | {"text_id": text_id, "extra": row.extra})
             extras[row.target_id, row_id] = row.extra
-        elif news:
-            widened.append(key | {"extra": extra | news})
-        replaced = dict.fromkeys(news) | ({GROUP: regrouped[row_id]} if row_id in regrouped else {})
+        elif gained:
+            widened.append(key | {"extra": extra | gained})
+        replaced = dict.fromkeys(gained) | ({GROUP: regrouped[row_id]} if row_id in regrouped else {})
         stored.append(StoredRow(row_id, text_id, extra is None, replaced, differing))
-    if fresh:
-        session.connection().execute(insert(TargetRow), fresh)
+    insert_all(session, TargetRow, fresh)
     if widened:
         hold_labels(session)
         session.execute(update(TargetRow), widened)
@@ -118,18 +118,15 @@ def digest(body: str, context: str) -> str:
 def _store_texts(
     session: Session, rows: Sequence[NewRow], digests: list[str], language_of: Callable[[str], str]
 ) -> list[int]:
-    query = select(Text.digest, Text.id).where(Text.digest.in_(digests))
-    known = {digest for digest, _ in session.execute(query)}
+    found = dict(session.execute(select(Text.digest, Text.id).where(Text.digest.in_(digests))).all())
     fresh = {
         digest: {"digest": digest, "body": row.body, "context": row.context}
         for digest, row in zip(digests, rows, strict=True)
-        if digest not in known
+        if digest not in found
     }
-    if fresh:
-        numbered = zip(fresh.values(), ids.unused(session, Text), strict=False)
-        texts = [text | {"id": n, "language": language_of(text["body"])} for text, n in numbered]
-        session.connection().execute(insert(Text), texts)
-    found = dict(session.execute(query).all())
+    found |= zip(fresh, ids.unused(session, Text), strict=False)
+    texts = (text | {"id": found[key], "language": language_of(text["body"])} for key, text in fresh.items())
+    insert_all(session, Text, texts)
     return [found[digest] for digest in digests]
 
 
@@ -137,8 +134,7 @@ def _store_rows(
     session: Session, collection_id: int, rows: Sequence[NewRow], text_ids: list[int]
 ) -> list[int]:
     keys = [f"{text_id}:{row.file_id}" for text_id, row in zip(text_ids, rows, strict=True)]
-    query = select(Row.key, Row.id).where(Row.key.in_(keys))
-    found = dict(session.execute(query).all())
+    found = dict(session.execute(select(Row.key, Row.id).where(Row.key.in_(keys))).all())
     fresh = {
         key: {
             "key": key,
@@ -151,16 +147,15 @@ def _store_rows(
         for key, row, text_id in zip(keys, rows, text_ids, strict=True)
         if key not in found
     }
-    if fresh:
-        found |= zip(fresh, ids.unused(session, Row), strict=False)
-        session.connection().execute(insert(Row), [row | {"id": found[key]} for key, row in fresh.items()])
+    found |= zip(fresh, ids.unused(session, Row), strict=False)
+    insert_all(session, Row, (row | {"id": found[key]} for key, row in fresh.items()))
     return [found[key] for key in keys]
 
 
 def _name_groups(session: Session, rows: Sequence[NewRow], row_ids: list[int]) -> dict[int, str]:
-    """A file may come again with its group column. An empty cell takes no row out of its group.
+    """Store the rows' group names, and return the earlier name of each row whose name has changed.
 
-    Returns the earlier name for each row that has got another.
+    A file may come again with a group column. An empty cell takes no row out of its group.
     """
     names = {row_id: row.group for row, row_id in zip(rows, row_ids, strict=True) if row.group}
     held = session.execute(select(Row.id, Row.group_name).where(Row.id.in_(names))).all() if names else []
@@ -185,26 +180,26 @@ def _give_texts(session: Session, rows: Sequence[NewRow], text_ids: list[int], d
     )
     for target_id, text_id in session.execute(held):
         fresh.pop((target_id, text_id), None)
-    if fresh:
-        session.connection().execute(insert(TargetText), list(fresh.values()))
+    insert_all(session, TargetText, fresh.values())
 
 
 def share(session: Session, target_id: int, *which: ColumnElement[bool]) -> int:
-    """Give a target those of another's `target_rows`, without their labels. Returns how many were new."""
-    before = select(func.count()).where(TargetRow.target_id == target_id)
-    count = session.scalar(before) or 0
-    its_row = (TargetRow.target_id == TargetText.target_id) & (TargetRow.text_id == TargetText.text_id)
-    for table, key, columns, chosen in (
-        (TargetRow, "row_id", ["text_id", "extra"], which),
-        (TargetText, "text_id", ["shuffle", "length"], [its_row, *which]),
-    ):
-        held: Any = aliased(table)
-        source = select(literal(target_id), *(getattr(table, name) for name in [key, *columns])).where(
-            *chosen, ~exists().where(held.target_id == target_id, getattr(held, key) == getattr(table, key))
-        )
-        source = source.distinct() if table is TargetText else source
-        session.execute(insert(table).from_select(["target_id", key, *columns], source))
-    return (session.scalar(before) or 0) - count
+    """Give a target the chosen rows of another target, without their labels. Returns how many were new."""
+    size = select(func.count()).where(TargetRow.target_id == target_id)
+    before = session.scalar(size) or 0
+    own_row, own_text = aliased(TargetRow), aliased(TargetText)
+    rows = select(literal(target_id), TargetRow.row_id, TargetRow.text_id, TargetRow.extra).where(
+        *which, ~exists().where(own_row.target_id == target_id, own_row.row_id == TargetRow.row_id)
+    )
+    session.execute(insert(TargetRow).from_select(["target_id", "row_id", "text_id", "extra"], rows))
+    texts = select(literal(target_id), TargetText.text_id, TargetText.shuffle, TargetText.length).where(
+        (TargetRow.target_id == TargetText.target_id) & (TargetRow.text_id == TargetText.text_id),
+        *which,
+        ~exists().where(own_text.target_id == target_id, own_text.text_id == TargetText.text_id),
+    )
+    columns = ["target_id", "text_id", "shuffle", "length"]
+    session.execute(insert(TargetText).from_select(columns, texts.distinct()))
+    return (session.scalar(size) or 0) - before
 
 
 def _held(target_id: int) -> Query:
@@ -229,14 +224,13 @@ def as_imported(session: Session, target_id: int) -> Iterator[Any]:
 
 def collections(session: Session, target_id: int) -> dict[Collection, int]:
     """The files that the rows in scope came from, with how many came from each."""
-    query = select(Collection, func.count()).join(Row).join(TargetRow)
-    query = query.where(TargetRow.target_id == target_id, TargetRow.exclusion_id.is_(None))
-    return dict(session.execute(query.group_by(Collection.id)).all())
+    query = select(Collection, func.count()).join(Row).join(TargetRow).group_by(Collection.id)
+    return dict(session.execute(query.where(TargetRow.target_id == target_id, IN_SCOPE)).all())
 
 
 def collections_of(session: Session, row_ids: Iterable[int]) -> set[int]:
     query = select(Row.collection_id).distinct()
-    return {found for batch in batches(row_ids) for found in session.scalars(query.where(Row.id.in_(batch)))}
+    return {row.collection_id for row in select_in(session, query, Row.id, row_ids)}
 
 
 def extra_columns(session: Session, target_ids: Sequence[int]) -> list[str]:

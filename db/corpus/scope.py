@@ -6,6 +6,8 @@ from sqlalchemy import exists, func, select, update
 from sqlalchemy.orm import Session
 
 from db.corpus import groups
+from db.corpus.statements import update_all
+from db.corpus.targets import IN_SCOPE
 from db.labelling import labels
 from db.labelling.resolution import EXCLUDED
 from db.modelling import totals
@@ -14,19 +16,17 @@ from db.models.groups import Exclusion
 
 
 def rules(session: Session, target_id: int) -> list[Exclusion]:
-    return list(
-        session.scalars(select(Exclusion).where(Exclusion.target_id == target_id).order_by(Exclusion.id))
-    )
+    query = select(Exclusion).where(Exclusion.target_id == target_id)
+    return list(session.scalars(query.order_by(Exclusion.id)))
 
 
-def mark(session: Session, target_id: int, excluded: Mapping[int, int]) -> bool:
-    """Leave out these rows, each by the id of its rule, and no others. True if that changed any."""
+def mark(session: Session, target_id: int, excluded: Mapping[int, int]) -> None:
+    """Exclude these rows and no others. `excluded` gives the id of the rule that excludes each."""
     query = select(TargetRow.row_id, TargetRow.exclusion_id)
     query = query.where(TargetRow.target_id == target_id, TargetRow.exclusion_id.is_not(None))
     held = dict(session.execute(query).all())
     changes = [(n, excluded.get(n)) for n in sorted(held.keys() | excluded) if held.get(n) != excluded.get(n)]
-    groups.set_each(session, TargetRow, target_id, ("row_id", "exclusion_id"), changes)
-    return bool(changes)
+    update_all(session, TargetRow, target_id, ("row_id", "exclusion_id"), changes)
 
 
 def settle(session: Session, target_id: int) -> None:
@@ -52,15 +52,10 @@ def settle(session: Session, target_id: int) -> None:
 
 def _settle_texts(session: Session, target_id: int) -> None:
     """A text stays in scope while any of its rows does."""
-    wanted = exists().where(
-        TargetRow.target_id == target_id,
-        TargetRow.text_id == TargetText.text_id,
-        TargetRow.exclusion_id.is_(None),
-    )
+    its_rows = exists().where(TargetRow.target_id == target_id, TargetRow.text_id == TargetText.text_id)
+    wanted = its_rows.where(IN_SCOPE)
     change = update(TargetText).where(TargetText.target_id == target_id)
     session.connection().execute(change.where(TargetText.state != EXCLUDED, ~wanted).values(state=EXCLUDED))
-    back = (
-        change.where(TargetText.state == EXCLUDED, wanted).values(state="open").returning(TargetText.text_id)
-    )
-    returned = set(session.connection().scalars(back))
+    back = change.where(TargetText.state == EXCLUDED, wanted).values(state="open")
+    returned = set(session.connection().scalars(back.returning(TargetText.text_id)))
     labels.refresh(session, target_id, returned.intersection(labels.touched(session, target_id)))

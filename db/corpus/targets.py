@@ -38,9 +38,8 @@ def add(session: Session, name: str, favor: str, against: str) -> Target:
 
 
 def add_definition(session: Session, target_id: int, version: int, **fields: str) -> Definition:
-    made = Definition(
-        id=next(ids.unused(session, Definition)), target_id=target_id, version=version, **fields
-    )
+    definition_id = next(ids.unused(session, Definition))
+    made = Definition(id=definition_id, target_id=target_id, version=version, **fields)
     session.add(made)
     session.flush()
     return made
@@ -63,6 +62,13 @@ def redefine(session: Session, target_id: int, **changes: str) -> None:
     target.name, target.folded_name = after["name"], fold(after["name"])
 
 
+def add_model_question(session: Session, target_id: int, name: str, favor: str, against: str) -> Definition:
+    """Store a model file's question for its run. Its version is below 1, so it never is the current one."""
+    lowest = session.scalar(select(func.min(Definition.version)).where(Definition.target_id == target_id))
+    fields = {"name": name, "favor": favor, "against": against, "guidelines": ""}
+    return add_definition(session, target_id, (lowest or 0) - 1, **fields)
+
+
 def row_count(session: Session, target_id: int) -> int:
     """Rows in scope."""
     return session.scalar(select(Target.rows).where(Target.id == target_id)) or 0
@@ -78,7 +84,7 @@ def corpus_version(session: Session, target_id: int) -> int:
 
 
 def state_counts(session: Session, target_id: int) -> dict[str, int]:
-    """Texts in scope, by state. The open ones, which may be a million, are not read."""
+    """Texts in scope, by state. The open ones may be a million, so they are counted by subtraction."""
     query = select(TargetText.state, func.count())
     query = query.where(TargetText.target_id == target_id, TargetText.state.in_(_TOUCHED))
     counts = dict(session.execute(query.group_by(TargetText.state)).all())
@@ -95,10 +101,3 @@ def stance_counts(session: Session, target_id: int) -> dict[str | None, int]:
         .group_by(Label.stance)
     )
     return dict(session.execute(query).all())
-
-
-def add_model_question(session: Session, target_id: int, name: str, favor: str, against: str) -> Definition:
-    """A run needs a definition. This one is numbered below 1, so that it never is the current version."""
-    lowest = session.scalar(select(func.min(Definition.version)).where(Definition.target_id == target_id))
-    fields = {"name": name, "favor": favor, "against": against, "guidelines": ""}
-    return add_definition(session, target_id, (lowest or 0) - 1, **fields)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, and_, exists, func, select
 from sqlalchemy.orm import Session
 
-from db.engine.batches import batches
+from db.corpus.statements import select_in
 from db.engine.connection import Query
 from db.labelling.resolution import EXCLUDED, GROUP
 from db.models import Label, Prediction, RunLabel, Target, TargetText, Text
 from db.models.groups import Copy, Group
 
-# Of the near copies to which a file gives one stance, so many count as labelled texts.
+# Where a file gives one stance to many near copies, only this many count as labelled texts.
 COPIES_THAT_COUNT = 5
 
 
@@ -35,7 +35,7 @@ class Item(NamedTuple):
     audit: bool = False  # an audit has labelled it
     language: str = "unknown"
     group_id: int | None = None  # None: it is alone
-    group_rows: int = 1  # in scope, like the texts
+    group_rows: int = 1  # counts only what is in scope, as does `group_texts`
     group_texts: int = 1
     group_name: str = ""
     group_shuffle: int | None = None
@@ -47,23 +47,13 @@ class Item(NamedTuple):
 
     @property
     def held_out(self) -> bool:
-        """In the fifth of analysts' labels that a run may keep back. The same fifth for every run."""
+        """Whether this is in the fifth of analysts' labels that a run may hold out. All runs share it."""
         return self.source == "analyst" and self.in_held_fifth
 
     @property
     def in_held_fifth(self) -> bool:
-        """Whatever its label. The same for all of a group."""
+        """Whether the text is in that fifth, whatever its label. A group is never split."""
         return (self.shuffle if self.group_shuffle is None else self.group_shuffle) % 5 == 0
-
-
-_LABEL = (Label.id, *(getattr(Label, name) for name in Item._fields[6:12]))
-_GROUP = (
-    TargetText.group_id,
-    func.coalesce(Group.rows, 1),
-    func.coalesce(Group.texts, 1),
-    func.coalesce(Group.name, ""),
-    Group.shuffle,
-)
 
 
 def containing(words: str) -> ColumnElement[bool]:
@@ -72,9 +62,13 @@ def containing(words: str) -> ColumnElement[bool]:
 
 
 def _query(target_id: int) -> Query:
+    """Selects the fields of `Item`, in their order."""
     return (
-        select(Text.id, Text.body, Text.context, TargetText.shuffle, TargetText.state, *_LABEL)
-        .add_columns(TargetText.audit, Text.language, *_GROUP)
+        select(Text.id, Text.body, Text.context, TargetText.shuffle, TargetText.state)
+        .add_columns(Label.id, Label.stance, Label.source, Label.analyst, Label.picked, Label.suggestion)
+        .add_columns(Label.off_topic, TargetText.audit, Text.language, TargetText.group_id)
+        .add_columns(func.coalesce(Group.rows, 1), func.coalesce(Group.texts, 1))
+        .add_columns(func.coalesce(Group.name, ""), Group.shuffle)
         .select_from(TargetText)
         .join(Text)
         .outerjoin(Label, (Label.id == TargetText.label_id) & (TargetText.state == "labelled"))
@@ -95,26 +89,20 @@ def sample(
     state: str | None = None,
     after: int = -1,
     unscored_by: int | None = None,
-    copies: bool = False,
 ) -> list[Item]:
-    """The next texts in scope, in the fixed random order. If open, one for each group, unless `copies`."""
+    """The next texts in scope, in the fixed random order. Of the open ones, each group gives only one."""
     query = _query(target_id).where(TargetText.shuffle > after)
     query = query.where(TargetText.state == state if state else TargetText.state != EXCLUDED)
-    if state == "open" and not copies:
+    if state == "open":
         query = query.where(~TargetText.behind)
     if unscored_by:
-        query = query.where(
-            ~exists().where(
-                Prediction.run_id == unscored_by,
-                Prediction.target_id == target_id,
-                Prediction.text_id == TargetText.text_id,
-            )
-        )
+        of_run = exists().where(Prediction.run_id == unscored_by, Prediction.target_id == target_id)
+        query = query.where(~of_run.where(Prediction.text_id == TargetText.text_id))
     return _items(session, query.order_by(TargetText.shuffle).limit(limit))
 
 
 def for_tuning(session: Session, target_id: int, limit: int) -> list[Item]:
-    """Texts to try hypotheses on, the labelled ones first. Not the audit's, which are to score the choice."""
+    """Texts to try hypotheses on, the labelled ones first. The audit's are kept to score the choice."""
     found = _query(target_id).where(~TargetText.audit).order_by(TargetText.shuffle).limit(limit)
     labelled = _items(session, found.where(TargetText.state == "labelled"))
     return [*labelled, *_items(session, found.where(TargetText.state == "open", ~TargetText.behind))][:limit]
@@ -129,7 +117,8 @@ def pool(session: Session, target_id: int, limit: int) -> list[Item]:
 def labelled(session: Session, target_id: int, limit: int | None = None) -> list[Item]:
     """Texts in scope with one agreed label: analysts' before reviewed ones, and the newest first.
 
-    So that no campaign swamps the rest, a group's label counts once, and a file's on a few near copies.
+    So that no campaign swamps the rest, a group's label counts once, and a label from a file, a map or a
+    search counts on only a few near copies.
     """
     query = (
         select(TargetText.text_id, TargetText.group_id, Copy.first_id, Label.picked, Label.stance)
@@ -145,14 +134,13 @@ def labelled(session: Session, target_id: int, limit: int | None = None) -> list
             if len(ids) == limit:
                 break
             if group_id and picked in (GROUP, "map", "search", "import"):
-                kin = picked, group_id if picked == GROUP else first_id or text_id, stance
-                taken[kin] += 1
-                if taken[kin] > (1 if picked == GROUP else COPIES_THAT_COUNT):
+                cluster = picked, group_id if picked == GROUP else first_id or text_id, stance
+                taken[cluster] += 1
+                if taken[cluster] > (1 if picked == GROUP else COPIES_THAT_COUNT):
                     continue
             ids.append(text_id)
     # The texts are fetched afterwards, so that only those within the limit are.
-    items = by_id(session, target_id, ids)
-    return [items[text_id] for text_id in ids]
+    return in_order(session, target_id, ids)
 
 
 def trainable(session: Session, target_id: int) -> list[Item]:
@@ -162,11 +150,12 @@ def trainable(session: Session, target_id: int) -> list[Item]:
 
 
 def by_id(session: Session, target_id: int, text_ids: Iterable[int]) -> dict[int, Item]:
-    return {
-        item.text_id: item
-        for batch in batches(text_ids)
-        for item in _items(session, _query(target_id).where(TargetText.text_id.in_(batch)))
-    }
+    return {row[0]: Item(*row) for row in select_in(session, _query(target_id), TargetText.text_id, text_ids)}
+
+
+def in_order(session: Session, target_id: int, text_ids: Sequence[int]) -> list[Item]:
+    items = by_id(session, target_id, text_ids)
+    return [items[text_id] for text_id in text_ids]
 
 
 def beginnings(session: Session, text_ids: Sequence[int]) -> dict[int, str]:

@@ -1,4 +1,4 @@
-"""What only an export reads: every label event, and every label that stands for a row."""
+"""What only an export reads: every label event, and the resolved labels of each row."""
 
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -7,15 +7,15 @@ from sqlalchemy import case, exists, func, select
 from sqlalchemy.orm import Session, aliased
 
 from db.labelling import labels
-from db.labelling.resolution import Past, Standing, resolve
+from db.labelling.resolution import Past, Resolution, resolve
 from db.models import Definition, Label, Row, Run, TargetRow, Text
 
-# A form letter's rows are spread over many batches, and each may have a label of its own.
+# A form letter's rows are spread over many batches, so a text with more events than this is resolved once.
 _WORTH_KEEPING = 20
 
 
 def events(session: Session, target_ids: Collection[int]) -> Iterator[Any]:
-    """The targets' label events, oldest first. One about a text names the first of its rows."""
+    """The targets' label events, oldest first. An event on a whole text names the first of its rows."""
     same_text = (TargetRow.target_id == Label.target_id) & (TargetRow.text_id == Label.text_id)
     first_row = select(func.min(TargetRow.row_id)).where(same_text).correlate(Label).scalar_subquery()
     rows = select(func.count()).select_from(TargetRow).where(same_text).correlate(Label).scalar_subquery()
@@ -43,27 +43,25 @@ def events(session: Session, target_ids: Collection[int]) -> Iterator[Any]:
 
 
 class Voices:
-    """Looks up, a batch of rows at a time, each row's context and the labels that stand for it."""
+    """Looks up each row's context and resolved labels, a batch of rows at a time."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._kept: dict[tuple[int, int], Standing] = {}
+        self._kept: dict[tuple[int, int], Resolution] = {}
 
     def of(self, places: list[tuple[int, int]]) -> list[tuple[str, list[Past]]]:
         """Each place is a target's id and a row's."""
         query = select(Row.id, Row.text_id, Text.context).join(Text)
         rows = {row.id: row for row in self._session.execute(query.where(Row.id.in_({r for _, r in places})))}
         keys = [(target_id, rows[row_id].text_id) for target_id, row_id in places]
-        standings = {key: self._kept[key] for key in keys if key in self._kept}
+        resolved = {key: self._kept[key] for key in keys if key in self._kept}
         for target_id in {target_id for target_id, _ in places}:
-            wanted = {
-                text_id for owner, text_id in keys if owner == target_id and (owner, text_id) not in standings
-            }
+            wanted = {text_id for owner, text_id in keys - resolved.keys() if owner == target_id}
             for text_id, history in labels.histories(self._session, target_id, wanted).items():
-                standings[target_id, text_id] = resolve(history)
+                resolved[target_id, text_id] = resolve(history)
                 if len(history) > _WORTH_KEEPING:
-                    self._kept[target_id, text_id] = standings[target_id, text_id]
+                    self._kept[target_id, text_id] = resolved[target_id, text_id]
         return [
-            (rows[row_id].context, standings[key].of_row(row_id) if key in standings else [])
+            (rows[row_id].context, resolved[key].of_row(row_id) if key in resolved else [])
             for key, (_, row_id) in zip(keys, places, strict=True)
         ]

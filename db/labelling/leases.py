@@ -1,6 +1,6 @@
-"""Which analyst holds which texts."""
+"""Which analyst holds which texts. Each lease is a row of the table `hands`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -13,6 +13,10 @@ def current(live: Session, target_id: int) -> list[Hand]:
     return list(live.scalars(select(Hand).where(Hand.target_id == target_id, Hand.expires_at > now())))
 
 
+def of_others(live: Session, target_id: int, analyst: str) -> list[Hand]:
+    return [lease for lease in current(live, target_id) if lease.analyst != analyst]
+
+
 def forget_expired(live: Session) -> None:
     live.execute(delete(Hand).where(Hand.expires_at <= now()))
 
@@ -21,15 +25,16 @@ def forget(live: Session, analyst: str, *, but: str) -> None:
     live.execute(delete(Hand).where(Hand.analyst == analyst, Hand.queue != but))
 
 
-def leaving(hand: Hand) -> dict[str, str]:
+def leaving(lease: Hand) -> dict[str, str]:
+    """The texts that have just left the lease, and that the browser may still be showing."""
     present = now().isoformat()
-    return {text_id: until for text_id, until in hand.leaving.items() if until > present}
+    return {text_id: until for text_id, until in lease.leaving.items() if until > present}
 
 
-def held(hand: Hand) -> set[int]:
-    return {*hand.text_ids, *map(int, leaving(hand))}
+def held(leases: Iterable[Hand]) -> set[int]:
+    return {text_id for lease in leases for text_id in (*lease.text_ids, *map(int, leaving(lease)))}
 
 
-def take_from(hand: Hand, text_ids: Collection[int]) -> None:
-    hand.text_ids = [text_id for text_id in hand.text_ids if text_id not in text_ids]
-    hand.leaving = {text_id: until for text_id, until in hand.leaving.items() if int(text_id) not in text_ids}
+def take_from(lease: Hand, text_ids: Collection[int]) -> None:
+    lease.text_ids = [text_id for text_id in lease.text_ids if text_id not in text_ids]
+    lease.leaving = {key: until for key, until in lease.leaving.items() if int(key) not in text_ids}

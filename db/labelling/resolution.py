@@ -1,4 +1,4 @@
-"""Which labels stand for one text and target, given everything that people did about it."""
+"""The resolved labels of one text for one target, given everything that people did about it."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 # A multiple of 100, and of the 5 by which labels are kept back, so that the two choices are independent.
 SHARE_CYCLE = 500
-# The state of a text that has no row in scope, and how a text is picked that is labelled with its group.
+# EXCLUDED is the state of a text with no row in scope. GROUP is the `picked` of a label given to a group.
 EXCLUDED, GROUP = "excluded", "group"
-_READINGS = ("import", "model", "random", "audit", "double", "reread")
+_BLIND_PICKS = ("import", "model", "random", "audit", "double", "reread")
 
 
 class Past(NamedTuple):
@@ -41,7 +41,7 @@ def in_share(shuffle: int, percent: int) -> bool:
 
 def is_blind(label: Past) -> bool:
     """Given with neither a suggestion nor another label in sight, as far as is known."""
-    return label.source == "analyst" and label.suggestion is None and label.picked in _READINGS
+    return label.source == "analyst" and label.suggestion is None and label.picked in _BLIND_PICKS
 
 
 def agreed(labels: Sequence[Past]) -> Past | None:
@@ -50,12 +50,12 @@ def agreed(labels: Sequence[Past]) -> Past | None:
 
 
 @dataclass
-class Standing:
+class Resolution:
     shared: list[Past] = field(default_factory=list)  # given to the text, and so to each of its rows
-    own: dict[int, list[Past]] = field(default_factory=dict)  # all that stand for a row that a file labelled
+    own: dict[int, list[Past]] = field(default_factory=dict)  # the labels of each row that a file labelled
     skipped: bool = False
     rejected: str | None = None  # the stance of the pseudo-label that was rejected
-    # The first label that an audit gave each row, whatever became of it. None stands for every row.
+    # The first label that an audit gave each row, whatever became of it. The key None means every row.
     audited: dict[int | None, Past] = field(default_factory=dict)
     audit_skipped: bool = False
 
@@ -78,7 +78,7 @@ class Standing:
 
     @property
     def takes_group_label(self) -> bool:
-        """A group's label never replaces a text's own, nor stands in for an audit's."""
+        """A group's label never replaces a text's own label, and is never given to an audited text."""
         return not self.audited and all(label.picked == GROUP for label in self.labels())
 
     def add(self, event: Past) -> None:
@@ -93,7 +93,7 @@ class Standing:
             return
         if event.picked == "audit":
             self.audited.setdefault(event.row_id, event)
-            # One more reading does not reopen what analysts have talked over.
+            # One more audit label does not reopen a disagreement that analysts have settled.
             if before and all(label.picked == "settle" for label in before):
                 return
         if event.row_id is not None:
@@ -109,7 +109,7 @@ class Standing:
 
 
 def _joined(labels: list[Past], event: Past) -> list[Past]:
-    """An independent label leaves other analysts' labels standing beside it. Any other replaces them."""
+    """An independent label is added to other analysts' labels. Any other label replaces them."""
 
     def stays(label: Past) -> bool:
         outdated = event.picked == "reread" and label.definition_id < event.definition_id
@@ -124,9 +124,9 @@ def in_force(events: Sequence[Past]) -> list[Past]:
     return [event for event in events if event.id not in undone and event.action != "undo"]
 
 
-def resolve(events: Sequence[Past]) -> Standing:
-    """Replay the events, oldest first. No verdict replaces an analyst's label."""
-    standing = Standing()
+def resolve(events: Sequence[Past]) -> Resolution:
+    """Replay the events, oldest first. A verdict on a pseudo-label never replaces an analyst's label."""
+    resolved = Resolution()
     for event in in_force(events):
-        standing.add(event)
-    return standing
+        resolved.add(event)
+    return resolved

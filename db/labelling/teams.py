@@ -1,31 +1,30 @@
-"""Which texts wait for which analyst, and who said what."""
+"""Queries for a team's queues, and for the agreement between its analysts."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from sqlalchemy import ColumnElement, ScalarSelect, exists, func, select
 from sqlalchemy.orm import Session, aliased
 
-from db.corpus import texts
 from db.labelling.resolution import EXCLUDED, GROUP, SHARE_CYCLE, person
 from db.models import Definition, Label, Target, TargetText
 from db.models.groups import Copy
 
 _Undo = aliased(Label)
 IN_FORCE = (Label.action != "undo") & ~exists().where(_Undo.undoes_id == Label.id)
-_ON_IT = Label.target_id == TargetText.target_id, Label.text_id == TargetText.text_id
+_SAME_TEXT = Label.target_id == TargetText.target_id, Label.text_id == TargetText.text_id
 _LABELLED = (Label.action == "label") & (Label.source == "analyst")
 
 
 def in_share(target_id: int) -> ColumnElement[bool]:
-    """Those of `target_texts` that go to two analysts."""
+    """Selects the texts in `target_texts` that go to two analysts."""
     percent = select(Target.double_percent).where(Target.id == target_id).scalar_subquery()
     return TargetText.shuffle % SHARE_CYCLE < percent * (SHARE_CYCLE // 100)
 
 
 def _has(*which: ColumnElement[bool]) -> ColumnElement[bool]:
     """The text has such an event, which nobody undid."""
-    return exists().where(*_ON_IT, IN_FORCE, *which).correlate(TargetText)
+    return exists().where(*_SAME_TEXT, IN_FORCE, *which).correlate(TargetText)
 
 
 def by(analyst: str) -> ColumnElement[bool]:
@@ -35,20 +34,19 @@ def by(analyst: str) -> ColumnElement[bool]:
 
 def unread(target_id: int, *, skipped: bool = False) -> ColumnElement[bool]:
     """Texts for two analysts that neither has labelled."""
-    return in_share(target_id) & (
-        (TargetText.state == "skipped") if skipped else (TargetText.state == "open") & ~TargetText.behind
-    )
+    state = (TargetText.state == "skipped") if skipped else (TargetText.state == "open") & ~TargetText.behind
+    return in_share(target_id) & state
 
 
 def awaiting(analyst: str, *, skipped: bool = False) -> ColumnElement[bool]:
-    """Texts that have another's label and need this analyst's. Whoever gave a verdict saw a suggestion."""
+    """Texts with another analyst's label that need this one's. Anyone who reviewed one saw a suggestion."""
     swayed = _has(by(analyst), (Label.id == TargetText.label_id) | (Label.source == "reviewed"))
     passed = _has(by(analyst), Label.action == "skip", Label.id > TargetText.label_id)
     return (TargetText.state == "waiting") & ~swayed & (passed if skipped else ~passed)
 
 
 def to_reread(target_id: int, analyst: str, version: int) -> ColumnElement[bool]:
-    """Texts last labelled before this version. Each is owed as many readings as it had analysts."""
+    """Texts last labelled before this version. Each needs as many new labels as it had analysts."""
     earlier = select(Definition.id).where(Definition.target_id == target_id, Definition.version < version)
     old = Label.definition_id.in_(earlier)
     by_another = Label.independent & ~by(analyst)
@@ -56,13 +54,13 @@ def to_reread(target_id: int, analyst: str, version: int) -> ColumnElement[bool]
     held = TargetText.state.in_(["labelled", "disputed", "waiting"])
     # A group that was labelled as one is read again as one.
     read = _has(_LABELLED, old, (Label.picked != GROUP) | ~TargetText.behind)
-    short = _readers(~old) < _readers(old, Label.independent.is_(True))
+    short = _analyst_count(~old) < _analyst_count(old, Label.independent.is_(True))
     return held & read & (~_has(_LABELLED, ~old) | (owed & short))
 
 
-def _readers(*which: ColumnElement[bool]) -> ScalarSelect[int]:
+def _analyst_count(*which: ColumnElement[bool]) -> ScalarSelect[int]:
     query = select(func.count(func.lower(Label.analyst).distinct()))
-    return query.where(*_ON_IT, IN_FORCE, _LABELLED, *which).correlate(TargetText).scalar_subquery()
+    return query.where(*_SAME_TEXT, IN_FORCE, _LABELLED, *which).correlate(TargetText).scalar_subquery()
 
 
 def settled() -> ColumnElement[bool]:
@@ -70,14 +68,9 @@ def settled() -> ColumnElement[bool]:
 
 
 def ids(session: Session, target_id: int, which: ColumnElement[bool], limit: int) -> list[int]:
-    """In the fixed random order."""
+    """The ids of the matching texts, in the fixed random order."""
     query = select(TargetText.text_id).where(TargetText.target_id == target_id, which)
     return list(session.scalars(query.order_by(TargetText.shuffle).limit(limit)))
-
-
-def items(session: Session, target_id: int, text_ids: Sequence[int]) -> list[texts.Item]:
-    found = texts.by_id(session, target_id, text_ids)
-    return [found[text_id] for text_id in text_ids]
 
 
 def count(session: Session, target_id: int, which: ColumnElement[bool]) -> int:
@@ -86,12 +79,11 @@ def count(session: Session, target_id: int, which: ColumnElement[bool]) -> int:
 
 
 def begun(session: Session, target_id: int) -> tuple[int, int]:
-    """How many texts the Label page has dealt out for two analysts, and how many for one."""
+    """How many texts were begun on the Label page as texts for two analysts, and how many for one."""
     query = select(func.count(Label.text_id.distinct())).where(Label.target_id == target_id, IN_FORCE)
-    two, one = (
-        session.scalar(query.where(Label.picked.in_(ways))) or 0 for ways in (["double"], ["model", "random"])
-    )
-    return two, one
+    for_two = session.scalar(query.where(Label.picked == "double"))
+    for_one = session.scalar(query.where(Label.picked.in_(["model", "random"])))
+    return for_two or 0, for_one or 0
 
 
 def newest_event(session: Session) -> int:
@@ -106,13 +98,13 @@ def touched_since(session: Session, target_id: int, text_ids: Collection[int], e
 def given(session: Session, target_id: int) -> Iterator[Any]:
     """Every label that was not undone, replaced ones too: text by text, and oldest first.
 
-    A group's label is no reading of its members, and so is left out, as are texts out of scope.
+    A group's label is left out, because nobody read each member. So are texts out of scope.
     """
     names = ("text_id", "row_id", "analyst", "stance", "source", "picked", "suggestion", "definition_id")
     query = select(*(getattr(Label, name) for name in names), Copy.first_id.label("copy_of"))
     query = query.outerjoin(Copy, Copy.text_id == Label.text_id)
     query = query.where(Label.target_id == target_id, Label.action == "label", IN_FORCE)
-    query = query.where(Label.picked != GROUP, ~exists().where(*_ON_IT, TargetText.state == EXCLUDED))
+    query = query.where(Label.picked != GROUP, ~exists().where(*_SAME_TEXT, TargetText.state == EXCLUDED))
     return iter(session.execute(query.order_by(Label.text_id, Label.id).execution_options(yield_per=5000)))
 
 

@@ -1,4 +1,4 @@
-"""Batches, which are what one action wrote to `labels`, and taking one back."""
+"""Listing and undoing batches. A batch is all that one action wrote to `labels`."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -8,7 +8,6 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from db.labelling import labels
-from db.labelling.resolution import resolve
 from db.labelling.teams import IN_FORCE, by
 from db.models import Label, Text
 
@@ -22,7 +21,7 @@ class Batch(NamedTuple):
 
 
 class Undone(NamedTuple):
-    texts: int  # 0: the batch was undone already, or is another analyst's
+    texts: int  # 0 if the batch was undone already, or is another analyst's
     changed_since: int  # those of the texts that keep a later label
 
 
@@ -53,5 +52,5 @@ def undo(session: Session, target_id: int, batch: str, analyst: str) -> Undone:
 
 
 def _outcomes(session: Session, target_id: int, text_ids: Collection[int]) -> dict[int, object]:
-    standings = {n: resolve(past) for n, past in labels.histories(session, target_id, text_ids).items()}
-    return {n: (one.labels(), one.rejected, one.skipped, bool(one.audited)) for n, one in standings.items()}
+    resolved = labels.resolutions(session, target_id, text_ids)
+    return {n: (one.labels(), one.rejected, one.skipped, bool(one.audited)) for n, one in resolved.items()}

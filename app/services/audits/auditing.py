@@ -11,15 +11,15 @@ from app.services.audits.sampling import EVEN_GROUPS, Field
 from app.services.labels.assignment import Dealer, Seen
 from app.services.labels.suggestions import Card
 from app.storage.workspace import Workspace
-from db.labelling import audits, teams
+from db.corpus import texts
+from db.labelling import audits
 from db.modelling import text_weights
 from db.models import Audit
 from stance_engine.prevalence.oversampling import even_factor
 
 # Rows count only once all before them are answered, so a team keeps close together in the draw.
-_TEAM_HAND = 6
-
-# Each takes as many draws as all the rows get evenly, which so keep at least a quarter.
+_TEAM_LEASE = 6
+# Each oversampled group takes as many draws as the even sample, which therefore keeps at least a quarter.
 MOST_AT_ONCE = 3
 _MOST_VALUES = 200
 
@@ -33,6 +33,16 @@ class Progress:
     cards: list[Card]
     skipped: int  # texts, whether or not the rows drawn before them are answered
     withheld: bool  # colleagues hold some of the rows
+
+
+@dataclass(frozen=True)
+class Wish:
+    """Rows to oversample."""
+
+    kind: str  # column, language, campaign or groups
+    words: str
+    value: str | int = ""
+    column: str = ""
 
 
 def begin(workspace: Workspace, target_id: int, analyst: str) -> None:
@@ -55,7 +65,7 @@ def progress(
 ) -> Progress | None:
     """How far the audit is, with its next texts or its skipped ones. None: there is no audit.
 
-    For a card, which says what it has `seen`, the texts are dealt. Otherwise they are only looked at.
+    For a card, which says what it has `seen`, the texts are leased. Otherwise they are only looked at.
     """
     dealer = Dealer(workspace, target_id, analyst, f"audit-{skipped}", seen) if seen else None
     most = dealer.enough(count) if dealer else count
@@ -79,21 +89,11 @@ def progress(
                 break
         later = audits.later_rows(session, target_id)
     order = list(queues["skipped" if skipped else "open"])
-    dealt = dealer.deal(order, count, _TEAM_HAND) if dealer else order[:count]
+    assigned = dealer.deal(order, count, _TEAM_LEASE) if dealer else order[:count]
     with workspace.db.read() as session:
-        cards = [Card(item, "audit") for item in teams.items(session, target_id, dealt)]
+        cards = [Card(item, "audit") for item in texts.in_order(session, target_id, assigned)]
     withheld = bool(dealer and dealer.withheld)
     return Progress(audit, counted, len(ahead - answered), later, cards, len(queues["skipped"]), withheld)
-
-
-@dataclass(frozen=True)
-class Wish:
-    """Rows to oversample."""
-
-    kind: str  # column, language, campaign or groups
-    words: str
-    value: str | int = ""
-    column: str = ""
 
 
 LONE_TEXTS = Wish(EVEN_GROUPS, "lone texts and small campaigns")
@@ -113,9 +113,8 @@ def campaigns_dominate(workspace: Workspace, target_id: int) -> bool:
 def values(workspace: Workspace, target_id: int, column: str | None) -> list[tuple[str, int]]:
     """The commonest values of a column, or with None the languages, among the audit's rows in scope."""
     with workspace.db.read() as session:
-        rows = audits.draw_candidates(
-            session, _current(session, target_id), columns=bool(column), languages=not column
-        )
+        audit = _current(session, target_id)
+        rows = audits.draw_candidates(session, audit, columns=bool(column), languages=not column)
         found = Counter(
             row.extra.get(column, "").strip() if column else row.language for row in rows if row.in_scope
         )
@@ -134,8 +133,8 @@ def oversample(workspace: Workspace, target_id: int, wish: Wish) -> None:
         parts = field.parts[field.in_scope, -1]
         if not parts.any():
             raise UserError(f"Among the rows that the audit was drawn from, there are no {wish.words}.")
-        kept = sampling.timed(session, audit)[: sampling.begun(session, audit)]
-        span = {"factor": even_factor(parts), "start": kept[-1].time if kept else 0.0, "end": None}
+        kept = sampling.begun(session, audit)
+        span = {"factor": even_factor(parts), "start": sampling.last_time(kept), "end": None}
         audit.boosts = [*audit.boosts, asdict(wish) | span]
         field.draw_on([one._replace(parts=[*one.parts, field.parts_of(one.row_id)[-1]]) for one in kept])
 
@@ -143,8 +142,8 @@ def oversample(workspace: Workspace, target_id: int, wish: Wish) -> None:
 def stop(workspace: Workspace, target_id: int, words: str) -> None:
     with workspace.db.write() as session:
         audit = _current(session, target_id)
-        kept = sampling.timed(session, audit)[: sampling.begun(session, audit)]
-        ended = {"end": kept[-1].time if kept else 0.0}
+        kept = sampling.begun(session, audit)
+        ended = {"end": sampling.last_time(kept)}
         audit.boosts = [
             one | ended if one["words"] == words and one["end"] is None else one for one in audit.boosts
         ]

@@ -30,88 +30,20 @@ MOST_DRAWS = 10_000
 EVEN_GROUPS = "groups"
 
 
-def part_in(boost: Mapping[str, Any], row: Any) -> float:
-    """`row` has the columns of `db.labelling.audits.draw_candidates`."""
-    if boost["kind"] == EVEN_GROUPS:
-        return float(row.part)
-    if boost["kind"] == "column":
-        return float(row.extra.get(boost["column"], "").strip() == boost["value"])
-    return float({"language": row.language, "campaign": row.group_id}[boost["kind"]] == boost["value"])
-
-
-class Field:
-    """All the rows that an audit covers, each with its parts in some boosts."""
-
-    def __init__(self, session: Session, audit: Audit, boosts: Sequence[Mapping[str, Any]]) -> None:
-        kinds, numbers = {boost["kind"] for boost in boosts}, array("d")
-        for row in audits.draw_candidates(
-            session, audit, columns="column" in kinds, languages="language" in kinds
-        ):
-            numbers.extend((row.row_id, row.first_audit_id, row.in_scope, *(part_in(b, row) for b in boosts)))
-        table = np.asarray(numbers).reshape(-1, 3 + len(boosts))
-        self._ids, self._newest = table[:, 0].astype(int), table[:, 1] == audit.id
-        self.in_scope, self.parts = table[:, 2] > 0, table[:, 3:]
-        self._session, self._audit = session, audit
-
-    def parts_of(self, row_id: int) -> list[float]:
-        return self.parts[np.searchsorted(self._ids, row_id)].tolist()
-
-    def draw_on(self, kept: Sequence[Timed], *, extending: bool = False) -> None:
-        """Store an order that goes on from `kept`. Rows that an extension adds are drawn from the start."""
-        audit, boosts = self._audit, boosts_of(self._audit)
-        random = np.random.default_rng([audit.seed, audit.rows, len(boosts), len(kept)])
-        waiting, times = ~np.isin(self._ids, [one.row_id for one in kept]), np.full(len(self._ids), np.inf)
-        late = self._newest & extending
-        for rows, since in ((waiting & ~late, kept[-1].time if kept else 0.0), (late, 0.0)):
-            times[rows] = oversampling.times(self.parts[rows], boosts, since, random)
-        order = np.argsort(times)[: waiting.sum()]
-        # Excluded rows take their turns too, so that the order still holds if they are brought back.
-        order = order[np.cumsum(self.in_scope[order]) <= MOST_DRAWS]
-        fresh = map(Timed, times[order].tolist(), self._ids[order].tolist(), self.parts[order].tolist())
-        # Where the fresh rows were cut short, the order is not known beyond them.
-        end = times[order[-1]] if len(order) < waiting.sum() else np.inf
-        audits.replace_draws(self._session, audit, sorted(one for one in (*kept, *fresh) if one.time <= end))
-
-
-def timed(session: Session, audit: Audit) -> list[Timed]:
-    """The audit's order so far. A simple random one is given the times that it would have had."""
-    found = audits.stored_draws(session, audit)
-    if found and found[0].time is None:
-        times = oversampling.plain_times(len(found), audit.rows).tolist()
-        return [Timed(time, one.row_id, []) for time, one in zip(times, found, strict=True)]
-    return [Timed(*one) for one in found]
-
-
-def begun(session: Session, audit: Audit) -> int:
-    """How many places of the order must stay for the labels so far to count.
-
-    After an extension they lie scattered among open rows. A stray one far down is not worth the wait.
-    """
-    places, worth, best, seen = 0, 0, 0, set()
-    for row in audits.drawn(session, audit):
-        if row.text_id not in seen:
-            seen.add(row.text_id)
-            worth += -1 if row.state == "open" else 10
-        if row.state != "open" and worth >= best:
-            places, best = row.place + 1, worth
-    return places
-
-
 def begin(session: Session, target_id: int, analyst: str, seed: int | None = None) -> Audit:
     """Draw from all of the rows in scope. An earlier audit's rows keep their order among the new ones."""
     earlier = audits.current(session, target_id)
     audit = audits.add(session, target_id, _seed(earlier, seed), analyst)
     if earlier and earlier.boosts:
         audit.file, audit.boosts = earlier.file, earlier.boosts
-        field = Field(session, audit, audit.boosts)
-        field.draw_on(timed(session, earlier), extending=True)
+        Field(session, audit, audit.boosts).draw_on(timed(session, earlier), extending=True)
         return audit
     order = _shuffled(audits.frame(session, audit, only_new=True), audit.seed, MOST_DRAWS)
     if earlier:
         audit.file = earlier.file
         sizes = [earlier.rows, audit.rows - earlier.rows]
-        chance = random.Random(f"{audit.seed}:{audit.rows}")
-        order = list(_merged([audits.order(session, earlier), order], sizes, chance))
+        generator = random.Random(f"{audit.seed}:{audit.rows}")
+        order = list(_merged([audits.order(session, earlier), order], sizes, generator))
     audits.draw(session, audit, order)
     return audit
 
@@ -149,18 +81,88 @@ def _shuffled(rows: Iterable[tuple[int, str]], seed: int, limit: int) -> list[in
     return [row_id for _, row_id in heapq.nsmallest(limit, keyed)]
 
 
-def _merged(orders: list[list[int]], sizes: list[int], chance: random.Random) -> Iterator[int]:
+def _merged(orders: list[list[int]], sizes: list[int], generator: random.Random) -> Iterator[int]:
     """The start of a random order of two sets' union, from the start of a random order of each."""
     parts, left = [iter(order) for order in orders], list(sizes)
     while sum(left):
-        side = chance.randrange(sum(left)) >= left[0]
+        side = generator.randrange(sum(left)) >= left[0]
         if (row_id := next(parts[side], None)) is None:
             return
         left[side] -= 1
         yield row_id
 
 
-def boosts_of(audit: Audit) -> list[Boost]:
+def part_in(boost: Mapping[str, Any], row: Any) -> float:
+    """How much the row belongs to an oversampled group. It is a row of `audits.draw_candidates`."""
+    if boost["kind"] == EVEN_GROUPS:
+        return float(row.part)
+    if boost["kind"] == "column":
+        return float(row.extra.get(boost["column"], "").strip() == boost["value"])
+    return float({"language": row.language, "campaign": row.group_id}[boost["kind"]] == boost["value"])
+
+
+class Field:
+    """The sampling frame: all the rows that an audit covers, each with its part in each oversampled group."""
+
+    def __init__(self, session: Session, audit: Audit, boosts: Sequence[Mapping[str, Any]]) -> None:
+        kinds, numbers = {boost["kind"] for boost in boosts}, array("d")
+        columns, languages = "column" in kinds, "language" in kinds
+        for row in audits.draw_candidates(session, audit, columns=columns, languages=languages):
+            numbers.extend((row.row_id, row.first_audit_id, row.in_scope, *(part_in(b, row) for b in boosts)))
+        table = np.asarray(numbers).reshape(-1, 3 + len(boosts))
+        self._ids, self._newest = table[:, 0].astype(int), table[:, 1] == audit.id
+        self.in_scope, self.parts = table[:, 2] > 0, table[:, 3:]
+        self._session, self._audit = session, audit
+
+    def parts_of(self, row_id: int) -> list[float]:
+        return self.parts[np.searchsorted(self._ids, row_id)].tolist()
+
+    def draw_on(self, kept: Sequence[Timed], *, extending: bool = False) -> None:
+        """Store an order that goes on from `kept`. Rows that an extension adds are drawn from the start."""
+        audit, boosts = self._audit, _boosts_of(self._audit)
+        generator = np.random.default_rng([audit.seed, audit.rows, len(boosts), len(kept)])
+        waiting, times = ~np.isin(self._ids, [one.row_id for one in kept]), np.full(len(self._ids), np.inf)
+        late = self._newest & extending
+        for rows, since in ((waiting & ~late, last_time(kept)), (late, 0.0)):
+            times[rows] = oversampling.times(self.parts[rows], boosts, since, generator)
+        order = np.argsort(times)[: waiting.sum()]
+        # Excluded rows take their turns too, so that the order still holds if they are brought back.
+        order = order[np.cumsum(self.in_scope[order]) <= MOST_DRAWS]
+        fresh = map(Timed, times[order].tolist(), self._ids[order].tolist(), self.parts[order].tolist())
+        # Where the fresh rows were cut short, the order is not known beyond them.
+        end = times[order[-1]] if len(order) < waiting.sum() else np.inf
+        audits.replace_draws(self._session, audit, sorted(one for one in (*kept, *fresh) if one.time <= end))
+
+
+def timed(session: Session, audit: Audit) -> list[Timed]:
+    """The audit's order so far. A simple random one is given the times that it would have had."""
+    found = audits.stored_draws(session, audit)
+    if found and found[0].time is None:
+        times = oversampling.plain_times(len(found), audit.rows).tolist()
+        return [Timed(time, one.row_id, []) for time, one in zip(times, found, strict=True)]
+    return [Timed(*one) for one in found]
+
+
+def begun(session: Session, audit: Audit) -> list[Timed]:
+    """The beginning of the order, as far as it must be kept for the labels so far to count.
+
+    After an extension they lie scattered among open rows. A stray one far down is not worth the wait.
+    """
+    places, worth, best, seen = 0, 0, 0, set()
+    for row in audits.drawn(session, audit):
+        if row.text_id not in seen:
+            seen.add(row.text_id)
+            worth += -1 if row.state == "open" else 10
+        if row.state != "open" and worth >= best:
+            places, best = row.place + 1, worth
+    return timed(session, audit)[:places]
+
+
+def last_time(order: Sequence[Timed]) -> float:
+    return order[-1].time if order else 0.0
+
+
+def _boosts_of(audit: Audit) -> list[Boost]:
     return [
         Boost(one["factor"], one["start"], inf if one["end"] is None else one["end"]) for one in audit.boosts
     ]
@@ -169,23 +171,23 @@ def boosts_of(audit: Audit) -> list[Boost]:
 def oversampled(audit: Audit, sample: Sequence[Drawn]) -> list[str]:
     """In words, what was oversampled while these rows were drawn."""
     time = (sample[-1].time or 0) if sample else 0
-    spans = zip(audit.boosts, boosts_of(audit), strict=True)
+    spans = zip(audit.boosts, _boosts_of(audit), strict=True)
     return list(dict.fromkeys(one["words"] for one, span in spans if span.start < min(time, span.end)))
 
 
 def stands_for(audit: Audit, sample: Sequence[Drawn], parts: np.ndarray | None = None) -> np.ndarray:
-    """One over the chance of being in an oversampled sample, for its rows or for any with these parts."""
+    """The inverse probability of being in an oversampled sample, for its rows or any with these parts."""
     asked = np.array([row.parts for row in sample]) if parts is None else parts
-    return 1 / oversampling.probabilities(asked, boosts_of(audit), sample[-1].time or 0)
+    return 1 / oversampling.probabilities(asked, _boosts_of(audit), sample[-1].time or 0)
 
 
 def weights(audit: Audit, sample: Sequence[Drawn], covered: Size, *, per_group: bool) -> Weights | None:
-    """None: every row counts the same."""
+    """The weights of the sample's rows, or None if every row counts the same."""
     counts = np.array([row.part if per_group else 1.0 for row in sample])
     total = covered.groups if per_group else covered.rows
     if not oversampled(audit, sample):
         each = covered.rows / max(len(sample), 1)
         return Weights(counts * each, total, each) if per_group else None
-    # Per row, the least likely is one that nothing favours. Per group it is a lone text.
+    # Per row, the least likely draw is a row that nothing oversamples. Per group, it is a lone text.
     least_likely = np.array([[per_group and one["kind"] == EVEN_GROUPS for one in audit.boosts]], float)
     return Weights(counts * stands_for(audit, sample), total, stands_for(audit, sample, least_likely)[0])

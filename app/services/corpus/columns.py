@@ -18,7 +18,7 @@ from stance_engine.text.language import UNKNOWN
 
 PERIODS = ("day", "week", "month", "quarter", "year")
 MOST_GROUPS, MOST_PERIODS = 24, 120
-# What Stancelab works out for each row, named so that a file's own `language` or `group` is another column.
+# Columns that Stancelab works out. They are named so that a file's own `language` or `group` stays apart.
 LANGUAGE, CAMPAIGN = "language (detected)", "group (near copies)"
 EMPTY, OTHERS, UNDATED = "(empty)", "(all others)", "(no date)"
 _CELLS_TO_JUDGE_BY = 200
@@ -41,7 +41,7 @@ class Column:
 class Grouping:
     names: list[str]
     of_cell: list[int]  # for each distinct cell, its group's index
-    days: Sequence[date] = ()  # over time: the first day of each group, but the last if that has no date
+    days: Sequence[date] = ()  # for periods, the first day of each group except the undated one
     period: str = ""
 
 
@@ -106,7 +106,7 @@ def _ranges(sizes: Mapping[str, int]) -> dict[str, str]:
 
 
 def days_of(column: str, cells: Sequence[str], order: str | None) -> tuple[list[date | None], dict[str, str]]:
-    """Each cell's day, and the orders that were open, if several were. `order` is the analyst's choice."""
+    """Each cell's day, and the possible orders if there are several. `order` is the analyst's choice."""
     found = {cell: dates.readings(cell) for cell in cells}
     order, choices = order_of(column, found, order)
     return [found[cell].get(order) for cell in cells], choices
@@ -134,9 +134,8 @@ def by_period(days: Sequence[date | None], period: str) -> Grouping:
     starts = {day: _start(day, period) for day in set(days) if day}
     places = {start: place for place, start in enumerate(sorted(set(starts.values())))}
     names = [_name(start, period) for start in places] + [UNDATED] * (None in days)
-    return Grouping(
-        names, [places[starts[day]] if day else len(places) for day in days], list(places), period
-    )
+    of_cell = [places[starts[day]] if day else len(places) for day in days]
+    return Grouping(names, of_cell, list(places), period)
 
 
 def _start(day: date, period: str) -> date:

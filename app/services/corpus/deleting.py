@@ -1,4 +1,4 @@
-"""Listing the imports, taking one back, and deleting a target. Both are for good, and say first what goes."""
+"""Listing the imports, taking one back, and deleting a target. A deletion is final, so it is shown first."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class Deletion:
     rows: int
     staying: int  # rows that other imports hold too
     elsewhere: int  # of the rows that go, those that other targets keep
-    old_format: bool  # the import is from before format 0004, which did not note what later files held
+    old_format: bool  # the import is from before format 0004, which did not record what later files held
     labels: Counter[tuple[str, bool]]  # by analyst, and by whether a file brought them
     listed: list[Lost]  # some of them, those from the app first
     models: list[str]
@@ -93,18 +93,15 @@ class Deletion:
 
 def every_import(workspace: Workspace) -> list[Imported]:
     with workspace.db.read() as session:
-        held: dict[int, dict[str, int]] = {one.id: {} for one in imports.every(session)}
+        every, labels = imports.every(session), imports.label_counts(session)
+        held: dict[int, Counter[str]] = {one.id: Counter() for one in every}
         for target in (*targets.every(session), *targets.every(session, archived=True)):
             for number, size in imports.sizes(session, target.id).items():
                 held[number][target.name] = size
-        labels = imports.label_counts(session)
-        return [
-            Imported(
-                n, one.created_at, one.name, one.analyst, list(held[n]), sum(held[n].values()), labels[n]
-            )
-            for one in imports.every(session)
-            for n in [one.id]
-        ]
+    return [
+        Imported(one.id, one.created_at, one.name, one.analyst, list(rows), rows.total(), labels[one.id])
+        for one, rows in zip(every, held.values(), strict=True)
+    ]
 
 
 def numbers(workspace: Workspace) -> list[int]:
@@ -113,7 +110,7 @@ def numbers(workspace: Workspace) -> list[int]:
 
 
 def of_import(workspace: Workspace, number: int | None) -> Deletion:
-    """With no number, the last one."""
+    """What taking the import back would delete. With no number, the last import is meant."""
     if not (known := numbers(workspace)):
         raise UserError("This workspace has no import to take back.")
     with workspace.db.read() as session:
@@ -134,11 +131,9 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
     else:
         if (target := session.get(Target, target_id)) is None:
             raise UserError("This target has been deleted already.")
-        name, parts = (
-            f"“{target.name}”",
-            [deletion.part(session, target.id, matching.every(session, target.id))],
-        )
-        parts[0].whole, held, old = True, len(parts[0].rows), False
+        everything = deletion.part(session, target.id, matching.every(session, target.id))
+        everything.whole = True
+        name, parts, held, old = f"“{target.name}”", [everything], len(everything.rows), False
     for part in parts:
         if part.whole:
             part.runs = deletion.runs_of(session, part.target_id)
@@ -150,23 +145,20 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
     trained = {run.name: run for part in parts for run in part.runs if run.job_id}
     losers = {name: [part.target_id for part in parts if run in part.runs] for name, run in trained.items()}
     found = Deletion(
-        number,
-        target_id,
-        name,
-        rows,
-        held - rows,
-        deletion.kept_elsewhere(session, parts),
-        old,
-        Counter((label.analyst, from_file) for _, label, from_file in labels),
-        [
-            Lost(names[n], starts[label.text_id], label.stance, label.analyst, filed)
-            for n, label, filed in first
-        ],
-        sorted(trained),
-        sorted(name for name, run in trained.items() if deletion.goes_on(session, run, losers[name])),
-        [f"“{names[part.target_id]}”" for part in parts if part.first_audit_id and not part.whole],
-        [f"“{names[part.target_id]}”" for part in parts if part.whole and number is not None],
-        frozenset(label.id for _, label, _ in labels),
+        number=number,
+        target_id=target_id,
+        name=name,
+        rows=rows,
+        staying=held - rows,
+        elsewhere=deletion.kept_elsewhere(session, parts),
+        old_format=old,
+        labels=Counter((label.analyst, from_file) for _, label, from_file in labels),
+        listed=[Lost(names[n], starts[e.text_id], e.stance, e.analyst, filed) for n, e, filed in first],
+        models=sorted(trained),
+        shared_models=sorted(n for n, run in trained.items() if deletion.goes_on(session, run, losers[n])),
+        audits=[f"“{names[part.target_id]}”" for part in parts if part.first_audit_id and not part.whole],
+        targets=[f"“{names[part.target_id]}”" for part in parts if part.whole and number is not None],
+        label_ids=frozenset(label.id for _, label, _ in labels),
     )
     return found, parts
 
@@ -179,16 +171,14 @@ def _parts_of_import(session: Session, one: Import) -> list[Part]:
         part = deletion.part(session, target_id, rows, label_ids, audited)
         if part.demoted or any(label.id in audited for label in part.labels):
             part.first_audit_id = audits.first_without_file(session, target_id, one.id)
-        untouched = targets.definition(session, target_id).version == 1
-        part.whole = (
-            target_id in one.made_targets and untouched and len(imports.sizes(session, target_id)) == 1
-        )
+        if target_id in one.made_targets and targets.definition(session, target_id).version == 1:
+            part.whole = len(imports.sizes(session, target_id)) == 1
         parts.append(part)
     return parts
 
 
 def carry_out(workspace: Workspace, shown: Deletion, analyst: str) -> list[str]:
-    """All or nothing, and nothing if it would take a label or a model that was not shown."""
+    """Delete all or nothing. Nothing is deleted if a label or a model would go that was not shown."""
     with workspace.db.write() as session:
         found, parts = _survey(session, shown.number, shown.target_id)
         if not (found.label_ids <= shown.label_ids and set(found.models) <= set(shown.models)):

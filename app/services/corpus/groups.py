@@ -19,7 +19,7 @@ from db.models.groups import Group
 from stance_engine.question import STANCES
 from stance_engine.text.differences import TURNED, Comparison, Difference
 
-# A page says that an import is running, and does not hang until its end.
+# After this wait, the page says that an import is running, rather than hanging until it ends.
 _WAIT_SECONDS = 5
 _OPPOSITE = {"favor": "against", "against": "favor"}
 
@@ -50,26 +50,20 @@ def members_of(workspace: Workspace, target_id: int, text_id: int) -> Members:
     """The group that the text is in, as far as it is in scope."""
     with workspace.db.read() as session:
         item = texts.by_id(session, target_id, [text_id]).get(text_id)
-        active_run = models_of(session, target_id, workspace.backbone).active_run
-        found = (
-            list(groups.members(session, target_id, item.group, active_run.id if active_run else None))
-            if item
-            else []
-        )
-        if item is None or not found:
+        run = models_of(session, target_id, workspace.backbone).active_run
+        found = list(groups.members(session, target_id, item.group, run.id if run else None)) if item else []
+        if not found:
             raise UserError("This group is no longer in scope.")
         comparison = Comparison(one.body for one in found)
-        model = found[comparison.typical]
-        typical = texts.by_id(session, target_id, [model.id])[model.id]
-    [(usual, _)] = Counter(one.guess for one in found if one.guess).most_common(1) or [("", 0)]
+        [typical] = texts.in_order(session, target_id, [found[comparison.typical].id])
+    [(usual, _)] = Counter(one.predicted for one in found if one.predicted).most_common(1) or [("", 0)]
     alike = defaultdict(list)
     for place, one in enumerate(found):
         if one.unlabelled:
             difference = comparison.of(place)
-            if not difference.doubt and one.guess and one.guess == _OPPOSITE.get(usual):
-                difference = replace(
-                    difference, doubt=f"The model reads it as {one.guess}, and most as {usual}"
-                )
+            if not difference.doubt and one.predicted and one.predicted == _OPPOSITE.get(usual):
+                doubt = f"The model reads it as {one.predicted}, and most as {usual}"
+                difference = replace(difference, doubt=doubt)
             alike[difference].append(one)
     variants = [
         Variant(how, [one.id for one in same], sum(one.repeats for one in same))

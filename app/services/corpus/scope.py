@@ -15,8 +15,6 @@ from db.engine.connection import hold_labels
 from db.models import Target
 from db.models.groups import Exclusion
 
-__all__ = ["Effect", "Rule", "bring_back", "exclude", "nothing_left", "preview", "require_rows", "rules"]
-
 _EXAMPLES = 5
 
 
@@ -52,11 +50,9 @@ def exclude(workspace: Workspace, target_ids: Iterable[int], rule: Rule, analyst
     with workspace.db.write() as session:
         for target_id in target_ids:
             own, effects[target_id] = _effect(session, target_id, rule)
-            if all(
-                Rule(**earlier.rule).stored() != own.stored() for earlier in scope.rules(session, target_id)
-            ):
+            if own.stored() not in [Rule(**one.rule).stored() for one in scope.rules(session, target_id)]:
                 add(session, target_id, own, effects[target_id].words, analyst)
-                apply(session, target_id)
+                _apply(session, target_id)
     return effects
 
 
@@ -73,7 +69,7 @@ def rules(workspace: Workspace, target_id: int) -> list[Exclusion]:
 def bring_back(
     workspace: Workspace, target_ids: Iterable[int], rule_ids: Collection[int] | None = None
 ) -> int:
-    """Drop those rules, or all. Returns how many rows came back, which another rule may keep some from."""
+    """Drop those rules, or all of them. Returns how many rows came back: other rules may hold some out."""
     back = 0
     with workspace.db.write() as session:
         held = [one for target_id in target_ids for one in scope.rules(session, target_id)]
@@ -84,12 +80,35 @@ def bring_back(
             session.delete(one)
         for target_id in {one.target_id for one in going}:
             back -= targets.row_count(session, target_id)
-            apply(session, target_id)
+            _apply(session, target_id)
             back += targets.row_count(session, target_id)
     return back
 
 
-def apply(session: Session, target_id: int) -> None:
+def forget_rows(session: Session, target_id: int, row_ids: set[int]) -> None:
+    """Take rows out of the rules before they are deleted. A group is then named by another of its rows."""
+    for one in scope.rules(session, target_id):
+        rule = Rule(**one.rule)
+        if rule.kind not in ("rows", "group") or row_ids.isdisjoint(named := set(map(int, rule.values))):
+            continue
+        for row_id in named & row_ids if rule.kind == "group" else ():
+            if others := matching.grouped_with(session, target_id, [row_id], rule.grouping) - row_ids:
+                named.add(min(others))
+        if left := sorted(named - row_ids):
+            one.rule = one.rule | {"values": list(map(str, left))}
+        else:
+            session.delete(one)
+    session.flush()
+
+
+def take_in(session: Session, target_id: int) -> None:
+    """Work out the target's groups and scope again, after its rows or its texts' copies have changed."""
+    hold_labels(session)
+    groups.assign(session, target_id)
+    _apply(session, target_id)
+
+
+def _apply(session: Session, target_id: int) -> None:
     """Bring the target's scope, and all that is counted from it, in line with its rules."""
     excluded: dict[int, int] = {}
     held = scope.rules(session, target_id)
@@ -100,30 +119,6 @@ def apply(session: Session, target_id: int) -> None:
         one.rows = counts[one.id]
     scope.mark(session, target_id, excluded)
     scope.settle(session, target_id)
-
-
-def forget_rows(session: Session, target_id: int, row_ids: set[int]) -> None:
-    """Before the rows are deleted. Another row of its group takes the place of one that a rule names."""
-    for one in scope.rules(session, target_id):
-        rule = Rule(**one.rule)
-        if rule.kind not in ("rows", "group") or row_ids.isdisjoint(named := set(map(int, rule.values))):
-            continue
-        for row_id in named & row_ids if rule.kind == "group" else ():
-            named.update(
-                nsmallest(1, matching.grouped_with(session, target_id, [row_id], rule.grouping) - row_ids)
-            )
-        if left := sorted(named - row_ids):
-            one.rule = one.rule | {"values": list(map(str, left))}
-        else:
-            session.delete(one)
-    session.flush()
-
-
-def take_in(session: Session, target_id: int) -> None:
-    """After the target has got rows, or its texts have got copies."""
-    hold_labels(session)
-    groups.assign(session, target_id)
-    apply(session, target_id)
 
 
 def nothing_left(workspace: Workspace, target_id: int) -> str:

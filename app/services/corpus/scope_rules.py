@@ -32,7 +32,7 @@ class Rule:
     after: str = ""
     order: str | None = None  # of day, month and year, where a column's dates leave that open
     others: bool = False  # exclude the rows that do not match instead
-    grouping: str = ""  # that in which its groups were named, so that Regroup changes no scope
+    grouping: str = ""  # the grouping in which its groups were named, so that Regroup changes no scope
 
     def stored(self) -> dict[str, Any]:
         return asdict(self) | {"values": list(self.values)}
@@ -65,16 +65,16 @@ def checked(session: Session, target_id: int, rule: Rule) -> tuple[Rule, str]:
 
 
 def _either(values: Sequence[str]) -> str:
-    return " or ".join(quoted(value) if value else "empty" for value in values[:5]) + (
-        f" or {len(values) - 5} more" if values[5:] else ""
-    )
+    named = " or ".join(quoted(value) if value else "empty" for value in values[:5])
+    return f"{named} or {len(values) - 5} more" if len(values) > 5 else named
 
 
 def _with_column(session: Session, target_id: int, rule: Rule) -> Rule:
     names = rows.extra_columns(session, [target_id])
-    same = [name for name in names if name.casefold() == rule.column.strip().casefold()]
-    if rule.column in names or same:
-        return rule if rule.column in names else replace(rule, column=same[0])
+    if rule.column in names:
+        return rule
+    if same := [name for name in names if name.casefold() == rule.column.strip().casefold()]:
+        return replace(rule, column=same[0])
     near = get_close_matches(rule.column, names, 1) or names
     hint = f" It has {listed(near)}." if near else ""
     raise UserError(f"This target has no imported column {quoted(rule.column)}.{hint}")
@@ -87,7 +87,7 @@ def _language(said: str) -> str:
 
 
 def _row_of_group(session: Session, target_id: int, name: str) -> int:
-    """A row stands for its group in a rule, as later imports may change the group."""
+    """A rule names a group by one of its rows, because later imports may change the group."""
     if row_id := matching.first_named(session, target_id, name):
         return row_id
     number = name[1:] if name.startswith("#") else ""
@@ -138,16 +138,13 @@ def matches(session: Session, target_id: int, rule: Rule) -> set[int]:
 
 
 def _outside_dates(session: Session, target_id: int, rule: Rule) -> set[int]:
-    first, last = (
-        date.fromisoformat(rule.before or "0001-01-01"),
-        date.fromisoformat(rule.after or "9999-12-31"),
-    )
+    first = date.fromisoformat(rule.before) if rule.before else date.min
+    last = date.fromisoformat(rule.after) if rule.after else date.max
 
     @lru_cache(maxsize=10_000)
     def is_out(cell: str) -> bool:
         day = dates.readings(cell).get(str(rule.order))
         return day is not None and (first <= day <= last) == rule.others
 
-    return {
-        row_id for row_id, cell in matching.cells(session, target_id, rule.column) if cell and is_out(cell)
-    }
+    cells = matching.cells(session, target_id, rule.column)
+    return {row_id for row_id, cell in cells if cell and is_out(cell)}

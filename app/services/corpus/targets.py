@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from difflib import get_close_matches
 
 from sqlalchemy.orm import Session
@@ -22,7 +22,7 @@ GUIDELINE_CHARACTERS = 20_000
 
 @dataclass(frozen=True)
 class Counts:
-    """In scope. `rows` and `excluded` count repeats; the rest count distinct texts."""
+    """What is in scope. `rows` and `excluded` count repeats; the rest count distinct texts."""
 
     rows: int
     texts: int
@@ -50,9 +50,7 @@ def clean_name(name: str, of: str = "A target") -> str:
 def ensure(session: Session, name: str) -> Target:
     """The target of this name, made or brought back from the archive if need be."""
     question = question_for(clean_name(name))
-    target = targets.named(session, name) or targets.add(
-        session, question.target, question.favor, question.against
-    )
+    target = targets.named(session, name) or targets.add(session, *astuple(question))
     target.archived = False
     return target
 
@@ -121,7 +119,7 @@ def rename(workspace: Workspace, target_id: int, name: str) -> None:
     with workspace.db.write() as session:
         _refuse_taken(session, name, target_id)
         current = targets.definition(session, target_id)
-        Question(name, current.favor, current.against)
+        Question(name, current.favor, current.against)  # raises if the name does not suit the hypotheses
         targets.redefine(session, target_id, name=name)
 
 

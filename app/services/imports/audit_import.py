@@ -15,16 +15,19 @@ from app.terminal import many
 from db.corpus import imports, rows, targets
 from db.corpus.rows import StoredRow
 from db.labelling import audits, labels
-from db.labelling.resolution import is_blind, resolve
+from db.labelling.resolution import is_blind
 from db.models import Audit
 
-# A sample that has no row of some file, against such odds, was not drawn from that file.
+# If a random sample would miss a file with less than this probability, it was not drawn from that file.
 _BY_CHANCE = 1e-4
 
 
 class FileAudit:
-    """The file is a sample of rows that the target has, or of rows that it is about to get; or it holds
-    every row of the target, and its labelled rows are the sample."""
+    """Takes a file's labels as an audit of one target.
+
+    The file is a sample of rows that the target has, or of rows that it is about to get. Or else it holds
+    every row of the target, and its labelled rows are the sample.
+    """
 
     def __init__(self, session: Session, plan: Plan, target_id: int, import_id: int) -> None:
         self._session, self._plan, self._target_id, self._import_id = session, plan, target_id, import_id
@@ -58,7 +61,7 @@ class FileAudit:
                 self._labelled.add(row.row_id)
 
     def check(self) -> None:
-        """Before the file's labels are stored."""
+        """Refuse a file that is no blind sample. Call this before the file's labels are stored."""
         table, blank = self._plan.table, len(self._rows) - len(self._labelled)
         if self._labelled and blank > len(self._labelled):
             raise UserError(
@@ -67,11 +70,11 @@ class FileAudit:
             )
         if self._plan.is_export:
             text_ids = {self._rows[row_id][0] for row_id in self._labelled}
-            histories = labels.histories(self._session, self._target_id, text_ids)
+            resolved = labels.resolutions(self._session, self._target_id, text_ids)
             for row_id in sorted(self._labelled):
                 text_id, line = self._rows[row_id]
-                voices = resolve(histories.get(text_id, [])).of_row(row_id)
-                if any(label.picked == "model" or not is_blind(label) for label in voices):
+                given = resolved[text_id].of_row(row_id)
+                if any(label.picked == "model" or not is_blind(label) for label in given):
                     raise UserError(
                         f"{table.where(line)} was labelled in Stancelab with a model's help, or changed "
                         "there, so it is no blind sample. Put the audit's labels in a column of their own."
@@ -86,9 +89,8 @@ class FileAudit:
         counted = {row.row_id for row in audits.sample(session, earlier)} if earlier else set()
         given = audits.in_scope(session, target_id, self._rows)
         blank = given - self._labelled
-        self.skipped_before = [
-            n for row_id, n in imports.skips(session, target_id).items() if row_id in blank
-        ]
+        skips = imports.skips(session, target_id)
+        self.skipped_before = [label_id for row_id, label_id in skips.items() if row_id in blank]
         self._skip(blank - counted, analyst)
         # A sample that came before the rest of its source has so far been an audit of itself alone.
         came_first = earlier is not None and earlier.rows == len(self._rows) and counted <= self._rows.keys()
@@ -104,9 +106,10 @@ class FileAudit:
 
     def _evenly_drawn(self, earlier: Audit | None) -> set[int]:
         """The earlier audit's rows from before it oversampled, which alone can join an even sample."""
-        sample = audits.sample(self._session, earlier) if earlier else []
-        starts = [one["start"] for one in earlier.boosts if one["start"] != one["end"]] if earlier else []
-        return {row.row_id for row in sample if (row.time or 0) <= min(starts, default=inf)}
+        if earlier is None:
+            return set()
+        start = min((one["start"] for one in earlier.boosts if one["start"] != one["end"]), default=inf)
+        return {row.row_id for row in audits.sample(self._session, earlier) if (row.time or 0) <= start}
 
     def _later(self, without: Collection[int] = ()) -> int:
         return audits.later_rows(self._session, self._target_id, without)

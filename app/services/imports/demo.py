@@ -23,9 +23,8 @@ _LABELS_PER_STANCE = 6  # enough to train on, and leaves most texts to label
 
 
 def add(workspace: Workspace) -> int:
-    rows = list(
-        csv.DictReader(files("app").joinpath("demo.csv").read_text("utf-8").splitlines(keepends=True))
-    )
+    with files("app").joinpath("demo.csv").open(encoding="utf-8") as source:
+        rows = list(csv.DictReader(source))
     given: Counter[str] = Counter()
     for row in rows:
         given[row["stance"]] += 1

@@ -1,4 +1,4 @@
-"""Which of a file's labels are news to the workspace."""
+"""Deciding which of a file's labels are new to the workspace, and storing those."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -17,10 +17,12 @@ from db.corpus import imports, targets
 from db.corpus.rows import StoredRow
 from db.engine.connection import hold_labels
 from db.labelling import labels
-from db.labelling.resolution import Past, Standing, agreed, in_force, person, resolve
+from db.labelling.resolution import Past, agreed, in_force, person, resolve
 
 
-class _Said(NamedTuple):
+class _Given(NamedTuple):
+    """A label as the file gives it."""
+
     text_id: int
     line: int
     stance: str
@@ -30,15 +32,17 @@ class _Said(NamedTuple):
 
 
 class _History:
+    """What one text's stored events say about a label that a file gives it."""
+
     def __init__(self, events: Sequence[Past] = ()) -> None:
         # The labels of an import that was taken back are as if they had never come.
         filed = {e.id for e in events if e.row_id is not None}
         withdrawn = filed & {e.undoes_id for e in events}
         events = [e for e in events if e.id not in withdrawn and e.undoes_id not in withdrawn]
-        self.standing = resolve(events) if events else Standing()
+        self.resolved = resolve(events)
         # Only a file's labels belong to one row.
         last = max((e.id for e in events if e.row_id is None and e.action != "skip"), default=0)
-        # What the text had before a person's last word in the app. An old file must not bring it back.
+        # The labels from before the last decision in the app. An old file must not bring them back.
         self.given_up = {(person(e.analyst), e.stance) for e in events if e.action == "label" and e.id < last}
         given = [e for e in in_force(events) if e.action == "label"]
         self.audit_labels = {(e.row_id, person(e.analyst)): e.stance for e in given if e.picked == "audit"}
@@ -50,7 +54,7 @@ class _History:
 class FileLabels:
     """Gathers the labels of one import, batch by batch, and stores them at its end.
 
-    Labels whose analyst is `named` stand beside other analysts'. Those of nobody in particular, and those
+    Labels whose analyst is `named` are added to other analysts'. Those of nobody in particular, and those
     that come back in an export, are corrections, and replace what their rows had.
     """
 
@@ -62,7 +66,7 @@ class FileLabels:
         self._twin = None if plan.second_analyst else twin
         self._name = cache(lambda cell: clean_name(normalize("NFC", cell) or analyst, "An analyst"))
         self._independent = bool(plan.mapping.analyst) or plan.audit or (named and not plan.is_export)
-        self._said: dict[int, dict[tuple[int, str], _Said]] = defaultdict(dict)
+        self._said: dict[int, dict[tuple[int, str], _Given]] = defaultdict(dict)
         self._grown: dict[int, set[int]] = defaultdict(set)
         self.known: list[int] = []  # the labels of earlier files that this one gives again
 
@@ -76,7 +80,7 @@ class FileLabels:
             analyst = self._name(record.analyst.strip())
             if self._twin and (target_id, row.text_id) in self._twin.texts:
                 analyst = self._twin.analyst
-            new = _Said(row.text_id, record.line, record.stance, record.reviewed, record.off_topic, analyst)
+            new = _Given(row.text_id, record.line, record.stance, record.reviewed, record.off_topic, analyst)
             first = said.setdefault((row.row_id, person(analyst)), new)
             if first.stance != record.stance:
                 hint = "" if self._plan.mapping.analyst else " For several analysts, use --analyst-column."
@@ -86,8 +90,7 @@ class FileLabels:
                 )
 
     def finish(self) -> Counter[str]:
-        """How many labels were `added`, how many of those `replaced` another, how many were `kept` out,
-        and how many more texts are `disputed`."""
+        """Store the labels. Returns how many met each `_fate` or were `added`, and the new `disputed`."""
         tally: Counter[str] = Counter()
         hold_labels(self._session)
         for target_id, said in self._said.items():
@@ -112,12 +115,12 @@ class FileLabels:
             tally["disputed"] += targets.state_counts(self._session, target_id).get("disputed", 0)
         return tally
 
-    def _fate(self, history: _History, row_id: int, said: _Said) -> str:
-        """The label is new, known, kept out, kept off an audited row, or one that has replaced another."""
-        who, voices = person(said.analyst), history.standing.of_row(row_id)
-        rivals = [v for v in voices if person(v.analyst) == who] if self._independent else voices
-        standing, same = agreed(voices), any(label.stance == said.stance for label in rivals)
-        by_analyst = any(label.source == "analyst" for label in voices)
+    def _fate(self, history: _History, row_id: int, said: _Given) -> str:
+        """A label is stored if "new" or "replaced", and not if "known", "kept" or "audited"."""
+        who, current = person(said.analyst), history.resolved.of_row(row_id)
+        rivals = [v for v in current if person(v.analyst) == who] if self._independent else current
+        resolved, same = agreed(current), any(label.stance == said.stance for label in rivals)
+        by_analyst = any(label.source == "analyst" for label in current)
         if self._plan.audit:
             if history.audit_labels.get((row_id, who), history.audit_labels.get((None, who))) == said.stance:
                 return "known"
@@ -131,14 +134,12 @@ class FileLabels:
             stance == said.stance and (name == who or not self._independent)
             for name, stance in history.given_up
         ):
-            return "known" if standing and standing.stance == said.stance else "kept"
+            return "known" if resolved and resolved.stance == said.stance else "kept"
         return "replaced" if rivals and not same else "new"
 
-    def _record(self, target_id: int, fresh: list[tuple[int, _Said]]) -> int:
-        definition_id, batch = (
-            targets.definition(self._session, target_id).id,
-            imports.batch_of(self._import_id),
-        )
+    def _record(self, target_id: int, fresh: list[tuple[int, _Given]]) -> int:
+        definition_id = targets.definition(self._session, target_id).id
+        batch = imports.batch_of(self._import_id)
         events = (
             labels.Event(
                 key=f"{batch}:{target_id}:{number}",

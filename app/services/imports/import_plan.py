@@ -31,7 +31,7 @@ class Survey:
     rows_digest: str = ""
     repeats: int = 0
     without_id: int = 0
-    columns: set[str] = field(default_factory=set)  # the other ones
+    columns: set[str] = field(default_factory=set)  # the names of the records' extra cells
     analysts: set[str] = field(default_factory=set)
     first_reviewed: int = 0
     beginnings: list[str] = field(default_factory=list)  # of a random sample of the texts
@@ -151,7 +151,7 @@ def _survey(table: Table, mapping: Mapping) -> Survey:
         if (place := count - 1 if count <= _TEXTS_SAMPLED else int(draw.random() * count)) < _TEXTS_SAMPLED:
             survey.beginnings[place : place + 1] = [record.text[:_CHARACTERS_SAMPLED]]
         survey.characters[folded] += len(record.text)
-        # Not of the bytes: the same rows saved in another format, or with labels added, are the same rows.
+        # The digest is of rows, not bytes, so that another format or added labels do not change it.
         of_rows.update(f"{record.id}\0{record.text}\0{record.context}\0".encode())
         if record.id:
             identity = hash((folded, record.id, record.text, record.context))

@@ -1,7 +1,7 @@
 """Bringing a file's rows and labels into the workspace, all or nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -20,7 +20,7 @@ from app.storage import corpus
 from app.storage.workspace import Workspace
 from app.terminal import many
 from db.corpus import copies, groups, imports, rows, targets
-from db.corpus.rows import GROUP, StoredRow
+from db.corpus.rows import GROUP, NewRow, StoredRow
 from db.engine.batches import batches
 from stance_engine.text.language import language_of
 
@@ -29,46 +29,8 @@ __all__ = ["Outcome", "Plan", "plan", "routed_records", "run"]
 # The part of an import's time that storing its rows takes. Finding the copies takes the rest.
 _STORING = 0.7
 
-_Routed = tuple[Record, rows.NewRow]
-
-
-class Arrivals:
-    """What an import's rows do to the groups and the scope of each target."""
-
-    def __init__(self, target_ids: list[int]) -> None:
-        self._target_ids = target_ids
-        self._changed: set[int] = set()
-        self._regrouped: set[int] = set()
-        self._marked: dict[int, list[str]] = defaultdict(list)
-
-    def add(self, target_id: int, placed: Iterable[tuple[Record, StoredRow]]) -> None:
-        for record, row in placed:
-            if row.added or row.replaced:
-                self._changed.add(target_id)
-            if GROUP in row.replaced:
-                self._regrouped.add(row.text_id)
-            # Only new rows, or an old export would exclude again what has been brought back since.
-            if row.added and _is_marked(record):
-                self._marked[target_id].append(str(row.row_id))
-
-    def settle(self, session: Session, copied: set[int], file: str, analyst: str) -> int:
-        """`copied` are the texts whose near copies have changed. Returns how many more rows are excluded."""
-        for target_id, row_ids in self._marked.items():
-            scope.add(
-                session, target_id, scope.Rule("rows", row_ids), f"marked as excluded in {file}", analyst
-            )
-        before = sum(targets.excluded_count(session, target_id) for target_id in self._target_ids)
-        for target_id in sorted(self._changed | copies.targets_of(session, copied | self._regrouped)):
-            scope.take_in(session, target_id)
-        return sum(targets.excluded_count(session, target_id) for target_id in self._target_ids) - before
-
-
-def _is_marked(record: Record) -> bool:
-    """A long export says yes, and a wide one names the targets that exclude the row."""
-    if not (cell := record.extra.get(EXCLUDED)):
-        return False
-    named = f"{TARGET_SEPARATOR}{record.target}{TARGET_SEPARATOR}"
-    return cell.casefold() == "yes" or named in f"{TARGET_SEPARATOR}{cell}{TARGET_SEPARATOR}"
+_Routed = tuple[Record, NewRow]
+_Placed = list[tuple[Record, StoredRow]]
 
 
 @dataclass
@@ -123,11 +85,11 @@ def run(
     workspace: Workspace,
     plan: Plan,
     analyst: str | None,
-    progress: Callable[[float], object] = id,
+    progress: Callable[[float], object] = lambda _: None,
     *,
     dry_run: bool = False,
 ) -> Outcome:
-    """`analyst` made the labels for which the file names nobody. None: not known."""
+    """`analyst` made the labels for which the file names nobody, and is None if that is not known."""
     with suppress(_DryRunError), workspace.db.write_rows() as session:
         outcome = _run(session, plan, analyst, workspace.config.analyst, progress)
         if dry_run:
@@ -143,7 +105,7 @@ def _run(
     name = clean_name(analyst or unnamed, "An analyst")
     this = imports.add(session, plan.table.name, name)
     this.audit = plan.audit
-    this.columns = sorted(survey.columns - set(DETAILS)) + [rows.GROUP] * bool(plan.mapping.group)
+    this.columns = sorted(survey.columns - set(DETAILS)) + [GROUP] * bool(plan.mapping.group)
     wanted = [target for names in plan.routes.values() for target in names]
     made = {target for target in wanted if plan.names_targets and not targets.named(session, target)}
     ids = {target: ensure(session, target).id for target in wanted}
@@ -151,32 +113,36 @@ def _run(
     digest = survey.rows_digest + f":{this.id}" * plan.all_rows
     collection = rows.collection(session, digest, plan.table.name, survey.rows.total())
     audits = {n: FileAudit(session, plan, n, this.id) for n in ids.values()} if plan.audit else {}
-    known = recognise(session, plan, ids, collection.first_number, analyst, lambda n, m: audits[n].place(m))
+    known = recognise(session, plan, ids, collection.first_number, analyst, audits)
     this.digest = digest if known.earlier else ""
     outcome = Outcome(list(ids.values()), this.id, known, remark=plan.remarks)
     labels = FileLabels(session, plan, this.id, name, named=bool(analyst), twin=known.twin)
-    arrivals = Arrivals(outcome.target_ids)
+    scopes = _ScopeUpdate()
     for batch in _batches(_routed(plan, ids, collection.first_number, known.ids)):
-        for target_id, placed in _store(session, collection.id, batch, outcome).items():
+        for target_id, placed in _store(session, collection.id, batch).items():
+            outcome.rows += sum(row.added for _, row in placed)
+            outcome.known_rows += sum(not row.added and not record.again for record, row in placed)
             imports.hold_rows(session, this.id, target_id, [row for _, row in placed])
             labels.add(target_id, placed)
-            arrivals.add(target_id, placed)
+            scopes.add(target_id, placed)
             if audits:
                 audits[target_id].add(placed)
         progress(_STORING * (outcome.rows + outcome.known_rows) / plan.total(survey.rows))
     copied = corpus.find_copies(
         session, lambda read: progress(min(_STORING + (1 - _STORING) * read / collection.size, 1))
     )
-    outcome.excluded = arrivals.settle(session, copied, plan.table.name, name)
+    excluded_before = sum(targets.excluded_count(session, n) for n in outcome.target_ids)
+    scopes.finish(session, copied, plan.table.name, name)
+    outcome.excluded = sum(targets.excluded_count(session, n) for n in outcome.target_ids) - excluded_before
     outcome.groups, outcome.grouped_rows = groups.count(session, outcome.target_ids[0])
     for audit in audits.values():
         audit.check()
     outcome.labels = labels.finish()
     for target, target_id in ids.items() if audits else ():
-        outcome.audits += [f"{f'“{target}”: ' if len(ids) > 1 else ''}{audits[target_id].finish(name)}"]
-    imports.hold_labels(
-        session, this.id, labels.known + [n for a in audits.values() for n in a.skipped_before]
-    )
+        said = audits[target_id].finish(name)
+        outcome.audits.append(f"“{target}”: {said}" if len(ids) > 1 else said)
+    skips = [label_id for audit in audits.values() for label_id in audit.skipped_before]
+    imports.hold_labels(session, this.id, labels.known + skips)
     return outcome
 
 
@@ -186,18 +152,15 @@ def _routed(
     for place, record, names in routed_records(plan):
         group = "" if is_missing(record.group) or record.group.casefold() == "none" else record.group
         extra = record.extra
-        if not extra.keys().isdisjoint(DETAILS):  # an export's, which are worked out afresh
+        if not extra.keys().isdisjoint(DETAILS):  # an export's details, which are worked out afresh
             extra = {column: cell for column, cell in extra.items() if column not in DETAILS}
         for name in names:
             file_id = known.get(ids[name], {}).get(place) or record.id or str(first_number + place)
-            yield (
-                record,
-                rows.NewRow(ids[name], file_id, record.text, record.context, group, extra),
-            )
+            yield record, NewRow(ids[name], file_id, record.text, record.context, group, extra)
 
 
 def _batches(routed: Iterator[_Routed]) -> Iterator[list[_Routed]]:
-    """Bounded in characters too, as a text may be a million long."""
+    """Batches that are bounded in characters too, as one text may have a million."""
     batch: list[_Routed] = []
     characters = 0
     for some in batches(routed, 20):
@@ -210,13 +173,45 @@ def _batches(routed: Iterator[_Routed]) -> Iterator[list[_Routed]]:
         yield batch
 
 
-def _store(
-    session: Session, collection_id: int, batch: list[_Routed], outcome: Outcome
-) -> dict[int, list[tuple[Record, rows.StoredRow]]]:
+def _store(session: Session, collection_id: int, batch: list[_Routed]) -> dict[int, _Placed]:
+    """Store the rows, and return each target's with their records."""
     stored = rows.store(session, collection_id, [row for _, row in batch], language_of)
-    by_target: dict[int, list[tuple[Record, rows.StoredRow]]] = defaultdict(list)
-    for (record, row), place in zip(batch, stored, strict=True):
-        by_target[row.target_id].append((record, place))
-        outcome.rows += place.added
-        outcome.known_rows += not place.added and not record.again
+    by_target: dict[int, _Placed] = defaultdict(list)
+    for (record, new), row in zip(batch, stored, strict=True):
+        by_target[new.target_id].append((record, row))
     return by_target
+
+
+class _ScopeUpdate:
+    """Notes what an import's rows change, and then brings each target's groups and scope up to date."""
+
+    def __init__(self) -> None:
+        self._changed: set[int] = set()
+        self._regrouped: set[int] = set()
+        self._marked: dict[int, list[str]] = defaultdict(list)
+
+    def add(self, target_id: int, placed: _Placed) -> None:
+        for record, row in placed:
+            if row.added or row.replaced:
+                self._changed.add(target_id)
+            if GROUP in row.replaced:
+                self._regrouped.add(row.text_id)
+            # Only new rows, or an old export would exclude again what has been brought back since.
+            if row.added and _is_marked(record):
+                self._marked[target_id].append(str(row.row_id))
+
+    def finish(self, session: Session, copied: set[int], file: str, analyst: str) -> None:
+        """`copied` are the texts whose near copies have changed."""
+        words = f"marked as excluded in {file}"
+        for target_id, row_ids in self._marked.items():
+            scope.add(session, target_id, scope.Rule("rows", row_ids), words, analyst)
+        for target_id in sorted(self._changed | copies.targets_of(session, copied | self._regrouped)):
+            scope.take_in(session, target_id)
+
+
+def _is_marked(record: Record) -> bool:
+    """A long export says yes, and a wide one names the targets that exclude the row."""
+    if not (cell := record.extra.get(EXCLUDED)):
+        return False
+    named = f"{TARGET_SEPARATOR}{record.target}{TARGET_SEPARATOR}"
+    return cell.casefold() == "yes" or named in f"{TARGET_SEPARATOR}{cell}{TARGET_SEPARATOR}"

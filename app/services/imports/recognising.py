@@ -1,12 +1,13 @@
 """What a file has in common with earlier imports, where it has no ids or comes under another name."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
+from app.services.imports.audit_import import FileAudit
 from app.services.imports.import_plan import Plan, routed_records
 from app.services.imports.row_matching import Matcher
 from app.storage.workspace import Workspace
@@ -17,12 +18,12 @@ from db.models.imports import Import
 
 
 class Twin(NamedTuple):
-    """An earlier import in which another analyst gave most of the file's labels, and never another one."""
+    """An earlier import by another analyst: the file repeats most of its labels, and contradicts none."""
 
     number: int
     name: str
     analyst: str
-    texts: frozenset[tuple[int, int]]  # that both label, each after its target's id
+    texts: frozenset[tuple[int, int]]  # the target's id and the text's id, for each text that both label
     others: int  # how many more texts the file labels
 
     def __str__(self) -> str:
@@ -70,9 +71,9 @@ def recognise(
     ids: Mapping[str, int],
     first_number: int,
     analyst: str | None,
-    as_audit: Callable[[int, Matcher], dict[int, str]] | None = None,
+    audits: Mapping[int, FileAudit] | None = None,
 ) -> Recognised:
-    """`ids` are the targets' by name. `as_audit` says which of a target's rows an audit's file is about."""
+    """`ids` are the targets' ids by name. `audits` decide which rows an audit's file is about."""
     found, survey = Recognised(second_analyst=plan.second_analyst), plan.survey
     held = {name: n for name, n in ids.items() if imports.sizes(session, n)}
     if analyst and survey.labels.total() and not plan.mapping.analyst and not plan.is_export and held:
@@ -86,7 +87,7 @@ def recognise(
     if not (plan.audit or held or elsewhere):
         return found
     matchers: dict[int, Matcher] = defaultdict(lambda: Matcher(analyst))
-    # Each analyst's own copy of some rows, with no ids to say so.
+    # A fully labelled file with no ids may be an analyst's own copy of rows that the target has.
     copy = not plan.mapping.id and bool(analyst or plan.mapping.analyst)
     for place, record, names in routed_records(plan):
         copy &= bool(record.stance or not record.text)
@@ -97,7 +98,7 @@ def recognise(
         if plan.audit or copy:
             matcher.match(rows.with_text(session, target_id))
         if plan.audit:
-            found.ids[target_id] = as_audit(target_id, matcher) if as_audit else {}
+            found.ids[target_id] = audits[target_id].place(matcher) if audits else {}
         elif copy and len(matcher.found) == len(matcher.given):
             found.ids[target_id] = matcher.found
         elif earlier := _mostly_held(session, target_id, matcher):

@@ -14,7 +14,7 @@ _COLUMNS = 8
 
 
 class Line(NamedTuple):
-    """A row of the file or of the target. What it says is kept as hashes, as a file may be large."""
+    """A row of the file or of the target. Its contents are kept as hashes, as a file may be large."""
 
     file_id: str
     body: int
@@ -68,15 +68,15 @@ class Matcher:
         return any(self.given[place].file_id == file_id for place, file_id in self.found.items())
 
     def match(self, held: Iterable[Any]) -> None:
-        """For a sample of the rows that are held, whose ids may be its own."""
+        """Pair the rows of a file that is a sample of the held ones. It may have ids of its own."""
         self._match(held, self.given, self.given)
 
     def match_again(self, held: Iterable[Any], row_ids: Container[int]) -> None:
-        """For a file that has brought those rows before. A row that has an id goes by that alone."""
+        """Pair the rows of a file that brought `row_ids` before. A row with an id is paired by that alone."""
         given = self.given | self._empty
-        nameless = {place: one for place, one in given.items() if not one.own_id}
-        self._match((row for row in held if row.id in row_ids), given, nameless)
-        self.found = {place: file_id for place, file_id in self.found.items() if place in nameless}
+        without_id = {place: one for place, one in given.items() if not one.own_id}
+        self._match((row for row in held if row.id in row_ids), given, without_id)
+        self.found = {place: file_id for place, file_id in self.found.items() if place in without_id}
 
     def _cells(self, extra: dict[str, str]) -> Sequence[int]:
         return array("q", [hash(extra.get(name, "")) for name in self._columns])
@@ -114,7 +114,7 @@ class Matcher:
         return free
 
     def _telling_columns(self, given: dict[int, Line], held: dict[int, Line]) -> list[int]:
-        """Those first in which most cells have come before: an author stays, while likes change."""
+        """The columns with most cells that have come before. An author stays the same, while likes change."""
         known: Counter[int] = Counter()
         for column in range(len(self._columns)):
             ours, theirs = (

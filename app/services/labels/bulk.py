@@ -11,13 +11,12 @@ from app.terminal import many
 from db.corpus import targets, texts
 from db.corpus.texts import Item
 from db.labelling import labels, undoing
-from db.labelling.resolution import EXCLUDED, person, resolve
+from db.labelling.resolution import EXCLUDED, person
 from db.labelling.undoing import Batch, Undone
 
-# How a text is picked under Earlier labels, which is the one place that shows a label and no model's view.
+# The `picked` of a label given under Earlier labels, the one place that shows a label and no prediction.
 SEARCH = "search"
 _MOST_BATCHES = 10
-_LABELLED, _CHANGED = "with a person's label", "changed meanwhile"
 _DECISIONS = {"label": "the label {}", "clear": "the removal of labels", "reject": "the rejection"}
 
 
@@ -47,15 +46,12 @@ def has_label(item: Item) -> bool:
 def by_others(workspace: Workspace, target_id: int, items: Iterable[Item], analyst: str) -> int:
     """How many of the texts have a label by somebody else, alone or beside the analyst's own."""
     with workspace.db.read() as session:
-        histories = labels.histories(session, target_id, [item.text_id for item in items])
-    return sum(
-        any(person(label.analyst) != person(analyst) for label in resolve(history).labels())
-        for history in histories.values()
-    )
+        resolved = labels.resolutions(session, target_id, [item.text_id for item in items]).values()
+    return sum(any(person(label.analyst) != person(analyst) for label in one.labels()) for one in resolved)
 
 
 def protection(item: Item, picked: str, among: int) -> str:
-    """Why a batch of so many texts cannot change this one, even if asked. Empty: it can."""
+    """Why a batch of `among` texts may not change this one, even if asked to. Empty if it may."""
     if item.audit and (picked, among) != (SEARCH, 1):
         return "in the audit"
     return {"waiting": "waiting for a second analyst", EXCLUDED: "excluded"}.get(item.state, "")
@@ -94,11 +90,12 @@ def record(
 
 
 def _unasked(item: Item, seen: Item | None) -> str:
+    """Why the text's label must stay: the analyst has not seen it, or it has changed. Empty if it may go."""
     if not has_label(item):
         return ""
     if seen is None:
-        return _LABELLED
-    return "" if (seen.state, seen.label_id) == (item.state, item.label_id) else _CHANGED
+        return "with a person's label"
+    return "" if (seen.state, seen.label_id) == (item.state, item.label_id) else "changed meanwhile"
 
 
 def relabel(

@@ -15,7 +15,7 @@ from db.corpus.texts import Item
 from db.engine.errors import BusyError
 from db.labelling import labels, undoing
 from db.labelling.resolution import GROUP, person
-from db.models import Definition, Label, Run
+from db.models import Definition, Label, Run, TargetText
 
 Stance = Literal["favor", "against", "none"]
 NOTE_CHARACTERS = 2000
@@ -50,7 +50,7 @@ class Press(BaseModel):
 
 
 class Answers(NamedTuple):
-    """By the key of each press."""
+    """What the browser is told, by the key of each press."""
 
     stored: dict[str, bool]  # whether it is now on disk
     remarks: dict[str, str]  # on an undo that did less than the card expects
@@ -59,7 +59,7 @@ class Answers(NamedTuple):
 def save(workspace: Workspace, sent: Sequence[dict[str, Any]], signed_in: str | None = None) -> Answers:
     """Store the presses in order, each only once, and each as a batch of its own.
 
-    A press by another than the one who is signed in gets no answer, so the browser keeps it for its maker.
+    A press by someone who is not the one signed in gets no answer, so the browser keeps it for them.
     Raises `BusyError`, and stores nothing, if an import does not let go of the database soon.
     """
     answers = Answers({}, {})
@@ -101,7 +101,7 @@ def _store(workspace: Workspace, presses: Sequence[Press], answers: Answers) -> 
 
 def _save(session: Session, press: Press, remarks: dict[str, str]) -> bool:
     definition = session.get(Definition, press.definition)
-    if definition is None or not labels.asked_about(session, definition.target_id, [press.text]):
+    if definition is None or session.get(TargetText, (definition.target_id, press.text)) is None:
         return False
     if press.action == "undo":
         undone = undoing.undo(session, definition.target_id, press.undoes, press.analyst)

@@ -56,17 +56,17 @@ def page(workspace: Workspace, run_id: int, target_id: int, wanted: Filter, limi
     calibration = confidence.calibration(workspace, target_id, run_id)
     with workspace.db.read() as session:
         found = pseudo_labels.matching(session, run_id, target_id, wanted)
-        sure = calibration.apply(np.reshape(list(found.values()), (-1, 3))).max(1).tolist()
+        calibrated = calibration.apply(np.reshape(list(found.values()), (-1, 3))).max(1).tolist()
         low, high = wanted.confidence
-        within = {text_id: value for text_id, value in zip(found, sure, strict=True) if low <= value <= high}
+        within = {n: value for n, value in zip(found, calibrated, strict=True) if low <= value <= high}
         first = sorted(within, key=within.__getitem__, reverse=wanted.surest_first)[:limit]
         described = pseudo_labels.described(session, run_id, target_id, first)
         items = texts.by_id(session, target_id, first)
     entries = []
     for text_id in first:
-        (guess, verdict), item = described[text_id], items[text_id]
+        (pseudo_label, verdict), item = described[text_id], items[text_id]
         size = item.group_rows, item.group_texts
-        entries.append(Entry(guess, item.body, item.context, verdict, within[text_id], *size))
+        entries.append(Entry(pseudo_label, item.body, item.context, verdict, within[text_id], *size))
     return Page(entries, len(within), calibration.labels)
 
 
@@ -93,7 +93,7 @@ def judge(
 ) -> bulk.Saved:
     """`verdict` is accept, reject or the right stance. `shown` is each text's pseudo-label as it was seen.
 
-    A run that is still training may have changed its mind since, and the verdict is not on that.
+    A run that is still training may have another pseudo-label by now. The verdict is on the one shown.
     """
     entries = [
         {

@@ -7,11 +7,7 @@ from sqlalchemy.orm import Session
 
 from app.jobs.sizes import HEAD
 from app.models import instant, revisions
-from app.models.active import (
-    INSTANT_LABELS,
-    models_of,
-    untrained_key,
-)
+from app.models.active import INSTANT_LABELS, models_of, untrained_key
 from app.services import activity
 from app.services.models import estimates
 from app.services.models.refilling import Refill
@@ -60,10 +56,8 @@ def ranked(
         waiting = _head(session, target_id, "skipped" if skipped else "open", besides)
     waiting = [item for item in waiting if not in_share(item.shuffle, percent)]
     model = instant.from_cache(workspace, models.definition, labelled, models.trained)
-    known, candidates = (
-        model.labelled,
-        model.encode([item for item in waiting if item.text_id not in besides]),
-    )
+    known = model.labelled
+    candidates = model.encode([item for item in waiting if item.text_id not in besides])
     cards = [Card(item, "rejected") for item in rejected]
     if candidates.items:
         probabilities = model.predict_encoded(candidates)
@@ -80,7 +74,7 @@ def ranked(
 
 
 def _head(session: Session, target_id: int, state: str, besides: Collection[int]) -> list[Item]:
-    """The texts to pick from. They are fetched at every key press, so very long ones are fewer."""
+    """The texts to pick from. They are fetched at every key press, so fewer are taken if they are long."""
     head: list[Item] = []
     free = characters = 0
     while free < _FEWEST or (len(head) < HEAD and characters < _HEAD_CHARACTERS):
@@ -97,7 +91,7 @@ def _head(session: Session, target_id: int, state: str, besides: Collection[int]
 def deciding_places(
     workspace: Workspace, target_id: int, bodies: Sequence[str]
 ) -> list[list[tuple[int, int]]]:
-    """Where in each text the passage lies that decided its reading. Nowhere, in a short or unread one."""
+    """Where each text has the passage that decided its reading. A short or unread text has none."""
     revision = revisions.current(workspace) if any(len(body) > _SHORT for body in bodies) else None
     if revision is None:
         return [[] for _ in bodies]
@@ -146,21 +140,16 @@ def _read_ahead(workspace: Workspace, target_id: int) -> Job | None:
     if job.status != "done":
         return job
     revision = revisions.current(workspace)
-    if (
-        models.has_sources
-        and revision
-        and not any(one.kind == "borrow" for one in activity.active(workspace))
-    ):
-        lent = Refill.of_sources(workspace, definition, revision)
-        if lent.missing:
-            lent.request(workspace, wait=_WAIT_SECONDS)
+    if models.has_sources and revision and all(one.kind != "borrow" for one in activity.active(workspace)):
+        sources = Refill.of_sources(workspace, definition, revision)
+        if sources.missing:
+            sources.request(workspace, wait=_WAIT_SECONDS)
     # A job that is done has read these, unless they came later or the cache has been deleted since.
     probes = [item for item in newest if item.stance] + first
     found = workspace.cache.readings(revision or "", models.question, [item.body for item in probes]).found
     if missing := int((~found).sum()):
         ids = [item.text_id for item in probes]
-        refill = Refill(
-            "read", f"{key}:{'-'.join(map(str, ids))}", params | {"texts": ids}, target_id, missing
-        )
+        key += f":{'-'.join(map(str, ids))}"
+        refill = Refill("read", key, params | {"texts": ids}, target_id, missing)
         return refill.request(workspace, wait=_WAIT_SECONDS)
     return job

@@ -1,4 +1,4 @@
-"""Sharing a target's texts among analysts: double coding, disagreements and second readings."""
+"""Sharing a target's texts among analysts: double coding, disagreements, and reading labels again."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from app.services.labels import suggestions
 from app.services.labels.assignment import NOTHING, Dealer, Deck, Seen
 from app.services.labels.suggestions import Card
 from app.storage.workspace import Workspace
-from db.corpus import targets
+from db.corpus import targets, texts
 from db.corpus.texts import Item
 from db.labelling import labels, teams
 from db.labelling.resolution import Past, in_force, resolve
@@ -66,27 +66,27 @@ def deck(
     skipped: bool = False,
     seen: Seen = NOTHING,
 ) -> Deck[Card]:
-    """First the texts that need this analyst as their second. Then the model's picks, among which
-    come the texts for two analysts: those are taken at random, or agreement would be that on hard texts.
+    """The texts that need this analyst as their second, and then the model's picks.
+
+    Texts for two analysts are mixed in among the picks. They are taken at random, or else agreement would be
+    measured on hard texts only.
     """
     dealer = Dealer(workspace, target_id, analyst, "skipped" if skipped else "next", seen)
-    with workspace.db.read() as session:
-        percent = session.get_one(Target, target_id).double_percent
     ranked = suggestions.ranked(workspace, target_id, count, skipped, dealer.unavailable)
     picks = {card.item.text_id: card for card in ranked}
     order = list(picks)
-    if percent:
-        with workspace.db.read() as session:
+    with workspace.db.read() as session:
+        if percent := session.get_one(Target, target_id).double_percent:
             most = dealer.enough(count)
             seconds = teams.ids(session, target_id, teams.awaiting(analyst, skipped=skipped), most)
             firsts = teams.ids(session, target_id, teams.unread(target_id, skipped=skipped), most)
             firsts.sort(key=dealer.unavailable.__contains__)
             order = [*seconds, *_mixed(firsts, order, percent, *teams.begun(session, target_id))]
-    dealt = dealer.deal(order, count)
+    assigned = dealer.deal(order, count)
     with workspace.db.read() as session:
-        doubles = teams.items(session, target_id, [n for n in dealt if n not in picks])
+        doubles = texts.in_order(session, target_id, [n for n in assigned if n not in picks])
     cards = picks | {item.text_id: Card(item, "double") for item in doubles}
-    return Deck([cards[n] for n in dealt], dealer.withheld)
+    return Deck([cards[n] for n in assigned], dealer.withheld)
 
 
 def _mixed(firsts: list[int], picks: list[int], percent: int, for_two: int, for_one: int) -> list[int]:
@@ -115,7 +115,7 @@ def to_settle(
 
 
 def settled(workspace: Workspace, target_id: int, count: int) -> list[Dispute]:
-    """With the labels from before."""
+    """The disagreements that have been settled, each with the labels that it had before."""
     with workspace.db.read() as session:
         text_ids = teams.ids(session, target_id, teams.settled(), count)
     return _disputes(workspace, target_id, text_ids)
@@ -123,17 +123,17 @@ def settled(workspace: Workspace, target_id: int, count: int) -> list[Dispute]:
 
 def _disputes(workspace: Workspace, target_id: int, text_ids: list[int]) -> list[Dispute]:
     with workspace.db.read() as session:
-        items = teams.items(session, target_id, text_ids)
+        items = texts.in_order(session, target_id, text_ids)
         histories = labels.histories(session, target_id, text_ids)
-        voices = [_voices(histories[item.text_id], item.label_id) for item in items]
         notes = labels.notes(session, target_id, text_ids)
     return [
-        Dispute(item, some, notes.get(item.text_id, {})) for item, some in zip(items, voices, strict=True)
+        Dispute(item, _labels_before(item.label_id, histories[item.text_id]), notes.get(item.text_id, {}))
+        for item in items
     ]
 
 
-def _voices(history: list[Past], before: int | None) -> list[Past]:
-    return resolve([event for event in in_force(history) if before is None or event.id < before]).labels()
+def _labels_before(label_id: int | None, history: list[Past]) -> list[Past]:
+    return resolve([event for event in in_force(history) if label_id is None or event.id < label_id]).labels()
 
 
 def _guidelines_version(session: Session, target_id: int) -> int:
@@ -161,11 +161,9 @@ def to_reread(
     dealer = Dealer(workspace, target_id, analyst, "reread", seen)
     with workspace.db.read() as session:
         version = session.get_one(Target, target_id).reread_before
-        order = teams.ids(
-            session, target_id, teams.to_reread(target_id, analyst, version), dealer.enough(count)
-        )
-    dealt = dealer.deal(order, count)
+        due = teams.to_reread(target_id, analyst, version)
+        order = teams.ids(session, target_id, due, dealer.enough(count))
+    assigned = dealer.deal(order, count)
     with workspace.db.read() as session:
-        return Deck(
-            [Card(item, "reread") for item in teams.items(session, target_id, dealt)], dealer.withheld
-        )
+        items = texts.in_order(session, target_id, assigned)
+    return Deck([Card(item, "reread") for item in items], dealer.withheld)

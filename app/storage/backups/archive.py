@@ -9,7 +9,7 @@ import re
 import stat
 import struct
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Annotated, Any, Self
@@ -18,10 +18,11 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 from pydantic import BaseModel, Field
 
 from app.errors import UserError
+from app.terminal import Show
 from db.engine.connection import FORMAT
 from db.engine.formats import FIRST
 
-# Of the archive's layout. The tables have the workspace's own format.
+# The version of the archive's layout. The tables have the workspace's own format.
 VERSION = 1
 MANIFEST = "manifest.json"
 BLOCK = 1 << 20
@@ -44,8 +45,6 @@ DAMAGE = (
     struct.error,
     zlib.error,
 )
-
-Progress = Callable[[str, float], object]
 
 
 class Manifest(BaseModel):
@@ -74,7 +73,7 @@ def model_files(home: Path) -> list[Path]:
 class Archive:
     """Opening one reads all of it, and refuses it unless it is whole."""
 
-    def __init__(self, path: Path, show: Progress) -> None:
+    def __init__(self, path: Path, show: Show) -> None:
         self.name = path.name
         if not path.is_file():
             raise UserError(f"There is no file {path}.")
@@ -147,7 +146,7 @@ class Archive:
             raise self.damaged("it has no manifest")
         with self._zip.open(MANIFEST) as member:
             written = json.loads(member.read(_MANIFEST_BYTES))
-        # Before the rest, of which a later version may have other fields.
+        # Checked before the manifest is validated, as a later version may have other fields.
         if written["stancelab_backup"] > VERSION or written["format"] > FORMAT:
             raise UserError(f"{self.name} is from a newer Stancelab. Upgrade, then restore it.")
         manifest = Manifest.model_validate(written)
@@ -158,7 +157,7 @@ class Archive:
             raise self.damaged("its files are not those of its manifest")
         return manifest
 
-    def _check_digests(self, show: Progress) -> None:
+    def _check_digests(self, show: Show) -> None:
         done = 0
         for name, expected in self.manifest.sha256.items():
             digest = hashlib.sha256()

@@ -15,7 +15,8 @@ from app.config import Config
 from app.errors import UserError
 from app.storage import atomic, location
 from app.storage.backups import staging, writing
-from app.storage.backups.archive import DAMAGE, Archive, Progress, model_files
+from app.storage.backups.archive import DAMAGE, Archive, model_files
+from app.terminal import Show
 from db import facts, jobs
 from db.engine import contents, formats, sqlite
 from db.engine.connection import Database
@@ -25,9 +26,9 @@ _WAIT_SECONDS = 5
 
 
 class Restore:
-    """`kept` then says where what was replaced has gone, if there was anything."""
+    """One restore. After `run`, `kept` is the path of the copy of what was replaced, if anything was."""
 
-    def __init__(self, config: Config, archive: Archive, replace: bool, show: Progress) -> None:
+    def __init__(self, config: Config, archive: Archive, replace: bool, show: Show) -> None:
         self._config, self._archive, self._replace, self._show = config, archive, replace, show
         self._home, self._identity = config.home, uuid4().hex
         self.kept: Path | None = None
@@ -35,7 +36,7 @@ class Restore:
     def run(self) -> None:
         with closing(Database(location.of(self._config))) as database:
             with _even_if_damaged():
-                location.peek(self._config, database)  # which refuses a newer one before any lock is made
+                location.peek(self._config, database)  # refuses a newer format before any lock is made
             if database.shared:
                 self._into_postgresql(database)
             else:
@@ -101,6 +102,7 @@ class Restore:
             raise
 
     def _make_way(self, connection: Connection | None) -> None:
+        """Back up or set aside whatever the restore would replace. That takes --replace."""
         if connection is None or formats.of(connection) is None:
             staging.settle(self._home, None)
         else:
@@ -134,7 +136,7 @@ class Restore:
         )
 
     def _load(self, connection: Connection) -> None:
-        """The tables as the backup's own format had them, then whatever migrations came since."""
+        """Fill the tables as the backup's own format had them, and then run the later migrations."""
         manifest = self._archive.manifest
         staging.stage(self._home, self._archive, self._identity)
         formats.upgrade(connection, manifest.format)
@@ -163,7 +165,6 @@ class Restore:
             facts.put(session, "identity", self._identity)
             for job in jobs.active(session):
                 jobs.queue(job)
-            session.flush()
             session.commit()
 
 

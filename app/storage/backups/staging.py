@@ -35,7 +35,7 @@ def left(home: Path) -> list[Path]:
 
 
 def settle(home: Path, identity: str | None) -> None:
-    """`identity` is the database's. The caller makes sure that no restore is under way."""
+    """Finish the restore that has the database's `identity`, and discard others. None may be under way."""
     (home / DRAFT).unlink(missing_ok=True)
     for folder in left(home):
         if folder.name == f"{_PREFIX}{identity}":

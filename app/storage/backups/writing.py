@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -12,22 +12,17 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 from sqlalchemy import Connection
 
 from app.storage.atomic import drafting
-from app.storage.backups.archive import (
-    BLOCK,
-    MANIFEST,
-    Archive,
-    Manifest,
-    Progress,
-    model_files,
-    table_member,
-)
+from app.storage.backups.archive import BLOCK, MANIFEST, Archive, Manifest, model_files, table_member
+from app.terminal import Show
 from db.engine import contents, formats
 from db.models import now
 
 
-def write(connection: Connection, models: Iterable[Path], path: Path, show: Progress) -> Manifest:
-    """Write the file, and read it back. List the `models` once the connection's view has begun, as a model
-    is saved before the row that names it."""
+def write(connection: Connection, models: Iterable[Path], path: Path, show: Show) -> Manifest:
+    """Write the file, and read it back.
+
+    List `models` only after the connection's view has begun, as a model is saved before its row is.
+    """
     path.chmod(0o600)  # it holds every text, and the hashes of passwords
     manifest = Manifest(
         format=str(formats.of(connection)), made=f"{now():%Y-%m-%d %H:%M} UTC", columns={}, rows={}, sha256={}
@@ -40,15 +35,15 @@ def write(connection: Connection, models: Iterable[Path], path: Path, show: Prog
         tables = contents.tables(connection)
         for number, table in enumerate(tables):
             manifest.columns[table.name], manifest.rows[table.name] = table.columns.keys(), 0
-            going = partial(show, "Backing up", number / len(tables))
-            lines = _lines(contents.rows(connection, table), manifest, table.name, going)
+            report = partial(show, "Backing up", number / len(tables))
+            lines = _lines(contents.rows(connection, table), manifest, table.name, report)
             _add(archive, manifest, table_member(table.name), lines)
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
     with Archive(path, show) as written:
         return written.manifest
 
 
-def keep(connection: Connection, home: Path, occasion: str, show: Progress) -> Path:
+def keep(connection: Connection, home: Path, occasion: str, show: Show) -> Path:
     """An automatic backup of the workspace as it is, in its folder. The caller keeps other writers out."""
     path = kept_path(home, occasion).with_suffix(".zip")
     for abandoned in path.parent.glob(".*.part"):
@@ -64,7 +59,7 @@ def kept_path(home: Path, occasion: str) -> Path:
 
 
 def _lines(
-    rows: Iterator[list[Any]], manifest: Manifest, table: str, going: partial[object]
+    rows: Iterator[list[Any]], manifest: Manifest, table: str, report: Callable[[], None]
 ) -> Iterator[bytes]:
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
     block = bytearray()
@@ -75,7 +70,7 @@ def _lines(
         if len(block) > BLOCK:
             yield bytes(block)
             block.clear()
-            going()
+            report()
     yield bytes(block)
 
 
