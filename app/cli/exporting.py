@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import Home, Targets, open_workspace
+from app.cli.options import Home, Targets, open_targets, open_workspace
 from app.errors import UserError
 from app.terminal import progress, say
 
@@ -29,12 +29,11 @@ def export(
 ) -> None:
     """Write every row with its stance, the label history, or the trained model."""
     from app.files.exports.export import MODEL, export_format
-    from app.services.corpus import targets
     from app.services.models import model_files
     from app.services.results import exporting
 
-    workspace = open_workspace(context, home, create=False)
-    chosen, format = targets.find(workspace, target or []), export_format(file, format)
+    workspace, chosen = open_targets(context, home, target)
+    format = export_format(file, format)
     if wide and (history or format == MODEL):
         raise UserError("Only an export of the rows can be wide. Leave out --wide.")
     if details and (history or format == MODEL):

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.options import Home, Targets, open_workspace
+from app.cli.options import Home, Targets, open_targets
 from app.terminal import printable, progress, say
 from stance_engine.question import STANCES
+
+if TYPE_CHECKING:
+    from app.services.results.shares import Shares
 
 app = typer.Typer()
 
 _CAMPAIGNS = 5
-Now = Annotated[
+_Now = Annotated[
     bool, typer.Option("--now", help="Answer from the texts that have been read so far, and score no more.")
 ]
-
-if TYPE_CHECKING:
-    from app.services.results.shares import Shares
 
 
 @app.command("estimate")
@@ -31,15 +31,14 @@ def estimate(
     per_group: Annotated[
         bool, typer.Option("--per-group", help="Count each campaign or lone text once, and not each row.")
     ] = False,
-    now: Now = False,
+    now: _Now = False,
     home: Home = None,
 ) -> None:
     """Print each stance's share with its 95% interval, corrected by the audit."""
-    from app.services.corpus import scope, targets
+    from app.services.corpus import scope
     from app.services.results import campaigns, findings, shares
 
-    workspace = open_workspace(context, home, create=False)
-    chosen = targets.find(workspace, target or [])
+    workspace, chosen = open_targets(context, home, target)
     scope.require_rows(workspace, list(chosen))
     with progress() as show:
         found = {
@@ -69,6 +68,25 @@ def estimate(
         print(json.dumps(figures if len(figures) > 1 else figures.popitem()[1]))
 
 
+@app.command("report")
+def report(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="The HTML file to write.")],
+    target: Targets = None,
+    now: _Now = False,
+    home: Home = None,
+) -> None:
+    """Write one self-contained HTML file: shares, model quality, agreement, examples and methods."""
+    from app.services.corpus import scope
+    from app.services.results import reporting
+
+    workspace, chosen = open_targets(context, home, target)
+    scope.require_rows(workspace, list(chosen))
+    with progress() as show:
+        reporting.write(workspace, file, list(chosen), show, now=now)
+    say(f"Wrote the report to {file}.")
+
+
 def _by_stance(figures: Sequence[Sequence[float]]) -> dict[str, Any]:
     """Each is a share, with its interval if it has one."""
     return {
@@ -79,9 +97,8 @@ def _by_stance(figures: Sequence[Sequence[float]]) -> dict[str, Any]:
 
 def _figures(found: "Shares", now: bool) -> dict[str, Any]:
     corrected, raw = found.corrected(), [[share] for share in found.raw or ()]
-    figures = _by_stance(corrected.shares if corrected else raw) | {
-        "audited": corrected.labels if corrected else 0
-    }
+    figures = _by_stance(corrected.shares if corrected else raw)
+    figures["audited"] = corrected.labels if corrected else 0
     if now:
         figures |= {"read": round(found.count.read, 6), "raw": _by_stance(found.count.expected or raw)}
     return figures
@@ -98,23 +115,3 @@ def _table(found: "Shares") -> list[str]:
         columns.append(["raw count", *(raw(found, n) for n in range(len(STANCES)))])
     padded = [[cell.rjust(max(map(len, column)) + 2) for cell in column] for column in columns]
     return ["".join(cells) for cells in zip(*padded, strict=True)] if columns[1:] else []
-
-
-@app.command("report")
-def report(
-    context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="The HTML file to write.")],
-    target: Targets = None,
-    now: Now = False,
-    home: Home = None,
-) -> None:
-    """Write one self-contained HTML file: shares, model quality, agreement, examples and methods."""
-    from app.services.corpus import scope, targets
-    from app.services.results import reporting
-
-    workspace = open_workspace(context, home, create=False)
-    chosen = targets.find(workspace, target or [])
-    scope.require_rows(workspace, list(chosen))
-    with progress() as show:
-        reporting.write(workspace, file, list(chosen), show, now=now)
-    say(f"Wrote the report to {file}.")

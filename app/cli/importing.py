@@ -8,7 +8,7 @@ import typer
 
 from app.cli.options import Home, open_workspace
 from app.errors import UserError
-from app.terminal import printable, progress, say
+from app.terminal import many, printable, progress, say
 
 app = typer.Typer()
 
@@ -71,7 +71,7 @@ def import_file(
     given = Mapping(**columns, labels=parse_label_map(label_map) if label_map else {})
     table = open_table(file, encoding=encoding, sheet=sheet, hints=[c for c in columns.values() if c])
     plan = importing.plan(table, guess(table, given), target or [], audit=audit)
-    # Unlike the name in the app's sidebar, --analyst is said of this very file.
+    # Unlike the name in the sidebar, --analyst says who labelled this very file, so the labels are theirs.
     plan = replace(plan, all_rows=all_rows, second_analyst=True)
     workspace = open_workspace(context, home)
     with progress() as show:
@@ -95,7 +95,6 @@ def imports(
 ) -> None:
     """List the imports, or take one back for good."""
     from app.services.corpus import deleting
-    from app.terminal import many
 
     wanted = undo and undo.strip().lower()
     if undo is not None and wanted != "last" and not (wanted and wanted.isdecimal() and len(wanted) < 10):

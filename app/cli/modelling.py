@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import Home, Targets, open_workspace
+from app.cli.options import Home, Targets, open_targets
 from app.errors import UserError
 from app.terminal import progress, say
 
@@ -15,10 +15,8 @@ app = typer.Typer()
 def predict(context: typer.Context, target: Targets = None, home: Home = None) -> None:
     """Score every row with the active model."""
     from app.services import commands
-    from app.services.corpus import targets
 
-    workspace = open_workspace(context, home, create=False)
-    chosen = targets.find(workspace, target or [])
+    workspace, chosen = open_targets(context, home, target)
     with progress() as show:
         said = commands.predict(workspace, chosen, show)
     say(*said)
@@ -45,8 +43,7 @@ def train(
     from app.services.corpus import targets
     from app.services.models import training
 
-    workspace = open_workspace(context, home, create=False)
-    chosen = targets.find(workspace, target or [])
+    workspace, chosen = open_targets(context, home, target)
     sources = list(targets.find(workspace, source)) if source else None
     if target and (both := chosen.keys() & (sources or ())):
         raise UserError(f"“{chosen[min(both)]}” cannot be both a target and a source.")
@@ -76,15 +73,12 @@ def distil(
 ) -> None:
     """Teach a small student the active model's answers, and score every row with it."""
     from app.services import commands
-    from app.services.corpus import targets
     from app.services.models import distilling
 
-    workspace = open_workspace(context, home, create=False)
-    chosen = list(targets.find(workspace, target or []))
+    workspace, chosen = open_targets(context, home, target)
+    request = distilling.Request(list(chosen), set_size, pass_on / 100, seed, encoder)
     with progress() as show:
-        said = commands.distil(
-            workspace, distilling.Request(chosen, set_size, pass_on / 100, seed, encoder), show
-        )
+        said = commands.distil(workspace, request, show)
     say(*said)
 
 
@@ -103,16 +97,15 @@ def hypotheses(
     from app.services.corpus import targets
     from app.services.models import checks
 
-    workspace = open_workspace(context, home, create=False)
-    chosen, kind = targets.find(workspace, target or []), (use or "").lower()
-    ranked = {}
+    workspace, chosen = open_targets(context, home, target)
+    kind, ranked = (use or "").lower(), {}
     if kind in ("", "best"):
         with progress() as show:
             ranked = {target_id: commands.rank_hypotheses(workspace, target_id, show) for target_id in chosen}
     for target_id, name in chosen.items():
         for one in ranked.get(target_id, ()):
-            marks = f"F1 {one.mark.zero_shot:4.0%} zero-shot, {one.mark.instant:4.0%} with labels"
-            say(f"{'*' if one.in_use else ' '} {one.kind:6} {marks}: {' / '.join(one.question.hypotheses)}")
+            scores = f"F1 {one.mark.zero_shot:4.0%} zero-shot, {one.mark.instant:4.0%} with labels"
+            say(f"{'*' if one.in_use else ' '} {one.kind:6} {scores}: {' / '.join(one.question.hypotheses)}")
         wanted = ranked[target_id][0].kind if kind == "best" else kind
         if wanted and not (kind == "best" and wanted == checks.SAVED):
             targets.use_template(workspace, target_id, wanted)

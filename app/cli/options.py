@@ -19,3 +19,13 @@ def open_workspace(context: typer.Context, home: Path | None, *, create: bool = 
     workspace = Workspace(load_config(home or context.obj), create=create)
     context.call_on_close(workspace.db.close)
     return workspace
+
+
+def open_targets(
+    context: typer.Context, home: Path | None, names: list[str] | None
+) -> tuple["Workspace", dict[int, str]]:
+    """An existing workspace, and the names by id of the targets that were asked for, or else of all."""
+    from app.services.corpus import targets
+
+    workspace = open_workspace(context, home, create=False)
+    return workspace, targets.find(workspace, names or [])

@@ -1,15 +1,12 @@
 """The command that excludes rows, and brings them back."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from app.cli.options import Home, Targets, open_workspace
+from app.cli.options import Home, Targets, open_targets
 from app.errors import UserError
 from app.terminal import say
-
-if TYPE_CHECKING:
-    from app.services.corpus.scope import Rule
 
 app = typer.Typer()
 
@@ -40,41 +37,6 @@ def exclude(
 ) -> None:
     """Leave rows out of labelling, scoring and shares, or bring them back. With no rule, list the rules."""
     from app.services.corpus import scope, targets
-
-    rule = _rule(search, language, group, column, value, before, after, others)
-    if undo is not None and (rule or dry_run or not (undo == "all" or undo.isdecimal())):
-        raise UserError('--undo takes the number of a rule, or "all", and no other option but --target.')
-    workspace = open_workspace(context, home, create=False)
-    chosen = targets.find(workspace, target or [])
-    if undo is not None:
-        back = scope.bring_back(workspace, chosen, None if undo == "all" else [int(undo)])
-        say(f"Rows brought back: {back:,}.")
-    elif rule and dry_run:
-        say(*(f"“{chosen[n]}”: {scope.preview(workspace, n, rule).said('Would exclude')}" for n in chosen))
-    elif rule:
-        effects = scope.exclude(workspace, chosen, rule, workspace.config.analyst)
-        say(*(f"“{chosen[n]}”: {effect.said('Excluded')}" for n, effect in effects.items()))
-    else:
-        for target_id, name in chosen.items():
-            say(f"“{name}”: {targets.counts(workspace, target_id).rows:,} rows in scope.")
-            say(
-                *(
-                    f"  Rule {r.id} excludes {r.rows:,}: those {r.words}."
-                    for r in scope.rules(workspace, target_id)
-                )
-            )
-
-
-def _rule(
-    search: list[str] | None,
-    language: list[str] | None,
-    group: list[str] | None,
-    column: str | None,
-    value: list[str] | None,
-    before: str,
-    after: str,
-    others: bool,
-) -> "Rule | None":
     from app.services.corpus.scope import Rule
 
     rules = [
@@ -89,4 +51,20 @@ def _rule(
         raise UserError("--column goes with --value, or with --before and --after.")
     if len(given) > 1 or (others and not given):
         raise UserError("Give one rule at a time: --search, --language, --group or --column.")
-    return next(iter(given), None)
+    rule = next(iter(given), None)
+    if undo is not None and (rule or dry_run or not (undo == "all" or undo.isdecimal())):
+        raise UserError('--undo takes the number of a rule, or "all", and no other option but --target.')
+    workspace, chosen = open_targets(context, home, target)
+    if undo is not None:
+        back = scope.bring_back(workspace, chosen, None if undo == "all" else [int(undo)])
+        say(f"Rows brought back: {back:,}.")
+    elif rule and dry_run:
+        say(*(f"“{chosen[n]}”: {scope.preview(workspace, n, rule).said('Would exclude')}" for n in chosen))
+    elif rule:
+        effects = scope.exclude(workspace, chosen, rule, workspace.config.analyst)
+        say(*(f"“{chosen[n]}”: {effect.said('Excluded')}" for n, effect in effects.items()))
+    else:
+        for target_id, name in chosen.items():
+            say(f"“{name}”: {targets.counts(workspace, target_id).rows:,} rows in scope.")
+            for one in scope.rules(workspace, target_id):
+                say(f"  Rule {one.id} excludes {one.rows:,}: those {one.words}.")

@@ -39,7 +39,7 @@ class Face:
 
 
 class Told(BaseModel):
-    """What a card last said of itself."""
+    """The state that the card in the browser last reported."""
 
     showing: list[int] = []
     pressed: list[int] = []  # not stored yet
@@ -82,7 +82,7 @@ def courier(workspace: str) -> None:
 
 
 class Card:
-    """Make one before looking up its texts: it allows for the presses that are stored from then on."""
+    """Make one before looking up its texts, so that it can allow for presses that are stored meanwhile."""
 
     def __init__(self, key: str) -> None:
         self._key, self._dealt_at = key, time.time()
@@ -101,5 +101,5 @@ class Card:
 
 
 def _in_utf16(text: str, places: Sequence[int]) -> list[int]:
-    """As JavaScript counts, to which an emoji is two characters."""
+    """Converts positions to JavaScript's units, in which an emoji is two characters."""
     return [len(text[:place].encode("utf-16-le", "surrogatepass")) // 2 for place in places]

@@ -72,9 +72,8 @@ def confusion(matrix: np.ndarray) -> go.Figure:
         texttemplate="%{z}",
         hovertemplate="%{z} labelled %{y}, predicted %{x}<extra></extra>",
     )
-    return (
-        go.Figure(cells).update_xaxes(title="predicted").update_yaxes(title="labelled", autorange="reversed")
-    )
+    figure = go.Figure(cells).update_xaxes(title="predicted")
+    return figure.update_yaxes(title="labelled", autorange="reversed")
 
 
 def scatter(
@@ -96,9 +95,8 @@ def scatter(
         )
 
     if values.dtype.kind == "f":
-        add(
-            np.arange(len(values)), "", color=values, colorscale="Viridis", cmin=1 / 3, cmax=1, showscale=True
-        )
+        every = np.arange(len(values))
+        add(every, "", color=values, colorscale="Viridis", cmin=1 / 3, cmax=1, showscale=True)
     else:
         names = sorted(set(values.tolist()), key=lambda name: ([*COLOURS, name].index(name), name))
         for number, name in enumerate(names):
@@ -121,6 +119,5 @@ def alignment_path(uniformity: Sequence[float], alignment: Sequence[float]) -> g
         hovertemplate="uniformity %{x:.2f}, alignment %{y:.3f}<extra></extra>",
         cliponaxis=False,
     )
-    return (
-        go.Figure(steps).update_xaxes(title="uniformity").update_yaxes(title="alignment", rangemode="tozero")
-    )
+    figure = go.Figure(steps).update_xaxes(title="uniformity")
+    return figure.update_yaxes(title="alignment", rangemode="tozero")

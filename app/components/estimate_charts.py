@@ -1,6 +1,7 @@
 """Plotly figures of estimates with their intervals. A filled point is corrected, and a hollow one raw."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import plotly.graph_objects as go
@@ -17,6 +18,7 @@ from stance_engine.question import STANCES
 Corrected = Sequence[Interval] | None
 Raw = Sequence[float] | None
 _PERCENT = {"tickformat": ".0%", "range": [-0.03, 1.03], "showgrid": True, "zeroline": False}
+_POINTS = {"hoverinfo": "text", "cliponaxis": False, "showlegend": False}
 _GREY = COLOURS["none"]
 
 
@@ -24,7 +26,7 @@ def _estimates(
     axis: str, found: Sequence[Interval | None], names: Sequence[str], colour: str
 ) -> dict[str, Any]:
     """A trace's points along one axis, with their bars and hover texts."""
-    return {
+    return _POINTS | {
         axis: [one and one.value for one in found],
         f"error_{axis}": {
             "array": [one and one.high - one.value for one in found],
@@ -35,31 +37,33 @@ def _estimates(
             one and f"{literal(name)}: {one.value:.1%} ({one.low:.1%} to {one.high:.1%})"
             for name, one in zip(names, found, strict=True)
         ],
-        "hoverinfo": "text",
-        "cliponaxis": False,
         "marker": {"color": colour, "size": 10},
-        "showlegend": False,
     }
 
 
 def _counted(axis: str, found: Sequence[float | None], names: Sequence[str], colour: str) -> dict[str, Any]:
-    return {
+    return _POINTS | {
         axis: list(found),
         "hovertext": [f"{literal(n)}, raw: {one or 0:.1%}" for n, one in zip(names, found, strict=True)],
-        "hoverinfo": "text",
-        "cliponaxis": False,
         "marker": {"color": colour, "size": 10, "symbol": "diamond-open"},
-        "showlegend": False,
     }
 
 
-def _of(stance: int, figures: Sequence[Sequence[Any] | None]) -> list[Any]:
-    return [one[stance] if one else None for one in figures]
+def _traces(
+    axis: str, stance: int, names: Sequence[str], corrected: Sequence[Corrected], raw: Sequence[Raw]
+) -> list[dict[str, Any]]:
+    """One stance's corrected shares, and then its raw ones."""
+    colour = COLOURS[STANCES[stance]]
+    return [
+        _estimates(axis, [one[stance] if one else None for one in corrected], names, colour),
+        _counted(axis, [one[stance] if one else None for one in raw], names, colour),
+    ]
 
 
-def _keyed(figure: go.Figure, corrected: bool, raw: bool) -> go.Figure:
-    keys = [(corrected, "corrected, with its 95% interval", "circle"), (raw, "raw count", "diamond-open")]
-    for _, name, symbol in filter(lambda key: key[0], keys):
+def _with_legend(figure: go.Figure, corrected: bool, raw: bool) -> go.Figure:
+    """Adds a legend for the kinds of point that are shown."""
+    keys = [("corrected, with its 95% interval", "circle"), ("raw count", "diamond-open")]
+    for name, symbol in compress(keys, (corrected, raw)):
         marker = {"symbol": symbol, "color": _GREY, "size": 10}
         figure.add_scatter(x=[None], y=[None], mode="markers", name=name, marker=marker)
     return figure.update_layout(showlegend=True, legend_itemclick=False, legend_itemdoubleclick=False)
@@ -68,30 +72,23 @@ def _keyed(figure: go.Figure, corrected: bool, raw: bool) -> go.Figure:
 def shares(corrected: Corrected, raw: Raw) -> go.Figure:
     figure = go.Figure()
     for n, stance in enumerate(STANCES):
-        figure.add_scatter(
-            y=[n], mode="markers", **_estimates("x", _of(n, [corrected]), [stance], COLOURS[stance])
-        )
-        figure.add_scatter(y=[n], mode="markers", **_counted("x", _of(n, [raw]), [stance], COLOURS[stance]))
+        for points in _traces("x", n, [stance], [corrected], [raw]):
+            figure.add_scatter(y=[n], mode="markers", **points)
     figure.update_yaxes(tickvals=[0, 1, 2], ticktext=STANCES, range=[2.5, -0.5], zeroline=False)
-    return _keyed(figure.update_xaxes(**_PERCENT), bool(corrected), bool(raw))
+    return _with_legend(figure.update_xaxes(**_PERCENT), bool(corrected), bool(raw))
 
 
 def groups(names: Sequence[str], corrected: Sequence[Corrected], raw: Sequence[Raw]) -> go.Figure:
     """A panel for each stance. Groups are placed by number, or Plotly would read "2020" as a quantity."""
-    figure, places = (
-        make_subplots(cols=3, shared_yaxes=True, horizontal_spacing=0.04),
-        list(range(len(names))),
-    )
+    figure = make_subplots(cols=3, shared_yaxes=True, horizontal_spacing=0.04)
+    places = list(range(len(names)))
     for n, stance in enumerate(STANCES):
-        for points in (
-            _estimates("x", _of(n, corrected), names, COLOURS[stance]),
-            _counted("x", _of(n, raw), names, COLOURS[stance]),
-        ):
+        for points in _traces("x", n, names, corrected, raw):
             figure.add_scatter(y=places, mode="markers", row=1, col=n + 1, **points)
         figure.update_xaxes(title=stance, col=n + 1, **_PERCENT)
     ticks = [literal(shorten(name, 32)) for name in names]
     figure.update_yaxes(tickvals=places, ticktext=ticks, range=[len(names) - 0.5, -0.5], zeroline=False)
-    return _keyed(figure, any(corrected), any(raw))
+    return _with_legend(figure, any(corrected), any(raw))
 
 
 def timeline(
@@ -99,16 +96,13 @@ def timeline(
 ) -> go.Figure:
     figure = make_subplots(rows=3, shared_xaxes=True, vertical_spacing=0.07)
     for n, stance in enumerate(STANCES):
-        colour = COLOURS[stance]
-        for points, line in (
-            (_estimates("y", _of(n, corrected), names, colour), {"color": colour}),
-            (_counted("y", _of(n, raw), names, colour), {"color": colour, "dash": "dot", "width": 1}),
-        ):
+        lines = {"color": COLOURS[stance]}, {"color": COLOURS[stance], "dash": "dot", "width": 1}
+        for points, line in zip(_traces("y", n, names, corrected, raw), lines, strict=True):
             figure.add_scatter(x=list(days), mode="lines+markers", line=line, row=n + 1, col=1, **points)
         figure.update_yaxes(title=stance, row=n + 1, **_PERCENT)
     step = len(days) // 6 + 1
     figure.update_xaxes(tickvals=list(days[::step]), ticktext=list(names[::step]))
-    return _keyed(figure, any(corrected), any(raw))
+    return _with_legend(figure, any(corrected), any(raw))
 
 
 def reliability(bins: Sequence[Bin]) -> go.Figure:

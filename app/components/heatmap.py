@@ -16,16 +16,13 @@ def attention(words: Sequence[str], weights: Sequence[float]) -> None:
 
 
 def effects(words: Sequence[str], drops: Sequence[float]) -> None:
-    """`drops`: how far the prediction falls without each word."""
+    """`drops` says how far the prediction falls without each word."""
     top = max([_SMALLEST_SCALE, *map(abs, drops)])
-    _show(
-        [
-            _word(
-                word, _TOWARDS if drop > 0 else _AWAY, abs(drop) / top, f"{-100 * drop:+.1f} points without"
-            )
-            for word, drop in zip(words, drops, strict=True)
-        ]
-    )
+    spans = [
+        _word(word, _TOWARDS if drop > 0 else _AWAY, abs(drop) / top, f"{-100 * drop:+.1f} points without")
+        for word, drop in zip(words, drops, strict=True)
+    ]
+    _show(spans)
 
 
 def _word(word: str, colour: str, strength: float, tip: str) -> str:

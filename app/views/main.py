@@ -15,18 +15,12 @@ st.set_page_config(page_title="Stancelab", page_icon="⚖️", layout="wide")
 st.html(plain.STYLE)
 
 pages = {
-    name: st.Page(module.show, title=f"{number}. {name.title()}", url_path=name, default=number == 1)
-    for number, (name, module) in enumerate(
-        {
-            "targets": targets,
-            "label": label,
-            "train": train,
-            "review": review,
-            "explore": explore,
-            "results": results,
-        }.items(),
-        start=1,
-    )
+    "targets": st.Page(targets.show, title="1. Targets", url_path="targets", default=True),
+    "label": st.Page(label.show, title="2. Label", url_path="label"),
+    "train": st.Page(train.show, title="3. Train", url_path="train"),
+    "review": st.Page(review.show, title="4. Review", url_path="review"),
+    "explore": st.Page(explore.show, title="5. Explore", url_path="explore"),
+    "results": st.Page(results.show, title="6. Results", url_path="results"),
 }
 st.session_state["pages"] = pages
 page = st.navigation(list(pages.values()))

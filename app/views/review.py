@@ -1,22 +1,20 @@
 """Review: accept, correct or reject a run's pseudo-labels."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.components.card import STANCE_ACTIONS, UNDO, Action, Face
 from app.services import activity
-from app.services.corpus import scope
 from app.services.labels import review, suggestions
 from app.services.labels.assignment import Dealer
 from app.services.labels.review import Entry, Filter
 from app.views.shared import bulk, visit, waiting
 from app.views.shared.desk import Desk
 from app.views.shared.visit import Visit
-from db.models import PseudoLabel, Run
+from db.models import Run
 from stance_engine.question import STANCES
 from stance_engine.text.language import UNKNOWN, name_of
 
@@ -32,13 +30,11 @@ _MOST_ROWS = 2000
 
 def show() -> None:
     chosen = visit.begin(
-        "Review", "Pseudo-labels are the model's own guesses about {target}. The next run uses your verdicts."
+        "Review",
+        "Pseudo-labels are the model's own guesses about {target}. The next run uses your verdicts.",
+        way_back="Go to Targets",
     )
     if chosen is None:
-        return
-    if said := scope.nothing_left(chosen.workspace, chosen.target_id):
-        plain.notice("warning", said)
-        visit.next_step("targets", "Go to Targets")
         return
     runs = {run.name: run for run in review.reviewable(chosen.workspace, chosen.target_id)}
     if not runs:
@@ -51,16 +47,12 @@ def show() -> None:
         return
     run, wanted = _filters(chosen, runs)
     with st.container():
-        _standing(chosen, run)
-    single, together, judged = st.tabs(["One by one", "In bulk", "Verdicts given"], on_change="rerun")
-    for tab, draw in ((single, _card), (together, _bulk), (judged, _verdicts)):
-        if tab.open:
-            with tab:
-                draw(chosen, run, wanted)
+        _progress(chosen, run)
+    widgets.tabs({"One by one": _card, "In bulk": _bulk, "Verdicts given": _verdicts}, chosen, run, wanted)
     visit.next_step("explore", "Next: explore the model")
 
 
-def _standing(chosen: Visit, run: Run) -> None:
+def _progress(chosen: Visit, run: Run) -> None:
     """A run that is training draws the page again once it pauses or ends."""
     if run.job and run.job.status != "paused":
         waiting.is_done(chosen.workspace, run.job)
@@ -81,17 +73,17 @@ def _filters(chosen: Visit, runs: dict[str, Run]) -> tuple[Run, Filter]:
         disagreement = st.checkbox("Models disagree", help="Zero-shot or the first teacher said otherwise.")
         masking = st.checkbox("Changes when the target is hidden")
         surest_first = st.checkbox("Surest first")
+    stances = stance.multiselect("Stance", STANCES, placeholder="any")
+    numbers = rounds.multiselect(
+        "Round",
+        range(1, run.settings["rounds"] + 1),
+        placeholder="any",
+        help="The round in which a student first learned from the text. The surest come first.",
+    )
     return run, Filter(
-        stances=tuple(stance.multiselect("Stance", STANCES, placeholder="any")),
+        stances=tuple(stances),
         confidence=(low / 100, high / 100),
-        rounds=tuple(
-            rounds.multiselect(
-                "Round",
-                range(1, run.settings["rounds"] + 1),
-                placeholder="any",
-                help="The round in which a student first learned from the text. The surest come first.",
-            )
-        ),
+        rounds=tuple(numbers),
         disagreement=disagreement,
         masking=masking,
         words=search.text_input("Search"),
@@ -113,7 +105,7 @@ def _card(chosen: Visit, run: Run, wanted: Filter) -> None:
     marks = suggestions.deciding_places(workspace, target_id, [entry.body for entry in entries])
     desk.ask(
         f"Is this the author's stance on “{chosen.target}”?",
-        [replace(_face(entry), marks=places) for entry, places in zip(entries, marks, strict=True)],
+        [_face(entry, places) for entry, places in zip(entries, marks, strict=True)],
         _ACTIONS,
         "No pseudo-label is left under these filters. Texts for two analysts are kept out.",
         withheld=dealer.withheld,
@@ -126,25 +118,21 @@ def _card(chosen: Visit, run: Run, wanted: Filter) -> None:
     desk.group()
 
 
-def _face(entry: Entry) -> Face:
-    guess = entry.pseudo_label
-    detail, group = _detail(guess, entry.confidence), ""
+def _face(entry: Entry, marks: list[tuple[int, int]]) -> Face:
+    label = entry.pseudo_label
+    others = {
+        "zero-shot": label.zero_shot_stance,
+        "the teacher": label.teacher_stance,
+        "with the target hidden, it": label.masked_stance,
+    }
+    said = [f"{who} said {stance}" for who, stance in others.items() if stance not in (None, label.stance)]
+    entered = f"from round {label.round}" if label.round else "not yet learned from"
+    detail, group = " · ".join([f"{entry.confidence:.0%} sure", entered, *said]), ""
     if entry.group_texts > 1:
         group = f"One of {entry.group_rows:,} in a group"
     elif entry.group_rows > 1:
         detail += f" · {entry.group_rows:,} rows have this text"
-    return Face(guess.text_id, entry.body, entry.context, "review", guess.stance, detail, group=group)
-
-
-def _detail(guess: PseudoLabel, confidence: float) -> str:
-    others = {
-        "zero-shot": guess.zero_shot_stance,
-        "the teacher": guess.teacher_stance,
-        "with the target hidden, it": guess.masked_stance,
-    }
-    said = [f"{who} said {stance}" for who, stance in others.items() if stance not in (None, guess.stance)]
-    entered = f"from round {guess.round}" if guess.round else "not yet learned from"
-    return " · ".join([f"{confidence:.0%} sure", entered, *said])
+    return Face(label.text_id, entry.body, entry.context, "review", label.stance, detail, marks, group)
 
 
 def _rows(entries: list[Entry]) -> list[dict[str, object]]:
@@ -157,24 +145,24 @@ def _rows(entries: list[Entry]) -> list[dict[str, object]]:
 
 
 def _row(entry: Entry) -> dict[str, object]:
-    guess = entry.pseudo_label
+    label = entry.pseudo_label
     return {
         "In reply to": plain.shorten(entry.context, 200),
         "Text": plain.shorten(entry.body),
         "Rows in its group": entry.group_rows,
-        "Pseudo-label": guess.stance,
+        "Pseudo-label": label.stance,
         "Confidence": f"{entry.confidence:.0%}",
-        "Round": guess.round,
-        "Zero-shot": guess.zero_shot_stance,
-        "Teacher": guess.teacher_stance,
-        "Target hidden": guess.masked_stance,
+        "Round": label.round,
+        "Zero-shot": label.zero_shot_stance,
+        "Teacher": label.teacher_stance,
+        "Target hidden": label.masked_stance,
     }
 
 
 def _bulk(chosen: Visit, run: Run, wanted: Filter) -> None:
     entries, _, checked_on = review.page(chosen.workspace, run.id, chosen.target_id, wanted, _MOST_ROWS)
     ids = [entry.pseudo_label.text_id for entry in entries]
-    marked = [entries[n] for n in bulk.ticked(_rows(entries), ids, "bulk")] if entries else []
+    marked = [entries[n] for n in bulk.ticked(_rows(entries), ids, "bulk")]
     shown = {entry.pseudo_label.text_id: entry.pseudo_label.stance for entry in marked or entries}
     which = "ticked" if marked else "shown. Tick rows to choose fewer"
     plain.aside(f"The buttons act on the {len(shown):,} {which}.")
@@ -182,27 +170,20 @@ def _bulk(chosen: Visit, run: Run, wanted: Filter) -> None:
         plain.aside("A verdict is on the one text that is shown. To label its group, go through One by one.")
     if entries:
         plain.notice("info", review.expectation(marked or entries, checked_on))
-    verdicts = {
-        "accept": "Accept",
-        **{stance: f"Correct to {stance}" for stance in STANCES},
-        "reject": "Reject",
-    }
+    corrections = {stance: f"Correct to {stance}" for stance in STANCES}
+    verdicts = {"accept": "Accept", **corrections, "reject": "Reject"}
 
     def save(verdict: str) -> str:
         saved = review.judge(chosen.workspace, run.id, chosen.target_id, shown, verdict, chosen.analyst)
         return saved.said(verdicts[verdict].lower())
 
-    with st.container(horizontal=True):
-        for verdict, words in verdicts.items():
-            acts_on = chosen.target_id, *shown.items()
-            bulk.button(words, acts_on, partial(save, verdict), enabled=bool(shown))
+    bulk.buttons(verdicts, (chosen.target_id, *shown.items()), save, enabled=bool(shown))
     bulk.undo(chosen, "review")
 
 
 def _verdicts(chosen: Visit, run: Run, wanted: Filter) -> None:
-    entries = review.matching(
-        chosen.workspace, run.id, chosen.target_id, replace(wanted, reviewed=True), _MOST_ROWS
-    )
+    wanted = replace(wanted, reviewed=True)
+    entries = review.matching(chosen.workspace, run.id, chosen.target_id, wanted, _MOST_ROWS)
     if not entries:
         plain.notice("info", "No verdict yet under these filters.")
         return
@@ -210,5 +191,5 @@ def _verdicts(chosen: Visit, run: Run, wanted: Filter) -> None:
         {"Verdict": entry.verdict or "rejected"} | row
         for entry, row in zip(entries, _rows(entries), strict=True)
     ]
-    st.dataframe(rows, hide_index=True, column_config={"Text": {"width": "large"}}, alt="Verdicts")
+    widgets.table(rows, "Verdicts")
     plain.aside("To change one, find its text under Earlier labels on the Label page.")

@@ -32,12 +32,12 @@ class Door:
 
     def __init__(self, workspace: Workspace, site: Site) -> None:
         self.workspace, self.site = workspace, site
-        # Never unset, or removing the last account would open the app to all who can reach it.
+        # It is never unset, or removing the last account would open the app to all who can reach it.
         self.guarded = site.is_public or bool(accounts.names(workspace))
         self.hosts = site.names(guarded=self.guarded)
 
     def cookie(self, request: HTTPConnection) -> str:
-        """Its name. Browsers share cookies between a host's ports, and those may be other workspaces."""
+        """The cookie's name. It has the port, as browsers share cookies between a host's workspaces."""
         port = request.headers.get("host", "").rpartition(":")[2]
         return f"stancelab-{port}" if port.isascii() and port.isdigit() else "stancelab"
 
@@ -47,7 +47,7 @@ class Door:
         return accounts.signed_in(self.workspace, token) if self.guarded and token else None
 
     def objection(self, request: HTTPConnection) -> Response | None:
-        """To a request that another site's page has made, or that came by a name that is not ours."""
+        """The refusal of a request that another site's page made, or that names a host that is not ours."""
         host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
         advice = "Behind a proxy, add an account and give `serve` the --public-url."
         if "*" not in self.hosts and hostname(host) not in self.hosts:

@@ -1,4 +1,4 @@
-"""Where the cards send their key presses. It is apart from the pages, so that no page holds up a save."""
+"""Where the cards send their key presses. It is separate from the pages, so that no page delays a save."""
 
 import logging
 import time

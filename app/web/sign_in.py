@@ -90,7 +90,7 @@ def _leave(door: Door, request: Request) -> None:
 
 
 def _is_encrypted(door: Door, request: Request) -> bool:
-    """Between the browser and the proxy. A client that lies about it only makes its own cookie stricter."""
+    """Whether the browser uses TLS. A client that lies about it only makes its own cookie stricter."""
     origin = request.headers.get("origin") or door.site.public_url or ""
     return origin.startswith("https:") or request.headers.get("x-forwarded-proto", "").startswith("https")
 

@@ -1,15 +1,16 @@
 """The report: one HTML file with no script, whose charts are inline SVG. Jinja escapes every value."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
 from importlib.metadata import version
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from stance_engine.question import STANCES
 
 
-def render(parts: Sequence[object], helpers: Mapping[str, object]) -> str:
+def render(parts: Sequence[object], **helpers: object) -> str:
     """`parts` has one entry for each target, and `helpers` what the templates may call."""
     environment = Environment(
         loader=PackageLoader(__name__, ""),
@@ -18,8 +19,15 @@ def render(parts: Sequence[object], helpers: Mapping[str, object]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(helpers, stances=STANCES, zip=zip)
+    environment.globals.update(helpers, stances=STANCES, spread=_spread, zip=zip)
     environment.filters["thousands"] = "{:,}".format
     return environment.get_template("page.html").render(
         parts=parts, version=version("stancelab"), today=date.today()
     )
+
+
+def _spread(values: Sequence[Any]) -> list[float]:
+    """Rising numbers or days, as places along an axis from 0 to 1."""
+    if len(values) == 1:
+        return [0.5]
+    return [0.04 + 0.92 * ((one - values[0]) / (values[-1] - values[0])) for one in values]

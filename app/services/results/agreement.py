@@ -15,7 +15,7 @@ from stance_engine.evaluation.agreement import alpha, alpha_interval, kappa
 from stance_engine.question import STANCES
 
 FEW_TEXTS = 30
-# Of a form letter's near copies, which two files may label by the thousand.
+# Two files may label a form letter's near copies by the thousand, so only this many of them count.
 _COPIES_THAT_COUNT = 5
 # The stance that each person gave one text, or one row of a file.
 _Unit = dict[str, str]
@@ -72,16 +72,14 @@ def summary(workspace: Workspace, target_id: int) -> Summary:
     copies: Counter[int] = Counter()
     by_version: dict[int, list[_Unit]] = defaultdict(list)
     with workspace.db.read() as session:
-        states, guidelines = (
-            targets.state_counts(session, target_id),
-            teams.guideline_versions(session, target_id),
-        )
+        states = targets.state_counts(session, target_id)
+        guidelines = teams.guideline_versions(session, target_id)
         version_of = {definition_id: first.version for definition_id, first in guidelines.items()}
         for _, of_text in groupby(teams.given(session, target_id), lambda label: label.text_id):
             given = list(of_text)
             _count(given, analysts)
-            for readings in _readings(list(_blind(given))):
-                within, unit = _units(readings, version_of)
+            for labels in _by_row(list(_blind(given))):
+                within, unit = _units(labels, version_of)
                 if len(unit) > 1 and (copy_of := given[0].copy_of):
                     copies[copy_of] += 1
                     if copies[copy_of] > _COPIES_THAT_COUNT:
@@ -95,14 +93,13 @@ def summary(workspace: Workspace, target_id: int) -> Summary:
         Version(first.version, first.created_at, first.guidelines, _figures(by_version[first.version]))
         for first in dict.fromkeys(guidelines.values())
     ]
+    stance_sets = [set(unit.values()) for unit in overall]
     return Summary(
         _figures(overall, len(analysts)),
         _pairs(overall, analysts),
         sorted(analysts.values(), key=lambda analyst: -analyst.stances.total()),
         versions,
-        Counter(
-            tuple(sorted(set(u.values()), key=STANCES.index)) for u in overall if len(set(u.values())) > 1
-        ),
+        Counter(tuple(sorted(stances, key=STANCES.index)) for stances in stance_sets if len(stances) > 1),
         states.get("disputed", 0),
         states.get("waiting", 0),
     )
@@ -132,7 +129,7 @@ def _blind(given: list[Any]) -> Iterator[Any]:
         rows.add(label.row_id)
 
 
-def _readings(given: list[Any]) -> Iterator[list[Any]]:
+def _by_row(given: list[Any]) -> Iterator[list[Any]]:
     """Each row's labels. Those of the whole text go with its first row, as they were read only once."""
     first = next((label.row_id for label in given if label.row_id), None)
     rows = defaultdict(list)
@@ -141,16 +138,16 @@ def _readings(given: list[Any]) -> Iterator[list[Any]]:
     return (labels for labels in rows.values() if len(labels) > 1)
 
 
-def _units(readings: list[Any], version_of: dict[int, int]) -> tuple[dict[int, _Unit], _Unit]:
+def _units(labels: list[Any], version_of: dict[int, int]) -> tuple[dict[int, _Unit], _Unit]:
     """The unit under each version that two analysts used, and the one that counts overall."""
     under: dict[int, _Unit] = defaultdict(dict)
-    for label in readings:
+    for label in labels:
         under[version_of[label.definition_id]][person(label.analyst)] = label.stance
     within = {version: unit for version, unit in under.items() if len(unit) > 1}
     if within:
         return within, within[max(within)]
-    # The guidelines changed between the two. A second reading is meant to differ, and compares with nothing.
-    return {}, {person(label.analyst): label.stance for label in readings if label.picked != "reread"}
+    # The guidelines changed between the two. A second reading is meant to differ, so it is left out.
+    return {}, {person(label.analyst): label.stance for label in labels if label.picked != "reread"}
 
 
 def _figures(units: Sequence[_Unit], analysts: int = 2) -> Figures:

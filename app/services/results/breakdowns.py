@@ -42,9 +42,7 @@ class Breakdown:
     column: str
     groups: list[Group]
     period: str = ""  # over time only
-    orders: dict[str, str] = field(
-        default_factory=dict
-    )  # the date orders to choose from, if there are several
+    orders: dict[str, str] = field(default_factory=dict)  # the possible date orders, if there are several
 
     def series(self, stance: int) -> tuple[list[Interval | None], list[float | None]]:
         """One stance's corrected and raw share in each group."""
@@ -58,11 +56,8 @@ class Breakdown:
         few = sum(group.corrected is None for group in self.groups)
         if not few:
             return ""
-        which = (
-            "Every group has"
-            if few == len(self.groups)
-            else f"{few} of the {len(self.groups)} groups {'has' if few == 1 else 'have'}"
-        )
+        some = f"{few} of the {len(self.groups)} groups {'has' if few == 1 else 'have'}"
+        which = "Every group has" if few == len(self.groups) else some
         other = {"": ", or have the audit oversample one.", "year": "."}
         cure = "Audit more rows" + other.get(self.period, ", or choose longer periods.")
         return f"{which} too few audited rows for a corrected share, which takes {FEWEST_EFFECTIVE}. {cure}"
@@ -105,10 +100,8 @@ class Table:
                     codes[name].append(cells.setdefault(self._cell(row, name), len(cells)))
         self._codes = {name: np.asarray(found) for name, found in codes.items()}
         self._text_ids, self._stances = np.asarray(text_ids), np.asarray(stances)
-        self._labelled, self._probabilities = (
-            np.asarray(labelled, bool),
-            np.asarray(probabilities).reshape(-1, 3),
-        )
+        self._labelled = np.asarray(labelled, bool)
+        self._probabilities = np.asarray(probabilities).reshape(-1, 3)
         self._parts = np.asarray(parts).reshape(len(stances), len(boosts))
         self._compared = ~np.isin(self._text_ids, list(shares.predictor.left_out))
 
@@ -124,7 +117,7 @@ class Table:
         return Breakdown(column, self._groups(column, columns.by_value(sizes), on_topic))
 
     def over_time(self, column: str, period: str | None = None, *, on_topic: bool = False) -> Breakdown:
-        """With no `period`, the shortest that the audit can bear."""
+        """With no `period`, this takes the shortest for which the audit has enough rows."""
         order = columns.date_order(self._workspace, self._target_id, column)
         days, orders = columns.days_of(column, list(self._cells[column]), order)
         groupings = [columns.by_period(days, one) for one in ([period] if period else columns.PERIODS)]
@@ -132,16 +125,11 @@ class Table:
             raise UserError(
                 f"The dates fall in more than {columns.MOST_PERIODS} {period}s. Choose a longer period."
             )
-        bearable = (
-            max(len(self._audited) // (2 * FEWEST_EFFECTIVE), 2)
-            if self._shares.sample
-            else columns.MOST_GROUPS
-        )
+        supported = max(len(self._audited) // (2 * FEWEST_EFFECTIVE), 2)
+        most = min(supported if self._shares.sample else columns.MOST_GROUPS, columns.MOST_PERIODS)
         # A single period would show no change, so the last that gives several is the fallback.
         several = [one for one in groupings if len(one.days) > 1] or groupings[:1]
-        grouping = next(
-            (one for one in several if len(one.days) <= min(bearable, columns.MOST_PERIODS)), several[-1]
-        )
+        grouping = next((one for one in several if len(one.days) <= most), several[-1])
         return Breakdown(column, self._groups(column, grouping, on_topic), grouping.period, orders)
 
     def _groups(self, column: str, grouping: Grouping, on_topic: bool) -> list[Group]:
@@ -169,9 +157,8 @@ class Table:
         if not counts.any():
             return None
         if self._read:
-            return [
-                one.value for one in self._read.of_rows(self._text_ids[kinds[1]]).count(labelled, predicted)
-            ]
+            expected = self._read.of_rows(self._text_ids[kinds[1]]).count(labelled, predicted)
+            return [one.value for one in expected]
         return list((counts / counts.sum()).tolist())
 
     def _corrected(self, mine: np.ndarray, on_topic: bool) -> Estimate | None:

@@ -43,12 +43,11 @@ def largest(workspace: Workspace, shares: Shares) -> list[Campaign]:
     target_id, run = shares.models.definition.target_id, shares.models.active_run
     with workspace.db.read() as session:
         found = groups.largest(session, target_id, LARGEST)
-        counted = tallies.of_groups(
-            session, target_id, run.id if run else None, [one.id for one, *_ in found]
-        )
+        ids = [group.id for group, *_ in found]
+        counted = tallies.of_groups(session, target_id, run.id if run else None, ids)
         drawn = texts.by_id(session, target_id, {row.text_id for row in shares.sample if row.group_id})
     audited = [row for row in shares.sample if row.group_id and drawn[row.text_id].state != "waiting"]
-    stances: dict[int, Counter[str | None]] = {group.id: Counter() for group, *_ in found}
+    stances: dict[int, Counter[str | None]] = {group_id: Counter() for group_id in ids}
     labelled: Counter[int] = Counter()
     for group_id, stance, is_label, rows in counted:
         stances[group_id][stance] += rows

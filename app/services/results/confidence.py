@@ -19,7 +19,7 @@ from db.models import Run
 from stance_engine.evaluation.calibration import INSTANT_SPREAD, SPREAD, Calibration
 from stance_engine.question import STANCES
 
-# An audit of this many labels judges a model alone. A smaller one is joined by the other labels.
+# An audit of this many labels is the evaluation set by itself. A smaller one is joined by the other labels.
 AUDIT_ENOUGH = 30
 _MOST_LABELS = 2000
 
@@ -42,11 +42,11 @@ def evaluated(session: Session, target_id: int) -> EvaluationSet:
     drawn = audits.sample(session, audit) if audit else []
     sample = [row for row in drawn if row.stance]
     if audit is None or len(sample) < AUDIT_ENOUGH:
-        # An accepted pseudo-label is the model's own word, and cannot score it.
+        # An accepted pseudo-label is the model's own prediction, so it cannot be used to score the model.
         labelled = [i for i in texts.labelled(session, target_id, _MOST_LABELS) if i.source == "analyst"]
-        # A group's labels are one piece of evidence, at best that of a text that the analyst read.
-        fronts = {item.group: item for item in sorted(labelled, key=lambda item: item.picked != GROUP)}
-        return EvaluationSet([item for item in labelled if fronts[item.group] is item], audit=False)
+        # A group's labels are one piece of evidence. A text that the analyst read is preferred for it.
+        one_of_each = {item.group: item for item in sorted(labelled, key=lambda item: item.picked != GROUP)}
+        return EvaluationSet([item for item in labelled if one_of_each[item.group] is item], audit=False)
     items, weights = texts.by_id(session, target_id, {row.text_id for row in sample}), None
     if sampling.oversampled(audit, drawn):
         weights = sampling.stands_for(audit, drawn)[[bool(row.stance) for row in drawn]]
@@ -62,7 +62,7 @@ def trained_elsewhere(run: Run) -> bool:
     return bool(run.settings.get("elsewhere") or (run.job and run.job.kind == "apply"))
 
 
-class Memory:
+class LeakageCheck:
     """The texts whose labels shaped a run's predictions for them."""
 
     def __init__(self, session: Session, run: Run, target_id: int) -> None:
@@ -74,11 +74,11 @@ class Memory:
         self.text_ids = set() if METHODS[run.method].follows_labels else self._seen
 
     def saw_words(self, item: Item) -> bool:
-        """It saw a label on the same words under another context."""
+        """Whether the run saw a label on the same words under another context."""
         return self._bodies[item.body] > (item.text_id in self._seen)
 
     def saw(self, item: Item) -> bool:
-        """A label on the text or on a twin, such as a near copy."""
+        """Whether the run saw a label on the text or on a twin, such as a near copy."""
         in_group = self._groups[item.group] > (item.text_id in self._group_of)
         return item.text_id in self.text_ids or self.saw_words(item) or in_group
 
@@ -87,14 +87,13 @@ def unseen(
     session: Session, run: Run, target_id: int, every: EvaluationSet
 ) -> tuple[EvaluationSet, np.ndarray]:
     """Those of the labelled texts that the run has scored without their labels, and its probabilities."""
-    memory = Memory(session, run, target_id)
-    ids = {item.text_id for item in every.items if not memory.saw(item)}
+    leakage = LeakageCheck(session, run, target_id)
+    ids = {item.text_id for item in every.items if not leakage.saw(item)}
     # Until a run ends, its only predictions are its pseudo-labels.
-    guesses = (pseudo_labels if run.job_id and not run.trained else predictions).get(
-        session, run.id, target_id, ids
-    )
-    fair = every.only([place for place, item in enumerate(every.items) if item.text_id in guesses])
-    return fair, np.array([guesses[item.text_id] for item in fair.items]).reshape(-1, 3)
+    store = pseudo_labels if run.job_id and not run.trained else predictions
+    predicted = store.get(session, run.id, target_id, ids)
+    fair = every.only([place for place, item in enumerate(every.items) if item.text_id in predicted])
+    return fair, np.array([predicted[item.text_id] for item in fair.items]).reshape(-1, 3)
 
 
 def spread_of(method: Method) -> float:
@@ -108,6 +107,5 @@ def calibration(workspace: Workspace, target_id: int, run_id: int | None) -> Cal
     with workspace.db.read() as session:
         run = session.get_one(Run, run_id)
         fair, probabilities = unseen(session, run, target_id, evaluated(session, target_id))
-    return Calibration.fit(
-        probabilities, stances_of(fair.items), spread_of(METHODS[run.method]), fair.weights
-    )
+    spread = spread_of(METHODS[run.method])
+    return Calibration.fit(probabilities, stances_of(fair.items), spread, fair.weights)

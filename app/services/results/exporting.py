@@ -30,7 +30,6 @@ from stance_engine.evaluation.calibration import Calibration
 _BATCH = 500
 _Batch = list[tuple[int, ExportRow]]  # each with its target's id
 
-
 # Why a row has no stance, and what gives it one.
 _BLANK = {
     "unscored": "that no model has scored yet (score them on Results, or with `stancelab predict`)",
@@ -63,26 +62,6 @@ class Exported:
         return said
 
 
-def _status(row: Any) -> str:
-    """What people made of the row that its stance does not show."""
-    if row.off_topic:
-        return "off-topic"
-    if row.source in ("analyst", "reviewed") and row.state != "disputed":
-        return "waiting" if row.state == "waiting" else ""
-    return "disputed" if row.state == "disputed" else "rejected" if row.rejected else ""
-
-
-def _why_blank(row: Any) -> str:
-    return "excluded" if row.exclusion_id else (_status(row) or "unscored") if row.body else "empty"
-
-
-def _speakers(session: Session, workspace: Workspace, target_ids: list[int]) -> dict[int, int | None]:
-    found = {
-        target_id: models_of(session, target_id, workspace.backbone).active_run for target_id in target_ids
-    }
-    return {target_id: run.id if run else None for target_id, run in found.items()}
-
-
 def export(
     workspace: Workspace,
     path: Path,
@@ -97,10 +76,9 @@ def export(
     if wide and format in TOOLS:
         raise UserError(f"{TOOLS[format].name} takes a task for each row and target. Leave out --wide.")
     with workspace.db.read() as session:
-        speakers = _speakers(session, workspace, list(targets))
-    calibrations = {
-        target: confidence.calibration(workspace, target, run) for target, run in speakers.items()
-    }
+        active = {target: models_of(session, target, workspace.backbone).active_run for target in targets}
+        run_ids = {target: run.id if run else None for target, run in active.items()}
+    calibrations = {target: confidence.calibration(workspace, target, run) for target, run in run_ids.items()}
     blank: Counter[str] = Counter()
 
     def converted(outcomes: Iterator[Any]) -> Iterator[_Batch]:
@@ -114,7 +92,7 @@ def export(
 
     with workspace.db.read() as session:
         added = _Details(session, targets, wanted=details, wide=wide)
-        found = converted(predictions.outcomes(session, speakers))
+        found = converted(predictions.outcomes(session, run_ids))
         extra_columns = [*rows.extra_columns(session, list(targets)), *added.columns]
         if format in TOOLS:
             written = write_tasks(path, TOOLS[format], _with_labels(session, found), extra_columns)
@@ -153,19 +131,29 @@ class _Details:
         }
 
 
+def _status(row: Any) -> str:
+    """What people made of the row that its stance does not show."""
+    if row.off_topic:
+        return "off-topic"
+    if row.source in ("analyst", "reviewed") and row.state != "disputed":
+        return "waiting" if row.state == "waiting" else ""
+    return "disputed" if row.state == "disputed" else "rejected" if row.rejected else ""
+
+
+def _why_blank(row: Any) -> str:
+    return "excluded" if row.exclusion_id else (_status(row) or "unscored") if row.body else "empty"
+
+
 def _calibrated(batch: list[Any], calibrations: dict[int, Calibration]) -> dict[int, list[float]]:
     """The probabilities of the rows that have any, by their place in the batch."""
     raw: dict[int, dict[int, list[float]]] = defaultdict(dict)
     for place, row in enumerate(batch):
         if row.model is not None:
             raw[row.target_id][place] = [row.p_favor, row.p_against, row.p_none]
-    return {
-        place: probabilities
-        for target_id, own in raw.items()
-        for place, probabilities in zip(
-            own, calibrations[target_id].apply(list(own.values())).tolist(), strict=True
-        )
-    }
+    found: dict[int, list[float]] = {}
+    for target_id, own in raw.items():
+        found.update(zip(own, calibrations[target_id].apply(list(own.values())).tolist(), strict=True))
+    return found
 
 
 def _row(row: Any, target: str, probabilities: list[float] | None, details: dict[str, str]) -> ExportRow:
@@ -178,8 +166,8 @@ def _row(row: Any, target: str, probabilities: list[float] | None, details: dict
 def _with_labels(session: Session, found: Iterator[_Batch]) -> Iterator[LabelledRow]:
     voices = exports.Voices(session)
     for batch in found:
-        standing = voices.of([(target_id, row.row) for target_id, row in batch])
-        for (_, row), (context, labels) in zip(batch, standing, strict=True):
+        resolved = voices.of([(target_id, row.row) for target_id, row in batch])
+        for (_, row), (context, labels) in zip(batch, resolved, strict=True):
             given = [Given(e.analyst, OFF_TOPIC if e.off_topic else str(e.stance), e.source) for e in labels]
             yield LabelledRow(row, context, given)
 

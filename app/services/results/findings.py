@@ -7,6 +7,7 @@ from app.services.results.breakdowns import Group
 from app.services.results.confidence import trained_elsewhere
 from app.services.results.quality import Quality
 from app.services.results.shares import Shares
+from app.terminal import many
 from db.models import Run
 from stance_engine.prevalence.intervals import Interval
 from stance_engine.prevalence.shares import FEWEST_FOR_MODEL, Estimate
@@ -28,8 +29,13 @@ def span(interval: Interval) -> str:
     return f"{percent(interval.low)} to {percent(interval.high)}"
 
 
+def bracketed(interval: Interval, unit: str = "%") -> str:
+    value, low, high = (f"{100 * end:.0f}{unit}" for end in interval)
+    return f"{value} ({low} to {high})"
+
+
 def rows(count: int, kind: str = "") -> str:
-    return " ".join(f"{count:,} {kind} row{'' if count == 1 else 's'}".split())
+    return many(count, f"{kind} row".lstrip())
 
 
 def named(run: Run) -> str:
@@ -138,7 +144,7 @@ def cautions(shares: Shares) -> list[str]:
         said += _about_the_audit(shares, found)
     if shares.waiting:
         said.append(
-            f"The audit's labels on {shares.waiting:,} more text{'s' * (shares.waiting > 1)} will count once "
+            f"The audit's labels on {many(shares.waiting, 'more text')} will count once "
             "the rows drawn before them are answered."
         )
     if shares.audit and shares.later_rows:
@@ -180,18 +186,13 @@ def _about_the_audit(shares: Shares, found: Estimate) -> list[str]:
     return said
 
 
-def bracketed(interval: Interval, unit: str = "%") -> str:
-    value, low, high = (f"{100 * end:.0f}{unit}" for end in interval)
-    return f"{value} ({low} to {high})"
-
-
 def of_group(group: Group, stance: int) -> str:
     if group.corrected:
         return bracketed(group.corrected.shares[stance])
     return "too few audited" + (f"; raw {group.raw[stance]:.0%}" if group.raw else "")
 
 
-def judged_on(one: Quality) -> str:
+def scored_on(one: Quality) -> str:
     labels = "audit labels" if one.evaluated.audit else "analysts' labels"
     said = f"Each model is scored only on {labels} that it never saw, on the text or on a near copy."
     if one.evaluated.weights is not None:

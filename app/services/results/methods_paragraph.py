@@ -25,12 +25,7 @@ _GROUPINGS = {
 
 
 def paragraph(session: Session, shares: Shares) -> str:
-    said = [
-        *_labels(session, shares),
-        *_model(session, shares),
-        *_audit(shares),
-        *_per_group(session, shares),
-    ]
+    said = _labels(session, shares) + _model(session, shares) + _audit(shares) + _per_group(session, shares)
     return " ".join([*said, f"Software: Stancelab {version('stancelab')}."])
 
 
@@ -39,45 +34,26 @@ def _labels(session: Session, shares: Shares) -> list[str]:
     every = targets.row_count(session, definition.target_id)
     distinct, _ = texts.size(session, definition.target_id)
     analyst, reviewed, model = (sum(shares.tally[stance, source] for stance in STANCES) for source in SOURCES)
-    return [
-        f"Stance towards “{definition.name}” (version {definition.version} of its definition) was coded as "
-        f"favor, against or none in {rows(every)}, which hold {distinct:,} distinct texts.",
-        *_scope(shares),
-        "A repeated text counts once for each row.",
-        f"The raw count takes {rows(analyst)} from analysts' labels, {reviewed:,} from reviewed "
-        f"pseudo-labels and {model:,} from a model.",
-        *_partly_read(shares),
-    ]
-
-
-def _scope(shares: Shares) -> list[str]:
-    return [
+    excluded = [
         f"Excluded: {rows(rule.rows)} {rule.words} ({rule.analyst}, {rule.created_at.date()})."
         for rule in shares.exclusions
         if rule.rows
     ]
-
-
-def _partly_read(shares: Shares) -> list[str]:
-    if not shares.count.expected:
-        return []
-    return [
-        f"The model had read {shares.count.read:.1%} of the texts, in a fixed random order. The rest was "
-        "estimated from those before the first unread one, each weighted by its rows, with the most repeated "
-        "texts counted apart."
+    said = [
+        f"Stance towards “{definition.name}” (version {definition.version} of its definition) was coded as "
+        f"favor, against or none in {rows(every)}, which hold {distinct:,} distinct texts.",
+        *excluded,
+        "A repeated text counts once for each row.",
+        f"The raw count takes {rows(analyst)} from analysts' labels, {reviewed:,} from reviewed "
+        f"pseudo-labels and {model:,} from a model.",
     ]
-
-
-def _per_group(session: Session, shares: Shares) -> list[str]:
-    if not shares.grouped:
-        return []
-    target_id = shares.models.definition.target_id
-    count, inside = groups.count(session, target_id)
-    return [
-        f"Per campaign, each of {count:,} campaigns ({rows(inside)}) and {shares.whole.groups - count:,} "
-        "lone texts counts once, and a campaign's rows have equal parts in its one vote.",
-        _GROUPINGS[session.get_one(Target, target_id).grouping],
-    ]
+    if shares.count.expected:
+        said.append(
+            f"The model had read {shares.count.read:.1%} of the texts, in a fixed random order. The rest was "
+            "estimated from those before the first unread one, each weighted by its rows, with the most "
+            "repeated texts counted apart."
+        )
+    return said
 
 
 def _model(session: Session, shares: Shares) -> list[str]:
@@ -112,10 +88,8 @@ def _model(session: Session, shares: Shares) -> list[str]:
 
 def _distilled(session: Session, run: Run, target_id: int) -> list[str]:
     held_out = run.settings["exams"][str(target_id)]
-    scored, passed = (
-        predictions.count(session, run.id, target_id),
-        text_weights.passed_on(session, run.id, target_id),
-    )
+    scored = predictions.count(session, run.id, target_id)
+    passed = text_weights.passed_on(session, run.id, target_id)
     seen = len(texts.seen_by(session, run.id, target_id))
     teacher = (
         "was trained elsewhere" if trained_elsewhere(run) else f"had learned from {seen:,} labelled texts"
@@ -132,15 +106,12 @@ def _distilled(session: Session, run: Run, target_id: int) -> list[str]:
 
 
 def _learned(session: Session, run: Run, target_ids: list[int]) -> list[str]:
-    lent = sum(count for _, count in training.sources_of(run))
-    own, said = runs.label_count(session, run.id, target_ids), []
-    trained_on = len(target_ids)
-    if own > 0:
-        said.append(
-            f"It learned from {own:,} labelled texts{f' of {trained_on} targets' * (trained_on > 1)}."
-        )
-    if lent := lent or run.settings.get("borrowed", 0):
-        said.append(f"It drew on {lent:,} labelled texts of other targets.")
+    said = []
+    if own := runs.label_count(session, run.id, target_ids):
+        several = f" of {len(target_ids)} targets" if len(target_ids) > 1 else ""
+        said.append(f"It learned from {own:,} labelled texts{several}.")
+    if transferred := sum(count for _, count in training.sources_of(run)) or run.settings.get("borrowed", 0):
+        said.append(f"It drew on {transferred:,} labelled texts of other targets.")
     if fecl_id := fecl_run_in(run.settings.get("version", ())):
         said.append(f"It corrected the answers of {session.get_one(Run, fecl_id).name}, trained by FECL.")
     return said
@@ -194,3 +165,15 @@ def _audit(shares: Shares) -> list[str]:
     if found.unknown:
         said.append(f"They allow any stance for the audit's {rows(found.unknown, 'skipped or disputed')}.")
     return said
+
+
+def _per_group(session: Session, shares: Shares) -> list[str]:
+    if not shares.grouped:
+        return []
+    target_id = shares.models.definition.target_id
+    count, inside = groups.count(session, target_id)
+    return [
+        f"Per campaign, each of {count:,} campaigns ({rows(inside)}) and {shares.whole.groups - count:,} "
+        "lone texts counts once, and a campaign's rows have equal parts in its one vote.",
+        _GROUPINGS[session.get_one(Target, target_id).grouping],
+    ]

@@ -15,7 +15,7 @@ from app.models.active import TargetModels, instant_version, untrained_key
 from app.models.methods import INSTANT, METHODS, ZERO_SHOT
 from app.services import activity
 from app.services.models import estimates, scoring
-from app.services.results.confidence import Memory, trained_elsewhere
+from app.services.results.confidence import LeakageCheck, trained_elsewhere
 from app.storage.workspace import Workspace
 from db.corpus import texts
 from db.labelling.audits import Drawn
@@ -26,7 +26,8 @@ from db.models import Job, Run
 from stance_engine.prevalence.partly_read import MOST_SAMPLED, PartlyRead, Texts, large_from
 from stance_engine.prevalence.shares import Moments
 
-# A run's own training texts are left out of the comparison. Past this part of either side, the run is.
+# A run's own training texts are left out of the comparison. If they are more than this part of the audit
+# or of the corpus, the run is not used at all.
 _MOST_SEEN = 0.1
 
 
@@ -36,37 +37,37 @@ def probabilities_of(found: Sequence[Portion]) -> np.ndarray:
 
 
 def sizes_of(found: Sequence[Portion]) -> np.ndarray:
-    """A line of rows and a line of groups."""
+    """Each text's size, in rows (the first line) and in groups (the second)."""
     return np.array([[one.rows for one in found], [one.groups for one in found]], float)
 
 
 class ReadPart:
-    """`texts` has the start of the fixed order, and then the texts that are counted apart."""
+    """What a run has read of a corpus so far.
+
+    `texts` has the start of the fixed order, and then the texts that are counted apart.
+    """
 
     def __init__(self, session: Session, run: Run, target_id: int) -> None:
         limit = large_from(int(text_weights.whole(session, target_id).rows))
         # A student's first texts have its teacher's answers, and so are no sample of its own.
         set_size = run.settings.get("lesson", 0)
         start = text_weights.first(session, run.id, target_id, set_size + MOST_SAMPLED)
-        taught, first = (
-            [one for one in some if one.rows < limit] for some in (start[:set_size], start[set_size:])
-        )
-        apart = taught + text_weights.repeated(session, run.id, target_id, limit)
+        distillation_set = [one for one in start[:set_size] if one.rows < limit]
+        first = [one for one in start[set_size:] if one.rows < limit]
+        apart = distillation_set + text_weights.repeated(session, run.id, target_id, limit)
         self.texts = first + apart
-        self._probabilities, self._apart = (
-            probabilities_of(self.texts),
-            np.arange(len(self.texts)) >= len(first),
-        )
+        self._probabilities = probabilities_of(self.texts)
+        self._apart = np.arange(len(self.texts)) >= len(first)
         self._others = texts.size(session, target_id)[0] - len(apart)
         self._most_rows = text_weights.most_rows(session, target_id, limit)
 
     def counting(self, sizes: np.ndarray, total: float, *, per_group: bool = False) -> PartlyRead:
-        """Of a whole of this `total`, in which each of `texts` has one of `sizes`."""
+        """An estimate for a whole of this `total` size, in which `texts` have these `sizes`."""
         every, largest = Texts(self._probabilities, sizes), 1 if per_group else self._most_rows
         return PartlyRead(every.only(~self._apart), every.only(self._apart), self._others, total, largest)
 
     def of_rows(self, text_ids: np.ndarray) -> PartlyRead:
-        """Of some rows, each given by its text."""
+        """An estimate for some rows, each given by the id of its text."""
         ids = [one.text_id for one in self.texts]
         sizes = np.bincount(text_ids, minlength=max(ids, default=0) + 1)[ids]
         return self.counting(sizes.astype(float), len(text_ids))
@@ -115,22 +116,21 @@ def choose(
         if run is None:
             better = better or name
             continue
-        memory = Memory(session, run, target_id)
-        seen = memory.text_ids
-        if len(seen & audited.keys()) > _MOST_SEEN * len(sample) or any(
-            map(memory.saw_words, audited.values())
-        ):
+        leakage = LeakageCheck(session, run, target_id)
+        seen = leakage.text_ids
+        too_many = len(seen & audited.keys()) > _MOST_SEEN * len(sample)
+        if too_many or any(map(leakage.saw_words, audited.values())):
             continue
         known = text_weights.of_texts(session, run.id, target_id, seen)
         if np.count_nonzero(frame.sizes(known)[0]) > _MOST_SEEN * frame.size.rows:
             continue
-        guesses = predictions.get(session, run.id, target_id, audited.keys() - seen)
-        probabilities = np.array([guesses.get(row.text_id, [np.nan] * 3) for row in sample]).reshape(-1, 3)
+        predicted = predictions.get(session, run.id, target_id, audited.keys() - seen)
+        probabilities = np.array([predicted.get(row.text_id, [np.nan] * 3) for row in sample]).reshape(-1, 3)
         if frames := _read_whole(session, run, target_id, frame, every[run.id], known):
             return PpiModel(run, probabilities, frames, seen, None, better)
         better = better or name
         # Half way through a pass, the instant model's predictions may come from two different fits.
-        if partly is None and not method.follows_labels and guesses.keys() == audited.keys() - seen:
+        if partly is None and not method.follows_labels and predicted.keys() == audited.keys() - seen:
             part = ReadPart(session, run, target_id)
             if frames := _read_in_part(part, frame, known):
                 partly = PpiModel(run, probabilities, frames, seen, part)

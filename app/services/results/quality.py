@@ -64,7 +64,7 @@ class Quality:
 
     @cached_property
     def _largest_campaign(self) -> float:
-        """Its rows are right or wrong together. Only an audit has several."""
+        """Its part of the weight. An audit may draw many of its rows, which are right or wrong together."""
         held: defaultdict[int, float] = defaultdict(float)
         for item, weight in zip(self.evaluated.items, self._weights, strict=True):
             if self.evaluated.audit and item.group_rows > 1:
@@ -100,10 +100,8 @@ class Quality:
 
     @cached_property
     def calibrated(self) -> np.ndarray:
-        spread = confidence.spread_of(self.method)
-        return calibration.cross_fitted(
-            self.probabilities, self.truth, spread, weights=self.evaluated.weights
-        )
+        spread, weights = confidence.spread_of(self.method), self.evaluated.weights
+        return calibration.cross_fitted(self.probabilities, self.truth, spread, weights=weights)
 
     @property
     def reliability(self) -> list[calibration.Bin]:
@@ -140,11 +138,9 @@ def of_models(workspace: Workspace, target_id: int) -> list[Quality]:
             for run in runs.history(session, target_id)
             if run.trained
         ]
-        zero_shot = (
-            confidence.unseen(session, models.zero_shot, target_id, evaluated)
-            if models.zero_shot
-            else (evaluated.only([]), np.zeros((0, 3)))
-        )
+        zero_shot = evaluated.only([]), np.zeros((0, 3))
+        if models.zero_shot:
+            zero_shot = confidence.unseen(session, models.zero_shot, target_id, evaluated)
     model = instant_model(workspace, target_id, evaluated.items)
     places = {item.body: place for place, item in enumerate(model.labelled.items)}
     known = evaluated.only([place for place, item in enumerate(evaluated.items) if item.body in places])
@@ -174,21 +170,17 @@ def curve(workspace: Workspace, target_id: int) -> Curve | None:
         evaluated = confidence.evaluated(session, target_id)
     model = instant_model(workspace, target_id, evaluated.items)
     read = model.labelled
-    # One text of each group, so that no fit holds the twin of a text that judges it.
+    # One text of each group, so that no fit holds the twin of a text that it is evaluated on.
     kept = sorted({item.group: place for place, item in reversed(list(enumerate(read.items)))}.values())
-    judging = {item.body: place for place, item in enumerate(evaluated.items)}
+    in_evaluation = {item.body: place for place, item in enumerate(evaluated.items)}
     items = [read.items[place] for place in kept]
-    places = np.flatnonzero([item.body in judging for item in items])
+    places = np.flatnonzero([item.body in in_evaluation for item in items])
     if len(places) < diagnostics.FEWEST_LABELS:
         return None
-    weights = evaluated.only([judging[items[place].body] for place in places]).weights
+    weights = evaluated.only([in_evaluation[items[place].body] for place in places]).weights
+    stances = stances_of(items)
     return diagnostics.learning_curve(
-        read.features[kept],
-        read.base[kept],
-        stances_of(items),
-        places,
-        informed=model.informed,
-        weights=weights,
+        read.features[kept], read.base[kept], stances, places, informed=model.informed, weights=weights
     )
 
 

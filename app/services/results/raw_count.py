@@ -43,29 +43,25 @@ def count(workspace: Workspace, target_id: int, run_id: int | None, _stamp: obje
         whole, (distinct, _) = text_weights.whole(session, target_id), texts.size(session, target_id)
         every = totals.current(session, run_id, target_id) if run_id else None
         changes = list(tallies.changes(session, target_id, run_id))
-        part = (
-            ReadPart(session, session.get_one(Run, run_id), target_id)
-            if run_id and every and 0 < every.texts < distinct
-            else None
-        )
+        part = None
+        if run_id and every and 0 < every.texts < distinct:
+            part = ReadPart(session, session.get_one(Run, run_id), target_id)
         sizes = targets.row_count(session, target_id), whole.groups
     found = []
+    read = every.texts / distinct if every and distinct else 0
     for unit, size in enumerate(sizes):
-        guesses = every.units[unit].guesses if every else (0, 0, 0)
-        tally: defaultdict[Outcome, float] = defaultdict(float, {(None, None): size - sum(guesses)})
-        tally.update({(stance, "model"): n for stance, n in zip(STANCES, guesses, strict=True)})
+        predicted = every.units[unit].guesses if every else (0, 0, 0)
+        tally: defaultdict[Outcome, float] = defaultdict(float, {(None, None): size - sum(predicted)})
+        tally.update({(stance, "model"): n for stance, n in zip(STANCES, predicted, strict=True)})
         for before, after, moved in changes:
             tally[before] -= moved[unit]
             tally[after] += moved[unit]
-        so_far = RawCount(
-            {outcome: n for outcome, n in tally.items() if n > 1e-6},
-            every.texts / distinct if every and distinct else 0,
-        )
+        so_far = RawCount({outcome: n for outcome, n in tally.items() if n > 1e-6}, read)
         labelled = so_far.of("analyst", "reviewed")
         total = whole[unit] - labelled.sum()
         if part and so_far.shares and total > so_far.of("model").sum() + 1e-6:
             unlabelled = sizes_of(part.texts)[unit] * [not one.labelled for one in part.texts]
-            read = part.counting(unlabelled, total, per_group=bool(unit))
-            so_far = replace(so_far, expected=read.count(labelled, so_far.of("model")))
+            partly = part.counting(unlabelled, total, per_group=bool(unit))
+            so_far = replace(so_far, expected=partly.count(labelled, so_far.of("model")))
         found.append(so_far)
     return found

@@ -1,9 +1,10 @@
 """Gathering what a report says of each target, and writing it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from app.errors import UserError, describe
 from app.files import report
@@ -84,13 +85,7 @@ def html(
 ) -> str:
     """`by` names the columns to break the shares down by. None: the usual ones."""
     parts = [_part(workspace, target_id, by, examples) for target_id in target_ids]
-    helpers = {
-        "findings": findings,
-        "percent": findings.percent,
-        "advice": quality.advice,
-        "spread": _spread,
-    }
-    return report.render(parts, helpers)
+    return report.render(parts, findings=findings, percent=findings.percent, advice=quality.advice)
 
 
 def usual(every: Sequence[Column]) -> list[str]:
@@ -98,13 +93,6 @@ def usual(every: Sequence[Column]) -> list[str]:
     wanted = [one.name for one in every if one.few_values or (one.dated and one.values > 1)]
     # The campaigns have a table of their own.
     return [name for name in wanted if name != columns.CAMPAIGN][:_MOST_COLUMNS]
-
-
-def _spread(values: Sequence[Any]) -> list[float]:
-    """Rising numbers or days, as places along an axis from 0 to 1."""
-    return [
-        0.04 + 0.92 * ((one - values[0]) / (values[-1] - values[0])) if values[1:] else 0.5 for one in values
-    ]
 
 
 def _part(workspace: Workspace, target_id: int, by: Sequence[str] | None, examples: bool) -> Part:
@@ -154,21 +142,17 @@ def _examples(workspace: Workspace, found: Shares) -> dict[str, list[Example]]:
     with workspace.db.read() as session:
         labelled = texts.sample(session, target_id, _TEXTS_TO_LOOK_THROUGH, state="labelled")
         others = texts.sample(session, target_id, _TEXTS_TO_LOOK_THROUGH, state="open")
-        guesses = (
-            predictions.get(session, run.id, target_id, [item.text_id for item in others]) if run else {}
-        )
+        ids = [item.text_id for item in others]
+        predicted = predictions.get(session, run.id, target_id, ids) if run else {}
     sources = {"analyst": "Labelled by an analyst", "reviewed": "A reviewed pseudo-label"}
     pool = [(item.stance, item, sources[str(item.source)]) for item in labelled if not item.off_topic]
     pool += [
         (STANCES[probabilities.index(max(probabilities))], item, "Predicted by the model, and not checked")
         for item in others
-        if (probabilities := guesses.get(item.text_id))
+        if (probabilities := predicted.get(item.text_id))
     ]
-    # Of a campaign, one text for each stance.
-    fronts = {(held, item.group): item for held, item, _ in reversed(pool)}
-    pool = [(held, item, source) for held, item, source in pool if fronts[held, item.group] is item]
-    chosen = {
-        stance: [Example(item.body, item.context, source) for held, item, source in pool if held == stance]
-        for stance in STANCES
-    }
-    return {stance: examples[:_EXAMPLES] for stance, examples in chosen.items() if examples}
+    # A campaign gives at most one example of each stance.
+    by_group: dict[str | None, dict[int, Example]] = defaultdict(dict)
+    for stance, item, source in pool:
+        by_group[stance].setdefault(item.group, Example(item.body, item.context, source))
+    return {stance: list(by_group[stance].values())[:_EXAMPLES] for stance in STANCES if by_group[stance]}

@@ -63,7 +63,7 @@ class Shares:
 
     @cached_property
     def count(self) -> RawCount:
-        """Counted only if asked for, which the Label page does not."""
+        """It is counted on first use, because the Label page does not need it."""
         return self._count()[self.per_group]
 
     @property
@@ -87,13 +87,13 @@ class Shares:
         return int(np.sum(self.answers == shares.OFF_TOPIC))
 
     def weights(self, sample: list[Drawn]) -> Weights | None:
-        """Of a prefix of the audit's order."""
+        """The weights of `sample`, which is a prefix of the audit's order."""
         if self.audit is None:
             return None
         return sampling.weights(self.audit, sample, self.frame.size, per_group=self.per_group)
 
     def estimate(self, *, on_topic: bool = False, alone: bool = False) -> Estimate | None:
-        """However little the audit says."""
+        """Unlike `corrected`, this gives an estimate however few labels it rests on."""
         weights, model = self.weights(self.sample), PpiModel() if alone else self.predictor
         rest = model.frames[self.per_group] if weights and model.frames else model.rest
         return shares.estimate(self.answers, model.probabilities, rest, on_topic=on_topic, weights=weights)
@@ -160,10 +160,9 @@ def up_to_date(workspace: Workspace, target_id: int, show: Show) -> Shares:
 def _frame(workspace: Workspace, target_id: int, _audit_id: int, _version: object) -> Frame:
     with workspace.db.read() as session:
         (rows, groups), later = text_weights.whole(session, target_id), audits.later_texts(session, target_id)
-    uncovered = later.values()
-    return Frame(
-        Size(rows - sum(one.rows for one in uncovered), groups - sum(one.groups for one in uncovered)), later
-    )
+    rows -= sum(one.rows for one in later.values())
+    groups -= sum(one.groups for one in later.values())
+    return Frame(Size(rows, groups), later)
 
 
 def _keep_totals(workspace: Workspace, run_id: int, target_id: int) -> None:

@@ -1,4 +1,4 @@
-"""Keeping texts out of a report that quotes none, where they serve as names, as a parent post may."""
+"""Keeps texts out of a report that quotes none, even where one names a group, as a parent post may."""
 
 from collections import defaultdict
 from dataclasses import replace

@@ -1,4 +1,6 @@
-"""One text under two readings: where the model's attention goes, and what removing each word does."""
+"""One text under two models: where their attention goes, and what removing each word does."""
+
+from typing import Any
 
 import streamlit as st
 
@@ -13,6 +15,24 @@ from db.models import Run
 from stance_engine.question import STANCES
 
 _EVERY_STATE = ("labelled", "open", "skipped", "rejected", "disputed")
+
+
+def show(chosen: Visit) -> None:
+    item = choose_text(chosen)
+    if item is None:
+        return
+    runs = exploring.trained_runs(chosen.workspace, chosen.target_id)
+    for column, side in zip(st.columns(2, border=True), ("left", "right"), strict=True):
+        with column:
+            model, mask = st.columns(2, vertical_alignment="bottom")
+            name = model.selectbox("Model", [*runs, UNTRAINED], key=f"model-{side}")
+            masked = mask.toggle("Hide the target", side == "right", key=f"mask-{side}")
+            if found := explanation(chosen, item.text_id, runs.get(name), masked, side):
+                _heatmaps(found)
+    plain.aside(
+        "Attention shows where the model looked, which need not be why it answered. The lower heatmap tests "
+        "each word by leaving it out: green words hold the prediction up, purple ones pull against it."
+    )
 
 
 def choose_text(chosen: Visit) -> Item | None:
@@ -31,33 +51,17 @@ def choose_text(chosen: Visit) -> Item | None:
     return options[which.selectbox("Text", list(options))]
 
 
-def show(chosen: Visit) -> None:
-    item = choose_text(chosen)
-    if item is None:
-        return
-    runs = exploring.trained_runs(chosen.workspace, chosen.target_id)
-    for column, side in zip(st.columns(2, border=True), ("left", "right"), strict=True):
-        with column:
-            model, mask = st.columns(2, vertical_alignment="bottom")
-            name = model.selectbox("Model", [*runs, UNTRAINED], key=f"model-{side}")
-            masked = mask.toggle("Hide the target", side == "right", key=f"mask-{side}")
-            _reading(chosen, item.text_id, runs.get(name), masked, side)
-    plain.aside(
-        "Attention shows where the model looked, which need not be why it answered. The lower heatmap tests "
-        "each word by leaving it out: green words hold the prediction up, purple ones pull against it."
-    )
+def explanation(chosen: Visit, text_id: int, run: Run | None, masked: bool, place: str = "") -> Any:
+    """Asks for the text's heatmaps. Until they are ready, this shows the job's progress and returns None."""
+    order = exploring.heatmap_order(chosen.workspace, chosen.target_id, text_id, run, masked)
+    job = order.place(chosen.workspace)
+    return job.state["explanation"] if waiting.is_done(chosen.workspace, job, place) else None
 
 
-def _reading(chosen: Visit, text_id: int, run: Run | None, masked: bool, side: str) -> None:
-    job = exploring.heatmap_order(chosen.workspace, chosen.target_id, text_id, run, masked).place(
-        chosen.workspace
-    )
-    if not waiting.is_done(chosen.workspace, job, side):
-        return
-    found = job.state["explanation"]
-    probabilities = sorted(zip(found["probabilities"], STANCES, strict=True), reverse=True)
-    plain.heading(f"{probabilities[0][1]}, {probabilities[0][0]:.0%}")
-    plain.aside(" · ".join(f"{stance} {chance:.0%}" for chance, stance in probabilities[1:]))
+def _heatmaps(found: dict[str, Any]) -> None:
+    ranked = sorted(zip(found["probabilities"], STANCES, strict=True), reverse=True)
+    plain.heading(f"{ranked[0][1]}, {ranked[0][0]:.0%}")
+    plain.aside(" · ".join(f"{stance} {probability:.0%}" for probability, stance in ranked[1:]))
     st.write("**Attention**")
     heatmap.attention(found["words"], found["attention"])
     st.write("**Removing each word**")

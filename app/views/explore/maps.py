@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from app.components import charts, plain
+from app.components import charts, plain, widgets
 from app.models.methods import METHODS
 from app.services.corpus import targets
 from app.services.models import estimates, exploring
@@ -99,23 +99,17 @@ def _maps(
 
 
 def _labelling(chosen: Visit, names: dict[int, str]) -> Visit | None:
-    """The target to list and label. It is another than the sidebar's only if the analyst says so."""
+    """The target to list and label. It differs from the sidebar's only if the analyst chooses another."""
     if list(names) == [chosen.target_id]:
         return chosen
-    target_id = st.selectbox(
-        "List and label the texts of",
-        list(names),
-        list(names).index(chosen.target_id) if chosen.target_id in names else None,
-        format_func=names.__getitem__,
-        key=f"labelling-{chosen.target_id}-{list(names)}",
-        width=420,
-    )
+    key = f"labelling-{chosen.target_id}-{list(names)}"
+    target_id = widgets.select("List and label the texts of", names, chosen.target_id, key=key, width=420)
     return replace(chosen, target_id=target_id, target=names[target_id]) if target_id else None
 
 
 def _verdict(point: Point) -> str:
-    guess = f"predicted {point.predicted}, {point.confidence:.0%}"
-    return f"labelled {point.item.stance}; {guess}" if point.item.stance else guess
+    prediction = f"predicted {point.predicted}, {point.confidence:.0%}"
+    return f"labelled {point.item.stance}; {prediction}" if point.item.stance else prediction
 
 
 def _colour(point: Point, colour_by: str, names: dict[int, str]) -> str | float:

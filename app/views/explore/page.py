@@ -1,9 +1,7 @@
 """Explore: how the model sees the texts, and what it looks at in one."""
 
-import streamlit as st
-
-from app.components import plain
-from app.services.corpus import scope, targets
+from app.components import widgets
+from app.services.corpus import targets
 from app.views.explore import heatmaps, maps, topics
 from app.views.shared import visit
 
@@ -14,15 +12,8 @@ def show() -> None:
     )
     if chosen is None:
         return
-    if excluded := scope.nothing_left(chosen.workspace, chosen.target_id):
-        plain.notice("warning", excluded)
-        return
     if not targets.counts(chosen.workspace, chosen.target_id).texts:
         visit.next_step("targets", "Bring some texts first")
         return
-    tabs = st.tabs(["Map", "Attention", "Topics"], on_change="rerun")
-    for tab, view in zip(tabs, (maps, heatmaps, topics), strict=True):
-        if tab.open:
-            with tab:
-                view.show(chosen)
+    widgets.tabs({"Map": maps.show, "Attention": heatmaps.show, "Topics": topics.show}, chosen)
     visit.next_step("results", "Next: results and export")

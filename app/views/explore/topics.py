@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from app.components import charts, heatmap, plain
+from app.components import charts, heatmap, plain, widgets
 from app.models.methods import METHODS
 from app.services.models import exploring, training
 from app.views.explore import heatmaps
-from app.views.shared import visit, waiting
+from app.views.shared import visit
 from app.views.shared.visit import Visit
 from db.models import Run
 
@@ -41,25 +41,15 @@ def _words(chosen: Visit, run: Run) -> None:
         plain.aside("This target has too few texts for topics of its own, and shares a pooled model's.")
     shown = st.selectbox("Words of", list(groups))
     rows = [{"Topic": number, "Words": ", ".join(words)} for number, words in enumerate(groups[shown], 1)]
-    st.dataframe(
-        rows,
-        hide_index=True,
-        column_config={"Topic": {"width": 60}, "Words": {"width": 900}},
-        alt="Topic words",
-    )
+    widgets.table(rows, "Topic words", column_config={"Topic": {"width": 60}, "Words": {"width": 900}})
 
 
 def _text(chosen: Visit, run: Run) -> None:
     plain.heading("One text")
     item = heatmaps.choose_text(chosen)
-    if item is None:
+    found = item and heatmaps.explanation(chosen, item.text_id, run, masked=False)
+    if not found:
         return
-    job = exploring.heatmap_order(chosen.workspace, chosen.target_id, item.text_id, run, False).place(
-        chosen.workspace
-    )
-    if not waiting.is_done(chosen.workspace, job):
-        return
-    found = job.state["explanation"]
     masked, fused = st.columns(2, border=True)
     with masked:
         st.write("**With its topic words hidden**")

@@ -2,26 +2,21 @@
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.services.audits import auditing
 from app.services.audits.auditing import LONE_TEXTS, Progress, Wish
 from app.services.audits.sampling import MOST_DRAWS
 from app.services.corpus import columns, scope
-from app.services.results import campaigns, findings, shares
+from app.services.results import campaigns, shares
 from app.services.results.shares import Shares
-from app.views.label import tabs
+from app.terminal import many
 from app.views.shared import visit
 from app.views.shared.desk import Desk, blind
 from app.views.shared.visit import Visit, explaining
 from stance_engine.text.language import name_of
 
 _MARGINS = [10, 7, 5, 3]
-
 _LONE, _CAMPAIGN = "Lone texts, for shares per campaign", "One campaign"
-
-
-def offer(words: str = "Audit a random sample") -> None:
-    tabs.link("Audit", words)
 
 
 @st.fragment
@@ -51,10 +46,8 @@ def show(chosen: Visit) -> None:
             f"{origin} {so_far.frame.size.rows:,} rows, with seed {found.audit.seed}. "
             "Stop whenever you like: the rows so far are a fair sample."
         )
-        used_up = (
-            not (skipped or found.cards or found.withheld) and len(so_far.sample) < so_far.frame.size.rows
-        )
-        if used_up and st.button("Draw more rows"):
+        used_up = not (skipped or found.cards or found.withheld)
+        if used_up and len(so_far.sample) < so_far.frame.size.rows and st.button("Draw more rows"):
             auditing.draw_more(chosen.workspace, chosen.target_id)
             st.rerun()
         if found.later_rows:
@@ -84,7 +77,7 @@ def _invite(chosen: Visit) -> None:
     if st.button("Start an audit", type="primary"):
         auditing.begin(chosen.workspace, chosen.target_id, chosen.analyst)
         if lone:
-            auditing.oversample(chosen.workspace, chosen.target_id, auditing.LONE_TEXTS)
+            auditing.oversample(chosen.workspace, chosen.target_id, LONE_TEXTS)
         st.rerun()
 
 
@@ -122,7 +115,7 @@ def _side(chosen: Visit, found: Progress, so_far: Shares, showing_skipped: bool)
     if found.skipped or showing_skipped:
         st.toggle("Go back to the skipped rows", key="audit-skipped")
     if counted["disputed"]:
-        tabs.link("Disagreements", "Settle them")
+        visit.next_step("label", "Settle them", tab="Disagreements")
     if counted["labelled"]:
         visit.next_step("results", "See the shares")
 
@@ -137,7 +130,7 @@ def _needed(chosen: Visit, found: Shares, margin: int, lead: str) -> None:
     else:
         plain.notice(
             "warning",
-            f"{lead}Out of reach: that needs about {needed:,} more, and {findings.rows(left)} can be drawn.",
+            f"{lead}Out of reach: that needs about {needed:,} more, and {many(left, 'row')} can be drawn.",
         )
 
 
@@ -148,11 +141,11 @@ def _oversampling(chosen: Visit, found: Shares) -> None:
             continue
         with st.container(horizontal=True, vertical_alignment="center"):
             drawn = sum(bool(row.stance and row.parts and row.parts[number] == 1) for row in found.sample)
-            plain.aside(f"Oversampling {boost['words']}: {findings.rows(drawn, 'such')} audited so far.")
+            plain.aside(f"Oversampling {boost['words']}: {many(drawn, 'such row')} audited so far.")
             if st.button("Stop", key=f"stop-oversampling-{number}"):
                 auditing.stop(chosen.workspace, chosen.target_id, boost["words"])
                 st.rerun()
-    # Closed, it reads no rows.
+    # The choices are behind a toggle, because listing them reads every row.
     if not st.toggle("Oversample a small group", key=f"oversample-{len(found.audit.boosts)}"):
         return
     plain.aside(
@@ -160,7 +153,7 @@ def _oversampling(chosen: Visit, found: Shares) -> None:
         "are weighted down wherever they are mixed with others. Your labels so far still count."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        wish = _wish(chosen, found)
+        wish = _stratum(chosen, found)
         pressed = st.button("Oversample", disabled=wish is None)
     if wish and pressed:
         with explaining(), st.spinner("Drawing"):
@@ -168,7 +161,7 @@ def _oversampling(chosen: Visit, found: Shares) -> None:
             st.rerun()
 
 
-def _wish(chosen: Visit, found: Shares) -> Wish | None:
+def _stratum(chosen: Visit, found: Shares) -> Wish | None:
     names = [one.name for one in columns.available(chosen.workspace, chosen.target_id) if one.values > 1]
     kinds = [(_LONE, ""), (_CAMPAIGN, "")] * found.grouped
     kinds += [("", name) for name in names if name != columns.CAMPAIGN]
@@ -196,10 +189,7 @@ def _wish(chosen: Visit, found: Shares) -> Wish | None:
             auditing.of_value(column, value): (value or columns.EMPTY, rows)
             for value, rows in auditing.values(chosen.workspace, chosen.target_id, column)
         }
-    return st.selectbox(
-        "Which one",
-        list(sizes),
-        None,
-        format_func=lambda wish: f"{plain.shorten(sizes[wish][0], 60)} ({findings.rows(sizes[wish][1])})",
-        width=320,
-    )
+    choices = {
+        wish: f"{plain.shorten(name, 60)} ({many(rows, 'row')})" for wish, (name, rows) in sizes.items()
+    }
+    return widgets.select("Which one", choices, width=320)

@@ -5,14 +5,13 @@ from functools import partial
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.components.card import Face
 from app.services import activity
 from app.services.corpus import groups, scope, targets
 from app.services.labels import labelling, suggestions, teams
 from app.services.labels.bulk import SEARCH
 from app.views.label import audit, team
-from app.views.label import tabs as label_tabs
 from app.views.shared import bulk, members, visit, waiting
 from app.views.shared.desk import Desk, blind
 from app.views.shared.visit import Visit
@@ -27,12 +26,9 @@ _STATES = {
 
 
 def show() -> None:
-    chosen = visit.begin("Label", "Say where each author stands on {target}. About 20 labels make a start.")
+    purpose = "Say where each author stands on {target}. About 20 labels make a start."
+    chosen = visit.begin("Label", purpose, way_back="Change the scope", kind="info")
     if chosen is None:
-        return
-    if excluded := scope.nothing_left(chosen.workspace, chosen.target_id):
-        plain.notice("info", excluded)
-        visit.next_step("targets", "Change the scope")
         return
     if not targets.counts(chosen.workspace, chosen.target_id).texts:
         plain.notice("info", "This target has no texts yet.")
@@ -48,7 +44,15 @@ def show() -> None:
         "Disagreements": team.disagreements,
         "Second reading": team.second_reading,
     }
-    label_tabs.show(chosen, tabs)
+    # The open tab is kept in the address, so that a refresh does not end an audit.
+    asked = st.query_params.get("tab")
+    if asked in tabs and asked != st.session_state.get("label-tab"):
+        st.session_state["label-tab"] = asked
+    widgets.tabs(tabs, chosen, key="label-tab", on_change=_remember_tab)
+
+
+def _remember_tab() -> None:
+    st.query_params["tab"] = st.session_state["label-tab"]
 
 
 @st.fragment
@@ -112,7 +116,7 @@ def _side(chosen: Visit) -> None:
     if queues.waiting:
         plain.aside(f"Waiting for a second analyst: {queues.waiting:,} ({queues.waiting_for_me:,} for you).")
     if counts.disputed:
-        label_tabs.link("Disagreements", f"Settle the disagreements ({counts.disputed:,})")
+        visit.next_step("label", f"Settle the disagreements ({counts.disputed:,})", tab="Disagreements")
     if counts.labelled >= ENOUGH_LABELS:
         visit.next_step("train", "Next: train")
 
@@ -121,12 +125,9 @@ def _earlier(chosen: Visit) -> None:
     search, state, stance = st.columns([2, 1, 1])
     words = search.text_input("Search the texts")
     states = _STATES[state.selectbox("Show", list(_STATES))]
-    wanted = stance.selectbox(
-        "Stance", STANCES, index=None, placeholder="any", disabled="labelled" not in states
-    )
-    items = labelling.search(
-        chosen.workspace, chosen.target_id, words, states, wanted if "labelled" in states else None
-    )
+    labelled = "labelled" in states
+    wanted = stance.selectbox("Stance", STANCES, index=None, placeholder="any", disabled=not labelled)
+    items = labelling.search(chosen.workspace, chosen.target_id, words, states, wanted if labelled else None)
     with st.container():
         if len(items) == labelling.SEARCH_LIMIT:
             plain.aside(f"The newest {len(items)} are shown. Search to find others.")

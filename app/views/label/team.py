@@ -4,11 +4,10 @@ from collections import Counter
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.components.card import Face
 from app.services.labels import labelling, teams
 from app.services.labels.teams import Dispute
-from app.views.label import tabs
 from app.views.shared import visit
 from app.views.shared.desk import Desk, blind
 from app.views.shared.visit import Visit
@@ -25,30 +24,22 @@ def double_coding(chosen: Visit) -> None:
         "sees a suggestion or the other's label."
     )
     with st.form(f"double-{chosen.target_id}", border=False):
-        percent = st.number_input(
-            "Texts for two analysts, in percent",
-            0,
-            100,
-            queues.double_percent or _USUAL_PERCENT,
-            5,
-            width=260,
-        )
+        start = queues.double_percent or _USUAL_PERCENT
+        percent = st.number_input("Texts for two analysts, in percent", 0, 100, start, 5, width=260)
         plain.aside(
             "Such a text is not trained on until both have labelled it and agree, or it is settled. That "
             "includes texts in the share that were imported with a label. 0 turns double coding off."
         )
-        if st.form_submit_button(
-            "Save" if queues.double_percent else "Turn on double coding", type="primary"
-        ):
+        words = "Save" if queues.double_percent else "Turn on double coding"
+        if st.form_submit_button(words, type="primary"):
             teams.set_double_coding(chosen.workspace, chosen.target_id, percent)
-            visit.announce(
-                f"{percent}% of the texts go to two analysts." if percent else "Double coding is off."
-            )
+            news = f"{percent}% of the texts go to two analysts." if percent else "Double coding is off."
+            visit.announce(news)
     if queues.double_percent:
         plain.aside(
             f"Waiting for a second analyst: {queues.waiting:,}, of which for you: {queues.waiting_for_me:,}."
         )
-        tabs.link("Next texts", "Label")
+        visit.next_step("label", "Label", tab="Next texts")
 
 
 @st.fragment
@@ -81,7 +72,7 @@ def disagreements(chosen: Visit) -> None:
             }
             for one in settled
         ]
-        st.dataframe(rows, hide_index=True, column_config={"Text": {"width": "large"}}, alt="Settled texts")
+        widgets.table(rows, "Settled texts")
 
 
 def _said(dispute: Dispute, separator: str) -> str:

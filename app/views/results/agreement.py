@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.services.results import agreement
 from app.services.results.agreement import Figures, Summary
-from app.views.label import tabs
+from app.views.shared import visit
 from app.views.shared.visit import Visit
 from stance_engine.question import STANCES
 
@@ -32,9 +32,9 @@ def show(chosen: Visit) -> None:
     if found.waiting:
         plain.aside(f"Waiting for a second analyst: {found.waiting:,}.")
     if found.disputed:
-        tabs.link("Disagreements", f"Settle the disagreements ({found.disputed:,})")
+        visit.next_step("label", f"Settle the disagreements ({found.disputed:,})", tab="Disagreements")
     elif not overall.texts and not found.waiting:
-        tabs.link("Team", "Send a share of the texts to two analysts")
+        visit.next_step("label", "Send a share of the texts to two analysts", tab="Team")
     _tables(found)
 
 
@@ -50,7 +50,7 @@ def _tables(found: Summary) -> None:
             }
             for pair in found.pairs[:_MOST_PAIRS]
         ]
-        st.dataframe(pairs, hide_index=True, alt="Agreement of each pair")
+        widgets.table(pairs, "Agreement of each pair")
         if len(found.pairs) > _MOST_PAIRS:
             plain.aside(f"The {_MOST_PAIRS} pairs that share the most texts, of {len(found.pairs):,}.")
     if found.analysts:
@@ -61,7 +61,7 @@ def _tables(found: Summary) -> None:
             | {"Compared": one.compared, "Settled": one.settled, "Reviewed": one.verdicts}
             for one in found.analysts
         ]
-        st.dataframe(analysts, hide_index=True, alt="Counts for each analyst")
+        widgets.table(analysts, "Counts for each analyst")
     if found.overall.texts and len(found.versions) > 1:
         st.write("**Each version of the guidelines**")
         versions = [
@@ -75,7 +75,7 @@ def _tables(found: Summary) -> None:
             }
             for one in found.versions
         ]
-        st.dataframe(versions, hide_index=True, alt="Agreement under each version")
+        widgets.table(versions, "Agreement under each version")
 
 
 def _figure(value: float | None) -> str:

@@ -1,18 +1,35 @@
-"""Three tabs of Results: the shares by an imported column, over time, and by campaign."""
+"""Three tabs of Results: the shares by campaign, by an imported column, and over time."""
+
+from functools import partial
 
 import streamlit as st
 
-from app.components import charts, estimate_charts, plain
+from app.components import charts, estimate_charts, plain, widgets
+from app.components.estimate_charts import Corrected, Raw
 from app.services.corpus import columns
 from app.services.results import campaigns, findings, shares
 from app.services.results.breakdowns import Breakdown, Group, Table
 from app.services.results.shares import Shares
-from app.views.label import audit
+from app.terminal import many
 from app.views.results.shares import leave_out_off_topic
+from app.views.shared import visit
 from app.views.shared.visit import Visit, explaining
 from stance_engine.question import STANCES
 
 _NO_COLUMNS = "These rows have no other columns. Import a file that has some, such as a region or a date."
+
+
+def largest_campaigns(chosen: Visit) -> None:
+    found = shares.of(chosen.workspace, chosen.target_id)
+    largest = campaigns.largest(chosen.workspace, found)
+    if not largest:
+        plain.notice("info", "There are no campaigns: no row is a copy of another, or shares its group.")
+        return
+    plain.aside(f"{findings.grouping(found)} {findings.LARGEST_CAMPAIGNS}")
+    wide = {"Campaign": st.column_config.TextColumn(width="large")}
+    widgets.table(
+        campaigns.table(largest, found), "The largest campaigns", height="content", column_config=wide
+    )
 
 
 def by_group(chosen: Visit) -> None:
@@ -61,41 +78,26 @@ def over_time(chosen: Visit) -> None:
 
 
 def _ask_order(chosen: Visit, column: str, choices: dict[str, str]) -> None:
-    where, orders = (chosen.workspace, chosen.target_id, column), list(choices)
-    said, key = columns.date_order(*where), f"order-{chosen.target_id}-{column}"
-
-    def keep() -> None:
-        if st.session_state[key] != said:
-            columns.set_date_order(*where, st.session_state[key])
-
-    st.selectbox(
-        "Order of the dates",
-        orders,
-        orders.index(said) if said in orders else None,
-        format_func=choices.__getitem__,
-        key=key,
-        on_change=keep,
-        width=500,
-    )
+    where = chosen.workspace, chosen.target_id, column
+    save, key = partial(columns.set_date_order, *where), f"order-{chosen.target_id}-{column}"
+    widgets.setting("Order of the dates", choices, columns.date_order(*where), save, key, width=500)
 
 
-def _figures(
-    groups: list[Group],
-) -> tuple[list[str], list[estimate_charts.Corrected], list[estimate_charts.Raw]]:
-    corrected = [group.corrected.shares if group.corrected else None for group in groups]
-    return [group.name for group in groups], list(corrected), [group.raw for group in groups]
+def _figures(groups: list[Group]) -> tuple[list[str], list[Corrected], list[Raw]]:
+    corrected: list[Corrected] = [group.corrected.shares if group.corrected else None for group in groups]
+    return [group.name for group in groups], corrected, [group.raw for group in groups]
 
 
 def _details(found: Shares, breakdown: Breakdown) -> None:
     if found.corrected() is None:
         plain.notice("warning", findings.basis(found))
-        audit.offer()
+        visit.next_step("label", "Audit a random sample", tab="Audit")
     elif breakdown.remark:
         plain.notice("info", breakdown.remark)
     for note in filter(None, [findings.scope(found), findings.partly_read(found)]):
         plain.aside(note)
     if found.sample and found.later_rows:
-        plain.aside(f"Left out: {findings.rows(found.later_rows)} that the audit was not drawn from.")
+        plain.aside(f"Left out: {many(found.later_rows, 'row')} that the audit was not drawn from.")
     rows = [
         {
             "Period" if breakdown.period else "Group": plain.shorten(group.name),
@@ -105,20 +107,4 @@ def _details(found: Shares, breakdown: Breakdown) -> None:
         | {stance.title(): findings.of_group(group, n) for n, stance in enumerate(STANCES)}
         for group in breakdown.groups
     ]
-    st.dataframe(rows, hide_index=True, alt="Shares of each group")
-
-
-def largest_campaigns(chosen: Visit) -> None:
-    found = shares.of(chosen.workspace, chosen.target_id)
-    largest = campaigns.largest(chosen.workspace, found)
-    if not largest:
-        plain.notice("info", "There are no campaigns: no row is a copy of another, or shares its group.")
-        return
-    plain.aside(f"{findings.grouping(found)} {findings.LARGEST_CAMPAIGNS}")
-    st.dataframe(
-        campaigns.table(largest, found),
-        hide_index=True,
-        height="content",
-        column_config={"Campaign": st.column_config.TextColumn(width="large")},
-        alt="The largest campaigns",
-    )
+    widgets.table(rows, "Shares of each group")

@@ -1,13 +1,13 @@
 """Results: the active model, and a tab for each thing that an analyst asks at the end."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.models.methods import METHODS
 from app.services import activity
-from app.services.corpus import scope
 from app.services.models import refilling, scoring
 from app.services.results import ppi_model
 from app.views.results import agreement, breakdowns, downloads, quality, shares
@@ -21,14 +21,11 @@ _WAIT_SECONDS = 0.2
 
 
 def show() -> None:
-    chosen = visit.begin("Results", "What the texts say about {target}, and how far to trust it.")
+    purpose = "What the texts say about {target}, and how far to trust it."
+    chosen = visit.begin("Results", purpose, way_back="Bring rows back")
     if chosen is None:
         return
     coverage = scoring.coverage(chosen.workspace, chosen.target_id)
-    if nothing_left := scope.nothing_left(chosen.workspace, chosen.target_id):
-        plain.notice("warning", nothing_left)
-        visit.next_step("targets", "Bring rows back")
-        return
     if not coverage.texts:
         visit.next_step("targets", "Bring some texts first")
         return
@@ -36,62 +33,46 @@ def show() -> None:
     with st.container():
         if not coverage.complete:
             _catch_up(chosen, coverage)
-    tabs = {
-        "Shares": lambda chosen: shares.show(chosen, coverage),
+    tabs: dict[str, Callable[[Visit], None]] = {
+        "Shares": partial(shares.show, coverage=coverage),
         "Campaigns": breakdowns.largest_campaigns,
         "By group": breakdowns.by_group,
         "Over time": breakdowns.over_time,
-        "Model quality": _reading(quality.show),
+        "Model quality": partial(_with_cache, quality.show),
         # Its rows would move under the analyst's ticks when the reading ends.
-        "Second look": _reading(quality.second_look, meanwhile=False),
+        "Second look": partial(_with_cache, quality.second_look, meanwhile=False),
         "Agreement": agreement.show,
-        "Report": _reading(downloads.report),
+        "Report": partial(_with_cache, downloads.report),
         "Export": downloads.show,
     }
-    # Only the open tab is worked out, as some read every row.
-    for tab, draw in zip(st.tabs(list(tabs), key="results", on_change="rerun"), tabs.values(), strict=True):
-        if tab.open:
-            with tab:
-                draw(chosen)
+    widgets.tabs(tabs, chosen, key="results")
 
 
 def _active_model(chosen: Visit) -> None:
     workspace, target_id = chosen.workspace, chosen.target_id
-    options, active = scoring.choices(workspace, target_id), scoring.chosen(workspace, target_id)
-    key = f"active-{target_id}-{active}"
-
-    def choose() -> None:
-        # Streamlit also calls this for a box that nobody touched, which would undo a run that has just ended.
-        if st.session_state[key] != active:
-            scoring.choose(workspace, target_id, st.session_state[key])
-
-    st.selectbox(
+    names, active = scoring.choices(workspace, target_id), scoring.chosen(workspace, target_id)
+    widgets.setting(
         "Active model",
-        options,
-        options.index(active),
-        format_func=lambda name: f"{name}: {METHODS[name].hint}" if name in METHODS else name,
-        key=key,
-        on_change=choose,
+        {name: f"{name}: {METHODS[name].hint}" if name in METHODS else name for name in names},
+        active,
+        partial(scoring.choose, workspace, target_id),
+        key=f"active-{target_id}-{active}",
         help="It gives a stance to every row that has no label, here and in exports.",
         width=400,
     )
 
 
-def _reading(draw: Callable[[Visit], None], *, meanwhile: bool = True) -> Callable[[Visit], None]:
-    """For a tab that fits the instant model, and so needs its texts in the cache."""
-
-    def tab(chosen: Visit) -> None:
-        busy = False
-        try:
-            with st.container():
-                busy = _refill(chosen)
-        except Exception as error:
-            if not is_passing(error):  # during an import, or on a full disk, the next visit asks again
-                raise
-        if meanwhile or not busy:
-            draw(chosen)
-
-    return tab
+def _with_cache(draw: Callable[[Visit], None], chosen: Visit, *, meanwhile: bool = True) -> None:
+    """Draws a tab that fits the instant model, after asking for the texts that the cache lacks."""
+    busy = False
+    try:
+        with st.container():
+            busy = _refill(chosen)
+    except Exception as error:
+        if not is_passing(error):  # during an import, or on a full disk, the next visit asks again
+            raise
+    if meanwhile or not busy:
+        draw(chosen)
 
 
 def _refill(chosen: Visit) -> bool:

@@ -1,16 +1,13 @@
 """The tabs of Results about the model's quality and about likely label errors."""
 
-from functools import partial
-
 import streamlit as st
 
-from app.components import charts, estimate_charts, plain
+from app.components import charts, estimate_charts, plain, widgets
 from app.services.models import refilling, scoring
 from app.services.results import findings, label_errors, quality
 from app.services.results.quality import Quality
 from app.terminal import many
-from app.views.label import audit
-from app.views.shared import bulk
+from app.views.shared import bulk, visit
 from app.views.shared.visit import Visit
 from stance_engine.question import STANCES
 
@@ -21,23 +18,20 @@ def show(chosen: Visit) -> None:
     found = {one.model: one for one in quality.of_models(chosen.workspace, chosen.target_id)}
     active = scoring.chosen(chosen.workspace, chosen.target_id)
     scored = {name: one for name, one in found.items() if one.scores.count}
-    # Results has said so above, and more labels would be no remedy.
+    # If the cache lacks texts, the page has said so above, and more labels would not help.
     unread = refilling.needed(chosen.workspace, chosen.target_id)
     if active not in scored and not (unread and found[active].method.follows_labels):
         plain.notice("info", f"There is no label yet that {active} has scored without seeing it.")
     if scored:
-        plain.aside(findings.judged_on(found[active]))
-        st.dataframe(findings.model_scores(scored.values()), hide_index=True, alt="Scores of each model")
+        plain.aside(findings.scored_on(found[active]))
+        widgets.table(findings.model_scores(scored.values()), "Scores of each model")
     if not found[active].evaluated.audit:
-        audit.offer("Audit a random sample, for scores that hold")
+        visit.next_step("label", "Audit a random sample, for scores that hold", tab="Audit")
     if not scored:
         return
     names = list(scored)
-    _one_model(
-        scored[
-            st.selectbox("A closer look at", names, names.index(active) if active in names else 0, width=300)
-        ]
-    )
+    first = names.index(active) if active in names else 0
+    _one_model(scored[st.selectbox("A closer look at", names, first, width=300)])
 
     curve = quality.curve(chosen.workspace, chosen.target_id)
     if unread and not curve:
@@ -54,17 +48,16 @@ def _one_model(shown: Quality) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         plain.heading("What does it get wrong?")
-        charts.show(
-            charts.confusion(shown.scores.confusion.round().astype(int)), "Labels against predictions", 280
-        )
-        st.dataframe(findings.stance_scores(shown), hide_index=True, alt="Scores of each stance")
+        confusion = shown.scores.confusion.round().astype(int)
+        charts.show(charts.confusion(confusion), "Labels against predictions", 280)
+        widgets.table(findings.stance_scores(shown), "Scores of each stance")
     with right:
         plain.heading("Is it as sure as it should be?")
         charts.show(estimate_charts.reliability(shown.reliability), "Accuracy by confidence", 340)
         plain.aside(shown.sureness)
     if languages := findings.language_scores(shown):
         plain.heading("Does it do as well in every language?")
-        st.dataframe(languages, hide_index=True, alt="Scores in each language")
+        widgets.table(languages, "Scores in each language")
 
 
 def second_look(chosen: Visit) -> None:
@@ -88,24 +81,20 @@ def second_look(chosen: Visit) -> None:
         for item, stance, confidence in found
     ]
     ids = [suspect.item.text_id for suspect in found]
-    marked = [found[n] for n in bulk.ticked(rows, ids, "second-look")] if found else []
+    marked = [found[n] for n in bulk.ticked(rows, ids, "second-look")]
     if not found:
         plain.notice("success", "No label needs a second look.")
     elif len(marked) == 1:
         plain.passage("\n\nIn reply to: ".join(filter(None, [marked[0].item.body, marked[0].item.context])))
     elif not marked:
         plain.aside("Tick a text to read all of it, and to keep or change its label.")
-    choices = {"Keep the label": None} | {f"Change to {stance}": stance for stance in STANCES}
+    choices = {stance: f"Change to {stance}" if stance else "Keep the label" for stance in (None, *STANCES)}
 
-    def save(words: str) -> str:
-        saved = label_errors.decide(
-            chosen.workspace, chosen.target_id, chosen.analyst, marked, choices[words]
-        )
-        return saved.said(words.lower())
+    def save(stance: str | None) -> str:
+        saved = label_errors.decide(chosen.workspace, chosen.target_id, chosen.analyst, marked, stance)
+        return saved.said(choices[stance].lower())
 
     if marked:
         plain.aside(f"A change replaces {many(len(marked), 'label')} of “{chosen.target}”.")
-    with st.container(horizontal=True):
-        for words in choices:
-            bulk.button(words, tuple(one.item for one in marked), partial(save, words), enabled=bool(marked))
+    bulk.buttons(choices, tuple(one.item for one in marked), save, enabled=bool(marked))
     bulk.undo(chosen, label_errors.PICKED)

@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from app.components import charts, estimate_charts, plain
+from app.components import charts, estimate_charts, plain, widgets
 from app.services import activity
 from app.services.models import scoring
 from app.services.results import findings, ppi_model, shares
 from app.services.results.raw_count import SOURCES
 from app.services.results.shares import Shares
-from app.views.label import audit
-from app.views.shared import waiting
+from app.views.shared import visit, waiting
 from app.views.shared.visit import Visit
 from stance_engine.prevalence.shares import Estimate
 from stance_engine.question import STANCES
@@ -25,7 +24,8 @@ def show(chosen: Visit, coverage: scoring.Coverage) -> None:
         plain.heading("Per row")
     _figures(found, on_topic)
     if found.corrected() is None:
-        audit.offer("Go on with the audit" if found.audit else "Audit a random sample")
+        words = "Go on with the audit" if found.audit else "Audit a random sample"
+        visit.next_step("label", words, tab="Audit")
     for caution in findings.cautions(found):
         plain.notice("info", caution)
     if found.grouped:
@@ -34,9 +34,10 @@ def show(chosen: Visit, coverage: scoring.Coverage) -> None:
         _figures(found.by_group, on_topic, explained=found.corrected() is not None)
     if found.corrected():
         _stand_in(chosen, found, coverage)
-        audit.offer(
+        more = (
             "Extend the audit to the new rows" if found.later_rows else "Audit more, for narrower intervals"
         )
+        visit.next_step("label", more, tab="Audit")
     if found.raw and not on_topic:
         _sources(found)
 
@@ -52,12 +53,8 @@ def _figures(found: Shares, on_topic: bool, *, explained: bool = True) -> None:
     if corrected or raw:
         _headline(corrected, found if raw else None)
         figure = estimate_charts.shares(corrected.shares if corrected else None, raw)
-        charts.show(
-            figure,
-            "Each stance's share" + " per campaign" * found.per_group,
-            210,
-            key=f"shares-{found.per_group}",
-        )
+        alt = "Each stance's share per campaign" if found.per_group else "Each stance's share"
+        charts.show(figure, alt, 210, key=f"shares-{found.per_group}")
     if corrected:
         plain.aside(findings.basis(found))
 
@@ -109,4 +106,4 @@ def _sources(found: Shares) -> None:
         for n, stance in enumerate(STANCES)
     ]
     with st.expander("Where the raw count comes from"):
-        st.dataframe(rows, hide_index=True, alt="Rows by stance and source")
+        widgets.table(rows, "Rows by stance and source")

@@ -1,13 +1,13 @@
 """What every page that labels many texts at once shares: a table to tick, the buttons, and Undo."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.services.labels import bulk, labelling
 from app.terminal import many
 from app.views.shared import visit
@@ -17,24 +17,30 @@ from db.labelling.undoing import Batch
 from stance_engine.question import STANCES
 
 
-def ticked(rows: list[dict[str, Any]], text_ids: Sequence[int], place: str, **columns: Any) -> list[int]:
+def ticked(rows: list[dict[str, Any]], text_ids: Sequence[int], place: str) -> list[int]:
     """The indexes of the ticked rows.
 
     Streamlit keeps ticks by position, so a table with other texts, or in another order, must be a new table.
     """
-    event = st.dataframe(
-        rows,
-        key=f"{place}-{hash(tuple(text_ids))}-{st.session_state.get('batches', 0)}",
-        hide_index=True,
-        on_select="rerun",
-        selection_mode="multi-row",
-        column_config={"Text": {"width": "large"}, **columns},
-        alt="Texts to choose from",
+    if not rows:
+        return []
+    key = f"{place}-{hash(tuple(text_ids))}-{st.session_state.get('batches', 0)}"
+    event = widgets.table(
+        rows, "Texts to choose from", key=key, on_select="rerun", selection_mode="multi-row"
     )
     return event.selection.rows
 
 
-def button(words: str, acts_on: tuple[object, ...], act: Callable[[], str], *, enabled: bool = True) -> None:
+def buttons(
+    choices: Mapping[Any, str], acts_on: tuple[object, ...], save: Callable[[Any], str], *, enabled: bool
+) -> None:
+    """A row of buttons. `choices` maps each value for `save` to the words on its button."""
+    with st.container(horizontal=True):
+        for value, words in choices.items():
+            _button(words, acts_on, partial(save, value), enabled=enabled)
+
+
+def _button(words: str, acts_on: tuple[object, ...], act: Callable[[], str], *, enabled: bool = True) -> None:
     """`act` writes labels, and says what it did.
 
     The key names what the button acts on, so that a click on a page that has since changed does nothing.
@@ -52,7 +58,7 @@ def undo(chosen: Visit, picked: str, words: str = "Undo the last change") -> Non
 
     def offer(label: str, batch: Batch) -> None:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            button(label, (batch.id,), partial(bulk.undo, workspace, target_id, batch, analyst))
+            _button(label, (batch.id,), partial(bulk.undo, workspace, target_id, batch, analyst))
             plain.aside(
                 f"Takes back {bulk.described(batch)} of “{chosen.target}”, from "
                 f"{batch.created_at:%d %B, %H:%M} UTC: “{plain.shorten(batch.example, 80)}”"
@@ -72,7 +78,7 @@ def table(chosen: Visit, items: Sequence[Item], picked: str, *, all_unless_ticke
     ids = [item.text_id for item in items]
     notes = labelling.notes(chosen.workspace, chosen.target_id, ids)
     rows = [_row(item, notes.get(item.text_id, {})) for item in items]
-    marked = [items[index] for index in ticked(rows, ids, picked)] if rows else []
+    marked = [items[index] for index in ticked(rows, ids, picked)]
     if len(marked) == 1:
         plain.passage(marked[0].body)
     wanted = marked or (list(items) if all_unless_ticked else [])
@@ -87,10 +93,8 @@ def table(chosen: Visit, items: Sequence[Item], picked: str, *, all_unless_ticke
         saved = bulk.relabel(chosen.workspace, chosen.target_id, wanted, stance, *who, replace=replace)
         return saved.said(stance or "no label")
 
-    with st.container(horizontal=True):
-        for stance in (*STANCES, None):
-            acts_on = chosen.target_id, replace, *wanted
-            button((stance or "no label").capitalize(), acts_on, partial(save, stance), enabled=changing > 0)
+    choices = {stance: (stance or "no label").capitalize() for stance in (*STANCES, None)}
+    buttons(choices, (chosen.target_id, replace, *wanted), save, enabled=changing > 0)
 
 
 def _row(item: Item, notes: dict[str, str]) -> dict[str, str]:
@@ -111,7 +115,7 @@ def _consent(chosen: Visit, wanted: Sequence[Item], picked: str, *, by_hand: boo
     theirs = bulk.by_others(chosen.workspace, chosen.target_id, labelled, chosen.analyst)
     replace = bool(labelled) and st.checkbox(
         f"Replace {many(len(labelled), 'label')}" + f", {theirs:,} of them by others" * bool(theirs),
-        # Ticking one text, or one's own labels, is asking for it.
+        # An analyst who ticks one text, or only their own labels, clearly means to replace them.
         by_hand and (len(wanted) == 1 or not theirs),
         key=f"replace-{picked}-{by_hand}-{hash(tuple(wanted))}",
     )

@@ -20,7 +20,7 @@ _OFF_TOPIC = Action("Off-topic", ("o", "4"), "label", "none", off_topic=True)
 
 
 class Desk:
-    """Make one before looking up any text, and give its `seen` to whatever deals them."""
+    """Make one before looking up any text, and pass its `seen` to the function that assigns the texts."""
 
     def __init__(self, chosen: Visit, mode: str, filters: object = None) -> None:
         # A card is drawn again without the rest of its page, so the sidebar has not seen the deletion.
@@ -36,15 +36,9 @@ class Desk:
         self._batch = told.opened and labelling.group_batch(chosen.workspace, chosen.target_id, told.opened)
 
     def card(self, faces: Sequence[Face], empty: str, *, stores_skips: bool, **options: bool) -> None:
-        actions = [
-            *STANCE_ACTIONS,
-            _OFF_TOPIC,
-            Action("Skip", ("s",), "skip" if stores_skips else "pass"),
-            UNDO,
-        ]
-        self.ask(
-            f"Where does the author stand on “{self.definition.name}”?", faces, actions, empty, **options
-        )
+        skip = Action("Skip", ("s",), "skip" if stores_skips else "pass")
+        question = f"Where does the author stand on “{self.definition.name}”?"
+        self.ask(question, faces, [*STANCE_ACTIONS, _OFF_TOPIC, skip, UNDO], empty, **options)
 
     def ask(
         self,
@@ -60,10 +54,9 @@ class Desk:
     ) -> None:
         chosen = self._chosen
         who = chosen.workspace, chosen.target_id, chosen.analyst
-        theirs, undealt = (
-            assignment.colleagues_hold(*who),
-            set(self.seen.showing) - {face.id for face in faces},
-        )
+        theirs = assignment.colleagues_hold(*who)
+        unassigned = set(self.seen.showing) - {face.id for face in faces}
+        lost = unassigned.intersection(theirs or ()) | assignment.answered_by_others(*who, unassigned)
         notes = labelling.notes(chosen.workspace, chosen.target_id, [face.id for face in faces])
         self._card.show(
             chosen.workspace.identity,
@@ -77,7 +70,7 @@ class Desk:
             hideable=hideable,
             poll=poll or (withheld and not faces),
             shared=theirs is not None,
-            lost=list(undealt.intersection(theirs or ()) | assignment.answered_by_others(*who, undealt)),
+            lost=list(lost),
             # Once the opened text has got its group's label, the card moves on, and U undoes the batch.
             batch=self._batch,
             **data,

@@ -1,16 +1,13 @@
 """How a group's texts differ, and one label for those that the analyst leaves in."""
 
-from functools import partial
-
 import streamlit as st
 
 from app.components import plain
 from app.services.corpus import groups
 from app.services.corpus.groups import Members, Variant
-from app.storage.workspace import Workspace
 from app.terminal import many
 from app.views.shared import bulk
-from app.views.shared.visit import Visit, explaining
+from app.views.shared.visit import Visit, explaining, remembered
 from db.labelling.resolution import GROUP
 from stance_engine.question import STANCES
 
@@ -27,10 +24,16 @@ _WIDTHS = {
 
 
 def show(chosen: Visit, text_id: int, key: str = "label") -> None:
-    """The group that the text is in."""
+    """Shows the group that the text is in."""
     workspace, target_id = chosen.workspace, chosen.target_id
+
+    def compare() -> Members:
+        with st.spinner("Comparing the texts"):  # a campaign of thousands takes a moment
+            return groups.members_of(workspace, target_id, text_id)
+
     with explaining():
-        found = _members(workspace, target_id, text_id, key)
+        stamp = target_id, text_id, groups.stamp(workspace, target_id)
+        found = remembered(f"members-{key}", stamp, compare)
         _summary(found)
         wanted = _choice(found, key) if found.variants else []
         left = sum(len(variant.text_ids) for variant in found.variants) - len(wanted)
@@ -39,14 +42,12 @@ def show(chosen: Visit, text_id: int, key: str = "label") -> None:
             news = groups.label(workspace, target_id, found, wanted, stance, chosen.analyst).said(stance)
             return f"{news} Left out, and still without a label: {left:,}." if left else news
 
-        with st.container(horizontal=True):
-            for stance in STANCES if found.variants else ():
-                words = f"Label {len(wanted):,} as {stance}"
-                bulk.button(words, (target_id, *wanted), partial(save, stance), enabled=bool(wanted))
+        choices = {stance: f"Label {len(wanted):,} as {stance}" for stance in STANCES if found.variants}
+        bulk.buttons(choices, (target_id, *wanted), save, enabled=bool(wanted))
 
 
 def undo(chosen: Visit) -> None:
-    """Apart from `show`, as the page moves on to another group once one is labelled."""
+    """This is separate from `show`, because the page moves on to another group once one is labelled."""
     bulk.undo(chosen, GROUP, "Undo the last group's label")
 
 
@@ -63,15 +64,6 @@ def waiting(chosen: Visit) -> None:
         else:
             plain.notice("info", "No group of form letters or reposts has a text without a label.")
     undo(chosen)
-
-
-def _members(workspace: Workspace, target_id: int, text_id: int, key: str) -> Members:
-    """Kept while nothing changes, as comparing a campaign of thousands takes a moment."""
-    stamp, place = (target_id, text_id, groups.stamp(workspace, target_id)), f"members-{key}"
-    if st.session_state.get(place, (None,))[0] != stamp:
-        with st.spinner("Comparing the texts"):
-            st.session_state[place] = stamp, groups.members_of(workspace, target_id, text_id)
-    return st.session_state[place][1]
 
 
 def _summary(found: Members) -> None:

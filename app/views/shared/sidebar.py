@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.components.card import signed_in
 from app.services import activity
 from app.services.corpus import targets
@@ -29,8 +29,8 @@ def show(workspace: Workspace) -> None:
         assignment.leave(workspace, before)
     st.session_state["analyst_name"] = analyst
     st.session_state["visit"] = Visit(workspace, target_id, names[target_id], analyst) if target_id else None
-    address = {"target": str(target_id)} | ({} if signed_in() else {"analyst": analyst}) if target_id else {}
-    if any(st.query_params.get(name) != value for name, value in address.items()):
+    address = {"target": str(target_id)} | ({} if signed_in() else {"analyst": analyst})
+    if target_id and any(st.query_params.get(name) != value for name, value in address.items()):
         st.query_params.update(address)
     if signed_in():
         st.query_params.pop("analyst", None)
@@ -55,9 +55,9 @@ def _target(names: dict[int, str]) -> int | None:
         state["target"] = next((n for n in names if asked in (None, str(n))), None)
     if state["target"] not in names:
         state["target"] = None
-    # The browser keeps a choice by its words, which a rename changes.
+    # The browser remembers a choice by its words, so it must be set again in case the target was renamed.
     state["target"] = state["target"]
-    return st.selectbox("Target", list(names), format_func=names.__getitem__, key="target", index=None)
+    return widgets.select("Target", names, key="target")
 
 
 @st.fragment(run_every=3)
@@ -65,7 +65,7 @@ def _activity(workspace: Workspace) -> None:
     try:
         _jobs(workspace)
     except Exception as error:
-        # Left to itself this would have the whole page drawn again, and take a working card away.
+        # An uncaught error would have the whole page drawn again, which takes a working card away.
         if not is_passing(error):
             raise
 

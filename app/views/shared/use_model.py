@@ -19,14 +19,10 @@ from app.views.shared.visit import Visit, explaining
 
 def show(chosen: Visit) -> None:
     plain.heading("Use a downloaded model")
-    newest = next((one.run for one in training.history(chosen.workspace, chosen.target_id)), None)
-    if (
-        newest
-        and newest.job
-        and newest.job.kind == "apply"
-        and waiting.is_done(chosen.workspace, newest.job, "apply")
-    ):
-        plain.notice("success", f"{newest.job.params['file']} has scored these texts, as {newest.name}.")
+    history = training.history(chosen.workspace, chosen.target_id)
+    job = history[0].run.job if history else None
+    if job and job.kind == "apply" and waiting.is_done(chosen.workspace, job, "apply"):
+        plain.notice("success", f"{job.params['file']} has scored these texts, as {history[0].run.name}.")
     form(chosen.workspace, chosen)
 
 

@@ -1,15 +1,19 @@
 """Who is looking at which target, and what every page does in the same way."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Literal, TypeVar
 
 import streamlit as st
 
 from app.components import plain
 from app.config import load_config
 from app.errors import EXPECTED, describe
+from app.services.corpus import scope
 from app.storage.workspace import Workspace
+
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,13 @@ def current() -> Visit | None:
     return st.session_state.get("visit")
 
 
-def begin(title: str, purpose: str) -> Visit | None:
-    """The top of a page about one target. None, with a pointer, if no target is chosen."""
+def begin(
+    title: str, purpose: str, way_back: str = "", kind: Literal["info", "warning"] = "warning"
+) -> Visit | None:
+    """Draws the top of a page about one target, and returns None if there is nothing more to show.
+
+    If every text is excluded, a notice of this `kind` says so, and `way_back` words a link to Targets.
+    """
     st.title(title, anchor=False)
     visit = current()
     if visit is None:
@@ -40,11 +49,17 @@ def begin(title: str, purpose: str) -> Visit | None:
         return None
     plain.aside(purpose.format(target=f"“{visit.target}”"))
     show_news()
+    if excluded := scope.nothing_left(visit.workspace, visit.target_id):
+        plain.notice(kind, excluded)
+        if way_back:
+            next_step("targets", way_back)
+        return None
     return visit
 
 
-def next_step(page: str, words: str) -> None:
-    address = st.query_params.to_dict()
+def next_step(page: str, words: str, **query: str) -> None:
+    """A link to a page. `words` are read as Markdown, so they must not hold users' text."""
+    address = st.query_params.to_dict() | query
     st.page_link(st.session_state["pages"][page], label=f"**{words} →**", query_params=address)
 
 
@@ -61,6 +76,13 @@ def announce(news: str) -> None:
 
 def show_news() -> None:
     plain.news(st.session_state.pop("news", ""))
+
+
+def remembered(key: str, stamp: object, work: Callable[[], _Result]) -> _Result:
+    """The result of `work`, which is kept in the session until the stamp changes."""
+    if st.session_state.get(key, (None,))[0] != stamp:
+        st.session_state[key] = stamp, work()
+    return st.session_state[key][1]
 
 
 @contextmanager

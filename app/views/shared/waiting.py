@@ -10,7 +10,7 @@ from db.models import Job
 
 
 def is_done(workspace: Workspace, job: Job, place: str = "") -> bool:
-    """Otherwise shows how the job stands, and draws the page again when that changes."""
+    """If the job is not done, this shows its state, and draws the page again when that changes."""
     if job.status in activity.ACTIVE:
         _watch(workspace, job.id, place)
     elif job.status != "done":

@@ -5,7 +5,7 @@ from itertools import islice
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.errors import UserError
 from app.services.corpus import deleting, languages, targets
 from app.services.imports import importing, recognising
@@ -17,11 +17,6 @@ from app.terminal import many
 from app.views.shared import backbone, visit
 from app.views.shared.visit import Visit, explaining
 from app.views.targets.draft import Draft, choose_columns, choose_labels, draft_of, open_draft
-
-
-def _imports() -> int:
-    """Part of the inputs' keys, so that they are emptied after an import."""
-    return st.session_state.get("imports", 0)
 
 
 def from_file(workspace: Workspace, chosen: Visit | None) -> None:
@@ -85,9 +80,8 @@ def _preview(workspace: Workspace, chosen: Visit | None, draft: Draft, layout: i
         "These labels are an audit: rows drawn at random, and labelled with no suggestion in sight",
         key=f"{opened}-audit",
     )
-    plan = draft.remember(
-        "plan", (opened, mapping, names, audit), lambda: importing.plan(table, mapping, names, audit=audit)
-    )
+    choices = opened, mapping, names, audit
+    plan = draft.remember("plan", choices, lambda: importing.plan(table, mapping, names, audit=audit))
     _sample(plan)
     _languages(workspace, draft, plan, opened)
     rows, labels = plan.total(plan.survey.rows), plan.total(plan.survey.labels)
@@ -97,15 +91,14 @@ def _preview(workspace: Workspace, chosen: Visit | None, draft: Draft, layout: i
         given = f"with {many(labels, 'label')} by {many(analysts, 'analyst')}"
     over = f" over {len(names)} targets" if len(names) > 1 else ""
     plain.notice("info", f"{rows:,} rows{over}, {given}. {plan.remarks}")
-    plan = _recognised(workspace, draft, plan, (opened, mapping, names, audit))
+    plan = _recognised(workspace, draft, plan, choices)
     plain.aside(f"You can start labelling at once. The model reads them all in the background. {estimate}")
     if st.button("Import", type="primary", key=f"{opened}-import"):
         with st.spinner("Importing"):
             outcome = importing.run(workspace, plan, st.session_state["analyst_name"])
             st.session_state["imports"] = _imports() + 1
-        first = (
-            chosen.target_id if chosen and chosen.target_id in outcome.target_ids else outcome.target_ids[0]
-        )
+        filled = outcome.target_ids
+        first = chosen.target_id if chosen and chosen.target_id in filled else filled[0]
         suggestions.read_ahead(workspace, first)
         visit.choose(first)
         visit.announce(str(outcome))
@@ -173,4 +166,9 @@ def _sample(plan: Plan) -> None:
         | ({"Analyst": record.analyst} if plan.mapping.analyst else {})
         for _, record, names in records
     ]
-    st.dataframe(rows, hide_index=True, column_config={"Text": {"width": "large"}}, alt="The first rows")
+    widgets.table(rows, "The first rows")
+
+
+def _imports() -> int:
+    """This count is part of the inputs' keys, so that they are emptied after an import."""
+    return st.session_state.get("imports", 0)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.services.corpus import groups, languages, targets
 from app.terminal import many
 from app.views.shared import backbone, members, visit
@@ -26,14 +26,8 @@ def campaigns(chosen: Visit) -> None:
     )
     current = groups.grouping(workspace, target_id)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        how = st.selectbox(
-            "Group the rows",
-            list(_GROUPINGS),
-            list(_GROUPINGS).index(current),
-            format_func=_GROUPINGS.__getitem__,
-            key=f"grouping-{target_id}-{current}",
-            width=420,
-        )
+        key = f"grouping-{target_id}-{current}"
+        how = widgets.select("Group the rows", _GROUPINGS, current, key=key, width=420)
         if st.button(
             "Regroup", disabled=how == current, help="No label changes, and the same rows stay excluded."
         ):
@@ -44,11 +38,9 @@ def campaigns(chosen: Visit) -> None:
         text_id: f"{groups.name_of(group.id, group.name)}, {group.rows:,} rows: {plain.shorten(start, 120)}"
         for group, text_id, start in groups.largest(workspace, target_id, _MOST_GROUPS)
     }
-    text_id = st.selectbox(
+    text_id = widgets.select(
         "See how a group's texts differ, and label it",
-        list(options),
-        None,
-        format_func=options.__getitem__,
+        options,
         placeholder="The largest come first",
         key=f"group-{target_id}",
         disabled=not options,
@@ -69,6 +61,6 @@ def spoken(chosen: Visit) -> None:
         for code, count in counts.items()
     ]
     if rows:
-        st.dataframe(rows, hide_index=True, alt="Rows in scope by detected language")
+        widgets.table(rows, "Rows in scope by detected language")
         plain.aside("Detected from each text. One that is too short to tell is “unknown”.")
     backbone.choose(chosen.workspace, "-languages")

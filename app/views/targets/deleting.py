@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.services.corpus import deleting
 from app.services.corpus.deleting import Deletion
 from app.terminal import many
@@ -28,12 +28,10 @@ def imports(chosen: Visit) -> None:
         }
         for one in own.values()
     ]
-    st.dataframe(rows, hide_index=True, alt="The target's imports")
-    number = st.selectbox(
+    widgets.table(rows, "The target's imports")
+    number = widgets.select(
         "Take back an import",
-        list(own),
-        None,
-        format_func=lambda n: f"{n}: {own[n].name}",
+        {number: f"{number}: {one.name}" for number, one in own.items()},
         placeholder="You will see first what would go",
         key=f"take-back-{chosen.target_id}-{list(own)}",
         width=420,
@@ -57,7 +55,7 @@ def _offer(chosen: Visit, found: Deletion, words: str) -> None:
             | {"Given": "in a file" if one.from_file else "in the app", "Target": one.target}
             for one in found.listed
         ]
-        st.dataframe(rows, hide_index=True, column_config={"Text": {"width": "large"}}, alt="Labels that go")
+        widgets.table(rows, "Labels that go")
     plain.aside("It cannot be undone. Backups and exports that you made before keep what they hold.")
     # Both keys name what was shown, so that a label which comes meanwhile is asked about too.
     key = f"{found.name}-{hash((found.label_ids, *found.models))}"

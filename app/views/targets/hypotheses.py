@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.errors import UserError
 from app.models.active import question_of
 from app.services.corpus import targets
@@ -56,11 +56,11 @@ def show(chosen: Visit) -> None:
 
 
 def _offer(chosen: Visit) -> None:
-    """The usual pairs: ranked once there are labels to rank them on."""
+    """Offers the usual pairs of hypotheses, and ranks them once there are enough labels."""
     workspace, target_id = chosen.workspace, chosen.target_id
     current = question_of(targets.definition(workspace, target_id))
     pairs = {kind: Question(current.target, *pair) for kind, pair in TEMPLATES.items()}
-    marks: dict[str, dict[str, str]] = {}
+    scores: dict[str, dict[str, str]] = {}
     try:
         order = checks.ranking_order(workspace, target_id)
     except UserError as too_few:
@@ -71,7 +71,7 @@ def _offer(chosen: Visit) -> None:
         elif waiting.is_done(workspace, job):
             ranked = checks.ranking(workspace, job)
             pairs = {one.kind: one.question for one in ranked}
-            marks = {
+            scores = {
                 one.kind: {
                     "F1, zero-shot": f"{one.mark.zero_shot:.0%}",
                     "F1, with labels": f"{one.mark.instant:.0%}",
@@ -82,11 +82,11 @@ def _offer(chosen: Visit) -> None:
             plain.aside(f"The best first, on {count} labels. On so many, {count**-0.5:.0%} can be chance.")
     rows = [
         {"The target is": _KINDS[kind] + " (in use)" * (question == current)}
-        | marks.get(kind, {})
+        | scores.get(kind, {})
         | dict(zip(("In favor", "Against"), question.hypotheses, strict=True))
         for kind, question in pairs.items()
     ]
-    st.dataframe(rows, hide_index=True, alt="Pairs of hypotheses")
+    widgets.table(rows, "Pairs of hypotheses")
     with st.container(horizontal=True):
         for kind in TEMPLATES:
             if st.button(f"Use for {_KINDS[kind]}", disabled=pairs[kind] == current):
@@ -100,14 +100,14 @@ def _trial(chosen: Visit, job: Job) -> None:
         {
             "Text": plain.shorten(items[text_id].body),
             "Label": items[text_id].stance or "",
-            "Saved hypotheses": _guess(current),
-            "These hypotheses": _guess(proposed),
+            "Saved hypotheses": _prediction(current),
+            "These hypotheses": _prediction(proposed),
         }
         for text_id, current, proposed in zip(
             job.params["texts"], job.state["current"], job.state["proposed"], strict=True
         )
     ]
-    st.dataframe(rows, hide_index=True, column_config={"Text": {"width": "large"}}, alt="The trial's texts")
+    widgets.table(rows, "The trial's texts")
     if labelled := [row for row in rows if row["Label"]]:
         saved, these = (
             sum(row[side].startswith(row["Label"]) for row in labelled)
@@ -118,5 +118,5 @@ def _trial(chosen: Visit, job: Job) -> None:
         )
 
 
-def _guess(probabilities: list[float]) -> str:
+def _prediction(probabilities: list[float]) -> str:
     return f"{STANCES[probabilities.index(max(probabilities))]} {max(probabilities):.0%}"

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.services.corpus import targets
 from app.services.corpus.scope import nothing_left
 from app.services.imports import demo
@@ -59,7 +59,7 @@ def _overview(workspace: Workspace, names: dict[int, str]) -> None:
         rest = {"Disputed": counts.disputed, "Excluded rows": counts.excluded}
         rows.append(sizes | {"Labelled": counts.labelled} | stances | rest)
     shown = [name for name in rows[0] if name != "Excluded rows" or any(row[name] for row in rows)]
-    st.dataframe(rows, hide_index=True, column_order=shown, alt="Counts per target")
+    widgets.table(rows, "Counts per target", column_order=shown)
     if len(names) > _MOST_LISTED:
         plain.aside(f"The first {_MOST_LISTED} of {len(names):,} targets. The sidebar has them all.")
 
@@ -85,20 +85,16 @@ def _one(chosen: Visit) -> None:
         elif said := nothing_left(chosen.workspace, chosen.target_id):
             plain.notice("warning", said)
     bringing = ["Upload a file", "Paste texts", "Reuse texts"]
-    titles = [
-        *bringing,
-        "Imports",
-        "Groups",
-        "Languages",
-        "Scope",
-        "Hypotheses and guidelines",
-        "Rename or delete",
-    ]
-    upload, paste, reuse, *surveys, define, manage = st.tabs(titles, on_change="rerun", key="target-tabs")
+    surveys = {
+        "Imports": deleting.imports,
+        "Groups": corpus.campaigns,
+        "Languages": corpus.spoken,
+        "Scope": scope.show,
+    }
+    titles = [*bringing, *surveys, "Hypotheses and guidelines", "Rename or delete"]
+    upload, paste, reuse, *survey_tabs, define, manage = st.tabs(titles, on_change="rerun", key="target-tabs")
     # These read every row, so they are drawn only while open. The others keep their uploads and drafts.
-    for tab, draw in zip(
-        surveys, (deleting.imports, corpus.campaigns, corpus.spoken, scope.show), strict=True
-    ):
+    for tab, draw in zip(survey_tabs, surveys.values(), strict=True):
         if tab.open:
             with tab:
                 draw(chosen)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.services.corpus import columns, groups, languages, scope, targets
 from app.services.corpus.columns import OrderUnknownError
 from app.services.corpus.scope import Rule
@@ -64,12 +64,10 @@ def _search(_: Visit, key: str) -> Rule | None:
 
 
 def _kept(chosen: Visit, look: Callable[..., _Found], *arguments: object) -> _Found:
-    """Each look reads every row, so it is made again only once those have changed."""
-    workspace, target_id, place = chosen.workspace, chosen.target_id, f"scope-{look.__name__}"
+    """`look` reads every row, so its result is kept until the rows change."""
+    workspace, target_id = chosen.workspace, chosen.target_id
     stamp = target_id, groups.stamp(workspace, target_id)[0], arguments
-    if st.session_state.get(place, (None,))[0] != stamp:
-        st.session_state[place] = stamp, look(workspace, target_id, *arguments)
-    return st.session_state[place][1]
+    return visit.remembered(f"scope-{look.__name__}", stamp, lambda: look(workspace, target_id, *arguments))
 
 
 def _imported(chosen: Visit, *, dated: bool) -> list[str]:
@@ -134,9 +132,7 @@ def _preview(chosen: Visit, rule: Rule) -> None:
     try:
         effect = scope.preview(workspace, target_id, rule)
     except OrderUnknownError as error:
-        order = st.selectbox(
-            "The dates are written", list(error.choices), None, format_func=error.choices.__getitem__
-        )
+        order = widgets.select("The dates are written", error.choices)
         if order is None:
             return
         rule = replace(rule, order=order)
@@ -144,13 +140,10 @@ def _preview(chosen: Visit, rule: Rule) -> None:
     plain.notice("info" if effect.left else "warning", effect.said("This excludes"))
     if effect.examples:
         rows = [{"Text": start, "Id": file_id} for file_id, start in effect.examples]
-        st.dataframe(
-            rows, hide_index=True, column_config={"Text": {"width": "large"}}, alt="The first of them"
-        )
+        widgets.table(rows, "The first of them")
     # The key names the rule, so that a click while it is being changed does nothing.
-    if st.button(
-        f"Exclude {many(effect.rows, 'row')}", type="primary", disabled=not effect.rows, key=repr(rule)
-    ):
+    words = f"Exclude {many(effect.rows, 'row')}"
+    if st.button(words, type="primary", disabled=not effect.rows, key=repr(rule)):
         with st.spinner("Excluding"):
             done = scope.exclude(workspace, [target_id], rule, chosen.analyst)[target_id]
         st.session_state["rules"] = st.session_state.get("rules", 0) + 1

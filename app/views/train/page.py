@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from app.components import charts, plain
+from app.components import charts, plain, widgets
 from app.files.cells import listed
 from app.models import methods
 from app.models.methods import METHODS
 from app.services import activity
-from app.services.corpus import scope, targets
+from app.services.corpus import targets
 from app.services.models import distilling, estimates, scoring, training
 from app.storage.workspace import Workspace
 from app.views.label.page import ENOUGH_LABELS
@@ -24,9 +24,6 @@ _HOLD_OUT_LABELS = 100
 def show() -> None:
     chosen = visit.begin("Train", "A model learns about {target} from labels and from the unlabelled texts.")
     if chosen is None:
-        return
-    if excluded := scope.nothing_left(chosen.workspace, chosen.target_id):
-        plain.notice("warning", excluded)
         return
     every = training.history(chosen.workspace)
     history = [one for one in every if chosen.target_id in one.targets]
@@ -50,6 +47,7 @@ def show() -> None:
             sections.distillation(chosen)
     if ended := [one for one in every if not one.live]:
         _history(chosen, ended)
+    plain.heading("Workers")
     sections.live_workers(chosen.workspace)
     with st.expander("The pretrained model"):
         backbone.choose(chosen.workspace)
@@ -57,8 +55,8 @@ def show() -> None:
 
 def _start(chosen: Visit) -> None:
     workspace, names = chosen.workspace, targets.names(chosen.workspace)
-    lending = training.labelled_targets(workspace)
-    new = bool(lending) and chosen.target_id not in lending
+    with_labels = training.labelled_targets(workspace)
+    new = bool(with_labels) and chosen.target_id not in with_labels
     offered = methods.trainable()
     name = st.radio(
         "Learn from",
@@ -72,18 +70,15 @@ def _start(chosen: Visit) -> None:
     target_ids = st.multiselect(
         "Targets to train on together", list(names), [chosen.target_id], format_func=names.__getitem__
     )
-    sources = _sources(
-        chosen, {t: f"{names[t]} ({n:,} labels)" for t, n in lending.items() if t not in target_ids}
-    )
+    others = {t: f"{names[t]} ({n:,} labels)" for t, n in with_labels.items() if t not in target_ids}
+    sources = _sources(chosen, others)
     counts = {target_id: targets.counts(workspace, target_id) for target_id in target_ids}
     pause = method.has_rounds and st.checkbox(
         "Pause after each round, so that I can review its pseudo-labels"
     )
-    hold_out = (
-        not method.for_new_targets or any(count.labelled for count in counts.values())
-    ) and st.checkbox(
-        "Keep a fifth of my labels back, to score the model on",
-        min((count.labelled for count in counts.values()), default=0) >= _HOLD_OUT_LABELS,
+    labelled = [count.labelled for count in counts.values()]
+    hold_out = (not method.for_new_targets or any(labelled)) and st.checkbox(
+        "Keep a fifth of my labels back, to score the model on", min(labelled, default=0) >= _HOLD_OUT_LABELS
     )
     distil = distilling.is_worthwhile(workspace, target_ids) and st.checkbox(
         "Afterwards, let a small student label the rest of the texts",
@@ -98,13 +93,12 @@ def _start(chosen: Visit) -> None:
                 have = ", ".join(f"{size} {stance}" for stance, size in count.stances.items())
                 plain.notice("warning", f"“{names[target_id]}” has {have}. A few more of each would help.")
         device = training.device(workspace)
-        plain.aside(
-            f"{training.estimate(workspace, request)}{f' It will run on: {device}.' if device else ''}"
-        )
+        where = f" It will run on: {device}." if device else ""
+        plain.aside(f"{training.estimate(workspace, request)}{where}")
         if st.button("Train", type="primary"):
             training.start(workspace, request)
             st.rerun()
-        if method.for_new_targets or lending.keys() - set(target_ids):
+        if method.for_new_targets or others:
             sections.transfer_check(workspace, request)
 
 
@@ -114,19 +108,19 @@ def _sources(chosen: Visit, offered: dict[int, str]) -> list[int]:
         return []
     refused = set(training.refused_sources(chosen.workspace, chosen.target_id))
     key = f"sources-{chosen.target_id}-{hash(tuple(offered.items()))}"
-    # Among many targets, it is the few to leave out that are picked.
-    many = len(offered) > _MOST_CHIPS
+    # When there are many source targets, the analyst picks those to leave out.
+    invert = len(offered) > _MOST_CHIPS
 
     def keep() -> None:
         picked = set(st.session_state[key])
-        left_out = picked if many else offered.keys() - picked
+        left_out = picked if invert else offered.keys() - picked
         if (now := (refused - offered.keys()) | left_out) != refused:
             training.refuse_sources(chosen.workspace, chosen.target_id, now)
 
     st.multiselect(
-        f"Learn from all {len(offered):,} other targets, except" if many else "Other targets to learn from",
+        f"Learn from all {len(offered):,} other targets, except" if invert else "Other targets to learn from",
         list(offered),
-        [target_id for target_id in offered if (target_id in refused) == many],
+        [target_id for target_id in offered if (target_id in refused) == invert],
         format_func=offered.__getitem__,
         key=key,
         on_change=keep,
@@ -136,7 +130,7 @@ def _sources(chosen: Visit, offered: dict[int, str]) -> list[int]:
 
 
 def _outstanding(chosen: Visit, one: training.Summary) -> None:
-    """Another target's run shows only how it stands."""
+    """A run of another target shows only its progress."""
     workspace, run, job, own = chosen.workspace, one.run, one.run.job, chosen.target_id in one.targets
     assert job
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -172,9 +166,8 @@ def _verdicts(workspace: Workspace, run: Run) -> None:
 def _losses(workspace: Workspace, run: Run) -> None:
     if points := training.losses(workspace, run.id):
         positions = [point.round + min(point.fraction, 0.999) for point in points]
-        figure = charts.losses(
-            positions, [{n: v for n, v in p.terms.items() if n not in _NOT_LOSSES} for p in points]
-        )
+        terms = [{name: loss for name, loss in p.terms.items() if name not in _NOT_LOSSES} for p in points]
+        figure = charts.losses(positions, terms)
         if not METHODS[run.method].has_rounds:
             figure.update_xaxes(ticktext=["training"])
         charts.show(figure, "Loss curves, round by round", key=f"losses-{run.id}")
@@ -196,7 +189,7 @@ def _history(chosen: Visit, ended: list[training.Summary]) -> None:
         }
         for one in ended
     ]
-    st.dataframe(rows, hide_index=True, alt="Earlier runs")
+    widgets.table(rows, "Earlier runs")
     own = next((n for n, one in enumerate(ended) if chosen.target_id in one.targets), 0)
     name = st.selectbox("Details of", list(jobs), own, key=f"details-{ended[own].run.id}")
     run = next(one.run for one in ended if one.run.name == name)

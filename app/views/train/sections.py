@@ -1,10 +1,10 @@
-"""The Train page's folding sections: settings, the transfer check, distillation and the workers."""
+"""The Train page's sections: settings, the transfer check, distillation and the workers."""
 
 from typing import Any, get_args
 
 import streamlit as st
 
-from app.components import plain
+from app.components import plain, widgets
 from app.models import distilled
 from app.models.methods import METHODS
 from app.services import workers
@@ -23,9 +23,7 @@ _PRESETS = {
     "gpu": "GPU: trains the whole model",
     "paper": "As in the paper: BERT-base, whole; needs a GPU",
 }
-
 _COLUMNS = {"zero-shot": "F1, zero-shot", "linear": "F1, with the others' labels", "fecl": "F1, FECL"}
-
 _STARTED_BY = {"server": "the app", "worker": "“stancelab worker”", "command": "a command"}
 
 
@@ -76,7 +74,7 @@ def transfer_check(workspace: Workspace, request: Request) -> None:
             for row in job.state["rows"]
         ]
         if rows:
-            st.dataframe(rows, hide_index=True, alt="Each target, predicted from the others")
+            widgets.table(rows, "Each target, predicted from the others")
 
 
 def _named(targets: list[str]) -> str:
@@ -121,13 +119,8 @@ def distillation(chosen: Visit) -> None:
             st.rerun()
 
 
-def live_workers(workspace: Workspace) -> None:
-    plain.heading("Workers")
-    _list(workspace)
-
-
 @st.fragment(run_every=3)
-def _list(workspace: Workspace) -> None:
+def live_workers(workspace: Workspace) -> None:
     members = workers.members(workspace)
     if not members:
         plain.notice(
