@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
+from app.models.methods import to_train
 from app.services import activity
 from app.services.corpus import scope, targets
 from app.services.models import checks, distilling, refilling, scoring, training
@@ -40,7 +41,8 @@ def _score(workspace: Workspace, target_id: int, see_through: Callable[[int], No
 def train(workspace: Workspace, request: training.Request, show: Show, *, named: bool) -> list[str]:
     """Unless the targets were `named`, STCC leaves out those with no labels, which are only scored."""
     ready = [target_id for target_id in request.target_ids if targets.counts(workspace, target_id).labelled]
-    whole = named or not ready or request.method == "fecl"
+    for_new_targets = to_train(request.method).for_new_targets
+    whole = named or not ready or for_new_targets
     run = training.start(
         workspace, request if whole else replace(request, target_ids=ready), request.target_ids
     )
@@ -51,7 +53,7 @@ def train(workspace: Workspace, request: training.Request, show: Show, *, named:
         if student := distilling.ordered_by(workspace, run.job_id):
             said += _teach(workspace, student, see_through)
         said += [_score(workspace, target_id, see_through) for target_id in request.target_ids]
-        if request.method == "fecl" and not preset_backbone(request.preset):
+        if for_new_targets and not preset_backbone(request.preset):
             job = _do(workspace, checks.transfer_order(workspace, request), see_through)
             said.append(checks.transfer_verdict(job))
     return said

@@ -38,9 +38,6 @@ class Members:
     variants: list[Variant]  # the doubtful ones first, then the reworded, then those that differ most
     labelled: Counter[str]  # the other texts, by stance; a group's label leaves them alone
 
-    def undoubted(self) -> list[int]:
-        return [n for variant in self.variants if not variant.difference.doubt for n in variant.text_ids]
-
 
 def name_of(group_id: int, name: str) -> str:
     return name or f"#{group_id}"

@@ -2,13 +2,13 @@ import shutil
 
 import pytest
 
-from app.jobs.steps import stcc
 from app.models.active import fecl_beneath, models_of
 from app.services import activity
 from app.services.corpus import targets
 from app.services.labels import suggestions
 from app.services.models import applying, checks, exploring, model_files, scoring, training
 from app.services.results import methods_paragraph, shares
+from stance_engine.training import stcc
 
 NEW = "a car-free city centre"
 TURNED = {"favor": "against", "against": "none", "none": "favor"}
@@ -94,10 +94,10 @@ def test_fecl_learns_from_the_sources_and_feeds_the_later_models(
         workspace
     )
 
-    lent, real = [], stcc._borrowed
-    monkeypatch.setattr(stcc, "_borrowed", lambda *given: lent.append(real(*given)) or lent[-1])
+    lent, real = [], stcc.train
+    monkeypatch.setattr(stcc, "train", lambda *given, **rest: lent.append(given[4]) or real(*given, **rest))
     finish(training.start(workspace, training.Request([1], "cpu", {"rounds": 1})).job_id)
-    assert [(len(one.sources), len(one.fecl)) for one in lent] == [(90, 20), (90, 0)]
+    assert [(len(one.labelled), len(one.fecl)) for one in lent] == [(90, 20), (90, 0)]
     assert answers()[0] == "stcc-2"
 
 

@@ -11,7 +11,7 @@ from stance_engine.evaluation.attribution import explain
 from stance_engine.models.stance_model import StanceModel
 from stance_engine.question import STANCES
 from stance_engine.settings import StccSettings
-from stance_engine.training.stcc import train_round
+from stance_engine.training import stcc
 
 
 @pytest.mark.parametrize("masked", [False, True])
@@ -34,7 +34,7 @@ def test_attention_is_the_last_layers_summed_over_each_words_tokens(small_reader
 
 @pytest.mark.parametrize("head", ["entailment", "linear"])
 def test_an_effect_is_what_the_prediction_loses_without_the_word(reader, labelled, question, head):
-    model = train_round(reader, StccSettings(teacher_epochs=2, head=head), 0, labelled, [], None)
+    model = next(stcc.train(reader, StccSettings(teacher_epochs=2, head=head), labelled, [])).model
     found = explain(model, question, "I hate soup")
     probabilities = model.predict(question, ["I hate soup", "hate soup", "I soup", "I hate"]).probabilities
     stance = probabilities[0].argmax()

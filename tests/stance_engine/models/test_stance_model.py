@@ -6,13 +6,13 @@ from stance_engine.models import modelfile
 from stance_engine.models.stance_model import StanceModel
 from stance_engine.models.zero_shot import Reader
 from stance_engine.settings import StccSettings
-from stance_engine.training.stcc import train_round
+from stance_engine.training import stcc
 
 
 @pytest.fixture
 def saved(reader, labelled, tmp_path):
     path = tmp_path / "models" / "run.safetensors"
-    train_round(reader, StccSettings(teacher_epochs=1), 0, labelled, [], None).save(path)
+    next(stcc.train(reader, StccSettings(teacher_epochs=1), labelled, [])).model.save(path)
     return path
 
 
@@ -32,7 +32,7 @@ def test_no_texts_give_arrays_that_join_with_others(reader, question):
     "changes", [{}, {"head": "linear", "trainable_layers": 2}, {"whole_model": True}], ids=str
 )
 def test_a_loaded_model_predicts_as_the_saved_one_did(reader, cache, labelled, pool, tmp_path, changes):
-    model = train_round(reader, StccSettings(teacher_epochs=3, **changes), 0, labelled, pool, None)
+    model = next(stcc.train(reader, StccSettings(teacher_epochs=3, **changes), labelled, pool)).model
     model.save(tmp_path / "model")
     fresh = Reader(reader.backbone, cache)
     untrained = StanceModel.zero_shot(fresh).predict_examples(pool)

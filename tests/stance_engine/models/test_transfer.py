@@ -8,8 +8,8 @@ from stance_engine.evaluation import transfer_check
 from stance_engine.hypotheses import TEMPLATES, question_for, score_pair
 from stance_engine.models.ridge import Correction, Transfer
 from stance_engine.question import Example, Question
-from stance_engine.training import fecl
-from stance_engine.training.stcc import Borrowed
+from stance_engine.settings import StccSettings
+from stance_engine.training import fecl, stcc
 
 
 def corpus(*turns, size=60):
@@ -54,10 +54,14 @@ def test_a_correction_starts_from_the_transfer_and_own_labels_overrule_it():
         assert (guesses == (np.arange(300) + turn) % 3).mean() > 0.9
 
 
-def test_fecl_advises_the_first_teacher_only_where_it_has_an_answer():
-    pool = [Example(Question("x"), text) for text in "ab"]
-    advised = Borrowed(fecl={pool[1]: np.eye(3)[2]}).advise(pool, np.eye(3)[[0, 0]])
-    assert advised.tolist() == [[1, 0, 0], [0.5, 0, 0.5]]
+def test_fecl_advises_the_first_teacher_only_where_it_has_an_answer(reader, labelled, pool):
+    sources = stcc.Sources(fecl={pool[1]: np.eye(3)[2]})
+    teacher, student = stcc.train(
+        reader, StccSettings(teacher_epochs=1, rounds=1), labelled, pool[:2], sources
+    )
+    own = teacher.model.predict_examples(pool[:2])
+    assert teacher.probabilities == pytest.approx(np.array([own[0], (own[1] + np.eye(3)[2]) / 2]))
+    assert student.probabilities == pytest.approx(student.model.predict_examples(pool[:2]))
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_back_translation_keeps_the_gist_and_is_done_once(reader, question, monk
 def test_the_papers_variants_change_the_student(reader, labelled, pool, change):
     teacher = np.eye(3)[np.arange(len(pool)) // 12 % 3]
     usual, other = (
-        stcc.train_round(reader, StccSettings(learning_rate=3e-3, **changes), 5, labelled, pool, teacher)
-        for changes in ({}, change)
+        next(stcc.train(reader, one, labelled, pool, start=5, probabilities=teacher)).model
+        for one in (StccSettings(learning_rate=3e-3), StccSettings(learning_rate=3e-3, **change))
     )
     assert not np.allclose(usual.predict_examples(pool), other.predict_examples(pool), atol=1e-5)

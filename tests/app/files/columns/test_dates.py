@@ -182,4 +182,4 @@ def test_many_values_are_pooled_and_many_numbers_make_ranges():
 
 
 def test_a_weekday_that_is_spelled_like_a_month_may_follow_the_date():
-    assert set(dates.readings("3 mar 2020 (mar)").values()) == {date(2020, 3, 3)}
+    assert set(readings("3 mar 2020 (mar)").values()) == {date(2020, 3, 3)}

@@ -45,9 +45,13 @@ def look(workspace):
     return query
 
 
+def undoubted(members):
+    return [n for variant in members.variants if not variant.difference.doubt for n in variant.text_ids]
+
+
 def label_group(workspace, stance="favor"):
     found = groups.members_of(workspace, 1, 1)
-    return groups.label(workspace, 1, found, found.undoubted(), stance, "ana").texts
+    return groups.label(workspace, 1, found, undoubted(found), stance, "ana").texts
 
 
 @pytest.mark.both_databases
@@ -62,7 +66,7 @@ def test_one_text_stands_for_a_group_which_takes_one_label_and_one_undo(
     shown = groups.members_of(workspace, 1, 5)
     assert (shown.variants[0].text_ids, shown.variants[0].difference.changes) == ([31], "support → oppose")
     label(2, "none")  # while the group was being read
-    assert groups.label(workspace, 1, shown, [*shown.undoubted(), 40], "favor", "bo").texts == 29
+    assert groups.label(workspace, 1, shown, [*undoubted(shown), 40], "favor", "bo").texts == 29
     stances = [stance for (stance,) in exported("stance")]
     assert stances == ["favor", "none", *["favor"] * 28, *[""] * 11]
     assert sorted(item.stance for item in look(texts.trainable)) == ["favor", "none"]

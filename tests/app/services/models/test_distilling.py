@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 from sqlalchemy import delete, select
 
-from app.jobs.steps.distilling import _held_out
+from app.jobs.methods.distilled import _held_out
 from app.models import distilled
 from app.services.corpus import deleting
 from app.services.models import distilling, model_files, scoring, training

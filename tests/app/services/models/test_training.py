@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from app.errors import UserError
-from app.jobs.steps import stcc
 from app.services import activity
 from app.services.corpus import targets
 from app.services.labels import review, suggestions
 from app.services.labels.review import Filter
 from app.services.models import exploring, scoring, training
 from app.services.results import quality
+from stance_engine.training import stcc
 
 pytestmark = pytest.mark.usefixtures("with_model")
 
@@ -18,13 +18,13 @@ pytestmark = pytest.mark.usefixtures("with_model")
 @pytest.fixture
 def rounds_given(monkeypatch):
     """What each round was given to learn from: the labelled texts with their stances, and the pool."""
-    seen, real = [], stcc.train_round
+    seen, real = [], stcc.train
 
-    def watched(reader, settings, number, labelled, pool, *rest):
+    def watched(reader, settings, labelled, pool, *rest, **options):
         seen.append(({e.text: e.stance for e in labelled}, {e.text for e in pool}))
-        return real(reader, settings, number, labelled, pool, *rest)
+        return real(reader, settings, labelled, pool, *rest, **options)
 
-    monkeypatch.setattr(stcc, "train_round", watched)
+    monkeypatch.setattr(stcc, "train", watched)
     return seen
 
 
