@@ -48,6 +48,8 @@ def do_step(workspace: Workspace, job_id: int, ticket: str) -> bool:
             raise
         _fail(work, error)
         return not _lacks_memory(error)
+    finally:
+        work.predictors.clear()  # they refer back to `work`, so their weights would await the collector
     return True
 
 

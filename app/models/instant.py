@@ -6,6 +6,7 @@ zero-shot model, moved by the linear transfer if other targets have labels.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -36,11 +37,21 @@ class Encoded:
 
 @dataclass(frozen=True)
 class InstantModel:
-    encode: Callable[[Sequence[Item]], Encoded]
+    read: Callable[[Sequence[Item]], Readings]
+    with_base: Callable[[Sequence[Item], Readings], Encoded]
     labelled: Encoded
-    head: RidgeHead
+    by_group: bool  # the head's leave-one-out probabilities leave out a text's near copies with it
     informed: bool  # the base has learned from labels
     source_labels: int  # how many labels of other targets the transfer was fitted on
+
+    @cached_property
+    def head(self) -> RidgeHead:
+        known = self.labelled
+        groups = [item.group for item in known.items] if self.by_group else []
+        return RidgeHead(informed=self.informed).fit(known.features, known.base, known.stances, groups)
+
+    def encode(self, items: Sequence[Item]) -> Encoded:
+        return self.with_base(items, self.read(items))
 
     def predict_proba(self, definition: Definition, items: Sequence[Item]) -> np.ndarray:
         return self.predict_encoded(self.encode(items))
@@ -59,11 +70,9 @@ def fit_ridge_head(
     base_run_id: int | None = None,
     by_group: bool = False,
 ) -> InstantModel:
-    """With `by_group`, the head's leave-one-out probabilities leave out a text's near copies with it."""
     linear = transfer.fit(workspace, definition, revision)
 
-    def encode(items: Sequence[Item]) -> Encoded:
-        readings = read(items)
+    def with_base(items: Sequence[Item], readings: Readings) -> Encoded:
         found = list(compress(items, readings.found))
         features, base = readings.features[readings.found], readings.probabilities[readings.found]
         if linear and found:
@@ -76,10 +85,8 @@ def fit_ridge_head(
                 base[row] = stored.get(text_id, base[row])
         return Encoded(found, features, base)
 
-    known, informed = encode(labelled), bool(linear or base_run_id)
-    groups = [item.group for item in known.items] if by_group else []
-    head = RidgeHead(informed=informed).fit(known.features, known.base, known.stances, groups)
-    return InstantModel(encode, known, head, informed, linear.labels if linear else 0)
+    known, informed = with_base(labelled, read(labelled)), bool(linear or base_run_id)
+    return InstantModel(read, with_base, known, by_group, informed, linear.labels if linear else 0)
 
 
 def from_cache(

@@ -1,4 +1,4 @@
-"""The kinds of model. Pages, jobs, exports and the report ask this table, and never test a method's name."""
+"""The kinds of model. Pages, jobs, exports and the report ask this table what a trained model can do."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -12,7 +12,6 @@ from torch import Tensor
 
 from stance_engine.backbone.trunk import Inputs
 from stance_engine.errors import EngineError
-from stance_engine.models.network import Top
 from stance_engine.models.ridge import Correction, Transfer
 from stance_engine.models.stance_model import StanceModel, untrained_top
 from stance_engine.models.zero_shot import Reader
@@ -68,11 +67,18 @@ def train(
     if not labelled:
         raise EngineError("There is no label to learn from. Label a few texts first.")
     pool, sources = [replace(example, stance=None) for example in pool], sources or Sources()
+
+    def learn(number: int, selected: Sequence[Example], batch_size: int) -> StanceModel:
+        # From the backbone's weights every round, so that no student inherits its teacher's drift.
+        feed = Feed(StanceModel(reader, untrained_top(reader, settings).detached()))
+        fit(feed, settings, number, labelled, selected, batch_size, on_step)
+        if not settings.correction:
+            return feed.model
+        return correct(feed, labelled, selected if settings.self_training else pool, sources.labelled)
+
     for number in count(start):
         selected = select_confident(settings, number, pool, probabilities) if number else pool
-        model = fit(reader, settings, number, labelled, selected, on_step)
-        if settings.correction:
-            model = correct(model, labelled, selected if settings.self_training else pool, sources.labelled)
+        model = within_memory(partial(learn, number, selected), settings.batch_size)
         is_last = number >= settings.student_rounds or not pool
         fecl = sources.fecl if number == 0 and not is_last else {}
         yield (done := Round(number, model, is_last, partial(pseudo_label, model, pool, fecl)))
@@ -91,37 +97,37 @@ def pseudo_label(
 
 
 def fit(
-    reader: Reader,
+    feed: Feed,
     settings: StccSettings,
     number: int,
     labelled: Sequence[Example],
     pool: Sequence[Example],
+    batch_size: int,
     on_step: OnStep | None,
-) -> StanceModel:
+) -> None:
     """Trains the teacher on the labels, or a student on them and on the pool's texts that have a stance."""
+    top, random = feed.model.top, np.random.default_rng([settings.seed, number])
     pseudo_labelled = [example for example in pool if example.stance is not None]
-
-    def attempt(batch_size: int) -> StanceModel:
-        random = np.random.default_rng([settings.seed, number])
-        # From the backbone's weights every round, so that no student inherits its teacher's drift.
-        model = StanceModel(reader, untrained_top(reader, settings).detached())
-        feed = Feed(model)
-        changed = _changed_view(reader, feed, settings, pseudo_labelled)
-        batches = plan_batches(settings, batch_size, labelled, pseudo_labelled, random)
-        with training(model.top, seed=int(random.integers(2**32))):
-            _descend(model.top, feed, changed, settings, batches, on_step)
-        return model
-
-    return within_memory(attempt, settings.batch_size)
+    changed = _changed_view(feed, settings, pseudo_labelled)
+    batches = plan_batches(settings, batch_size, labelled, pseudo_labelled, random)
+    weights = {"consistency": settings.lambda_consistency, "contrastive": settings.lambda_contrastive}
+    with training(top, seed=int(random.integers(2**32))):
+        optimiser = Optimiser(top, settings.learning_rate, len(batches))
+        for done, batch in enumerate(batches, 1):
+            terms = _losses(feed, changed, settings, batch)
+            optimiser.step(torch.stack([weights.get(name, 1.0) * term for name, term in terms.items()]).sum())
+            if on_step:
+                on_step(done / len(batches), {name: term.item() for name, term in terms.items()})
 
 
 def correct(
-    model: StanceModel, labelled: Sequence[Example], pool: Sequence[Example], sources: Sequence[Example]
+    feed: Feed, labelled: Sequence[Example], pool: Sequence[Example], sources: Sequence[Example]
 ) -> StanceModel:
     """Adds a ridge regression on what the trained model still gets wrong. The paper has no such step."""
-    feed, examples = Feed(model), [*labelled, *pool]
+    examples = [*labelled, *pool]
     prior = Transfer.fit(sources, *feed.answers(sources)) if sources else None
-    return replace(model, correction=Correction.fit(examples, len(labelled), *feed.answers(examples), prior))
+    correction = Correction.fit(examples, len(labelled), *feed.answers(examples), prior)
+    return replace(feed.model, correction=correction)
 
 
 @dataclass(frozen=True)
@@ -162,37 +168,16 @@ def epoch(examples: Sequence[Example], size: int, random: np.random.Generator) -
     return [[example for pair in batch for example in pairs[pair]] for batch in dealt]
 
 
-def _changed_view(
-    reader: Reader, feed: Feed, settings: StccSettings, examples: Sequence[Example]
-) -> _Changed:
+def _changed_view(feed: Feed, settings: StccSettings, examples: Sequence[Example]) -> _Changed:
     if settings.augmentation == "target" or not settings.consistency:
         return partial(feed, masked=True)
-    augmented = augment(reader, settings.augmentation, examples)
+    augmented = augment(feed.model.reader, settings.augmentation, examples)
     return lambda some: feed([augmented[example] for example in some])
 
 
-def _descend(
-    top: Top,
-    feed: Feed,
-    changed: _Changed,
-    settings: StccSettings,
-    batches: list[Batch],
-    on_step: OnStep | None,
-) -> None:
-    optimiser = Optimiser(top, settings.learning_rate, len(batches))
-    weights = {"consistency": settings.lambda_consistency, "contrastive": settings.lambda_contrastive}
-    for done, batch in enumerate(batches, 1):
-        terms = _losses(top, feed, changed, settings, batch)
-        optimiser.step(torch.stack([weights.get(name, 1.0) * term for name, term in terms.items()]).sum())
-        if on_step:
-            on_step(done / len(batches), {name: term.item() for name, term in terms.items()})
-
-
-def _losses(
-    top: Top, feed: Feed, changed: _Changed, settings: StccSettings, batch: Batch
-) -> dict[str, Tensor]:
+def _losses(feed: Feed, changed: _Changed, settings: StccSettings, batch: Batch) -> dict[str, Tensor]:
     """The terms of Eq. 7. A teacher's batch has no pseudo-labels, which leaves Eq. 1 and 3."""
-    examples, known = batch.labelled + batch.pseudo_labelled, len(batch.labelled)
+    top, examples, known = feed.model.top, batch.labelled + batch.pseudo_labelled, len(batch.labelled)
     stances = torch.tensor([example.stance for example in examples], device=top.device)
     plain = top(feed(examples))
     terms = {"supervised": losses.supervised(plain.logits[:known], stances[:known])}

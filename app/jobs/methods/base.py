@@ -36,6 +36,9 @@ class RunPredictor(Predictor):
         """One step of training. It is called again, from the checkpoint, until the run is `trained`."""
         raise NotImplementedError
 
+    def prepare(self, definition: Definition) -> None:
+        """Slow work before scoring, which must not be done while the job holds a chunk of texts."""
+
     def score(self, definition: Definition, items: Sequence[Item], *, keep: bool = False) -> None:
         """Predict and store. Doing so twice does no harm. `keep` says that training may need these texts."""
         ids = [item.text_id for item in items]

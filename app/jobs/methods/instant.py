@@ -1,6 +1,7 @@
 """The instant model in a scoring job, where it is fitted on the labels that there were when the job began."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from db.corpus import texts
 from db.corpus.texts import Item
 from db.modelling import runs
 from db.models import Definition, Run
-from stance_engine.backbone.cache import Readings
 from stance_engine.models.zero_shot import Reader
 
 
@@ -43,35 +43,36 @@ class Instant(RunPredictor):
     def __init__(self, work: Work, run: Run) -> None:
         super().__init__(work, run)
         self._models: dict[int, InstantModel] = {}
-        self._keep = True  # the activations of what it reads next
 
-    def predict_proba(self, definition: Definition, items: Sequence[Item]) -> np.ndarray:
-        model = self._model(definition)
+    def prepare(self, definition: Definition) -> None:
+        if definition.id in self._models:
+            return
+        work, fit = self.work, self.work.state(Fit)
+        with work.workspace.db.read() as session:
+            labelled = texts.learned(session, self.run.id, definition.target_id)
+        if labelled:
+            work.report("Reading the labelled texts", work.job.fraction)
+        read = partial(reading.read, work, self.reader, definition, keep=True)
+        base = fecl_run_in(fit.version or self.run.settings["version"])
+        model = self._models[definition.id] = fit_ridge_head(
+            work.workspace, definition, self.reader.backbone.revision, labelled, read, base_run_id=base
+        )
+        fit.borrowed = model.source_labels
+
+    def predict_proba(
+        self, definition: Definition, items: Sequence[Item], *, keep: bool = False
+    ) -> np.ndarray:
+        self.prepare(definition)
+        model = self._models[definition.id]
+        readings = reading.read(self.work, self.reader, definition, items, keep=keep)
+        fitted = zip(items, model.predict_encoded(model.with_base(items, readings)), strict=True)
         # A labelled text gets the prediction of a fit without its label, so that it can score the model.
         ids = [item.text_id for item in model.labelled.items]
         left_out = dict(zip(ids, model.head.leave_one_out(), strict=True))
-        fitted = zip(items, model.predict_proba(definition, items), strict=True)
         return np.array([left_out.get(item.text_id, row) for item, row in fitted]).reshape(-1, 3)
 
     def score(self, definition: Definition, items: Sequence[Item], *, keep: bool = False) -> None:
-        self._model(definition)
-        self._keep = keep
-        super().score(definition, items)
-
-    def _model(self, definition: Definition) -> InstantModel:
-        if definition.id not in self._models:
-            work, fit = self.work, self.work.state(Fit)
-            with work.workspace.db.read() as session:
-                labelled = texts.learned(session, self.run.id, definition.target_id)
-            if labelled:
-                work.report("Reading the labelled texts", work.job.fraction)
-
-            def read(items: Sequence[Item]) -> Readings:
-                return reading.read(work, self.reader, definition, items, keep=self._keep)
-
-            base = fecl_run_in(fit.version or self.run.settings["version"])
-            self._models[definition.id] = fit_ridge_head(
-                work.workspace, definition, self.reader.backbone.revision, labelled, read, base_run_id=base
-            )
-            fit.borrowed = self._models[definition.id].source_labels
-        return self._models[definition.id]
+        probabilities = self.predict_proba(definition, items, keep=keep)
+        self.work.predicted(
+            self.run.id, definition.target_id, [item.text_id for item in items], probabilities
+        )

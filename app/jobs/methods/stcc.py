@@ -42,14 +42,24 @@ class Stcc(NetworkPredictor):
             on_step=loss_writer(work, run, number, progress),
         )
         done = next(rounds)
+        probabilities = done.probabilities
         progress((1 + TRAINING_SHARE) / 2)
-        self._store(done, settings, data, before)
+        self._store(done, probabilities, data, before)
 
     def _store(
-        self, done: stcc.Round, settings: StccSettings, data: TrainingData, before: list[PseudoLabel | None]
+        self,
+        done: stcc.Round,
+        probabilities: np.ndarray,
+        data: TrainingData,
+        before: list[PseudoLabel | None],
     ) -> None:
         """Each student starts afresh, so until the last round the pseudo-labels are the whole checkpoint."""
-        work, run, pool, probabilities = self.work, self.run, examples(data.pool), done.probabilities
+        work, run, pool, settings = (
+            self.work,
+            self.run,
+            examples(data.pool),
+            StccSettings(**self.run.settings),
+        )
         pause = work.params["pause"] and not done.is_last
         # Only the analyst looks at the masked view's answer, so rounds that nobody will review go without.
         masked = done.model.predict_examples(pool, masked=True) if done.is_last or pause else None

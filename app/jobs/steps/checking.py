@@ -65,10 +65,10 @@ def rank_hypotheses(work: Work) -> None:
     bodies = [items[text_id].body for text_id, _ in work.params["labels"]]
     stances = [STANCES.index(stance) for _, stance in work.params["labels"]]
     progress = work.span("Reading your labelled texts with each pair of hypotheses", 0, 1)
-    marks = {}
+    scores = {}
     for number, (kind, question) in enumerate(pairs.items()):
         own = part(progress, number / len(pairs), (number + 1) / len(pairs))
-        marks[kind] = asdict(
+        scores[kind] = asdict(
             hypotheses.score_pair(reader.read(Question(*question), bodies, progress=own), stances)
         )
-    work.finish(marks=marks)
+    work.finish(marks=scores)

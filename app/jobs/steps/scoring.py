@@ -137,6 +137,7 @@ def scorer(work: Work, task: dict[str, Any]) -> sweeping.Score:
         run = session.get_one(Run, run_id) if run_id else runs.keyed(session, key)
     assert run
     predictor = load_predictor(work, run)
+    predictor.prepare(definition)
     return lambda items, before: predictor.score(definition, items, keep=before < HEAD)
 
 

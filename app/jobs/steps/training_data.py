@@ -68,7 +68,7 @@ def prepare(work: Work, run: Run, *passes: reading.Pass) -> TrainingData | None:
         work.state(Plan),
         work.state(reading.ReadingPass),
     )
-    # What `auto` means depends on the worker, and another may have taken over.
+    # What `auto` means depends on the worker, and another may have taken over. The pool may then be larger.
     if not plan.marks or (work.params["preset"] == "auto" and plan.gpu not in (None, has_gpu())):
         for one in (read, *passes):
             one.done, one.chunks = False, 0

@@ -1,13 +1,15 @@
 """What every kind of model must do. A method that is added to the table is tested here by itself."""
 
+import gc
 import re
+import weakref
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from app.jobs.context import Work
-from app.jobs.methods.base import load_predictor
+from app.jobs.methods.base import RunPredictor, load_predictor
 from app.models import methods
 from app.models.methods import METHODS
 from app.models.transfer import Texts, examples
@@ -41,7 +43,17 @@ def corpus(workspace, stancelab, csv_file, demo_rows, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def keeps_the_contract(corpus, workspace, finish, exported):
+def in_memory(monkeypatch):
+    """The predictors that are still held. The collector is off, as it may come too late for a large model."""
+    held, make = weakref.WeakSet(), RunPredictor.__init__
+    monkeypatch.setattr(RunPredictor, "__init__", lambda one, *given: held.add(one) or make(one, *given))
+    gc.disable()
+    yield held
+    gc.enable()
+
+
+@pytest.fixture
+def keeps_the_contract(corpus, workspace, finish, exported, in_memory):
     def check(method):
         if method.training:
             finish(training.start(workspace, training.Request([1], "cpu", method=method.name)).job_id)
@@ -53,6 +65,7 @@ def keeps_the_contract(corpus, workspace, finish, exported):
         coverage = scoring.coverage(workspace, 1)
         run, definition = coverage.models.active_run, coverage.models.definition
         assert coverage.complete and run.method == method.name
+        assert not in_memory
 
         with workspace.db.write() as session:
             work = Work(workspace, jobs.add(session, "score", {}))
@@ -61,6 +74,7 @@ def keeps_the_contract(corpus, workspace, finish, exported):
             # A distilled run keeps its teacher's answers for the texts that it learned from.
             items = items[run.settings.get("lesson", 0) :]
         predictor = load_predictor(work, run)
+        assert predictor in in_memory
         found = predictor.predict_proba(definition, items)
         assert found.shape == (len(items), 3) and found.min() >= 0
         assert found.sum(1) == pytest.approx(1, abs=1e-4)

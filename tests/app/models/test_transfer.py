@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from app.models import instant
 from app.models.active import fecl_beneath, models_of
 from app.services import activity
 from app.services.corpus import targets
@@ -49,7 +50,7 @@ def test_the_label_page_has_the_sources_read_and_again_after_the_cache_goes(sour
                 finish(job.id)
         with workspace.db.read() as session:
             models = models_of(session, 1, workspace.config.backbone)
-        return suggestions.read_so_far(workspace, models, []).informed
+        return instant.from_cache(workspace, models.definition, [], models.trained).informed
 
     training.refuse_sources(workspace, 1, [2])
     assert informed()

@@ -221,8 +221,8 @@ def test_recomputing_states_to_save_memory_trains_the_same_model(train, monkeypa
 
 
 def test_one_label_on_a_long_text_is_enough(reader, question):
-    [model] = stcc.train(reader, QUICK, [Example(question, "I love bike lanes . " * 50, 0)], [])
-    assert model.predict(question, ["soup"]).probabilities.sum() == pytest.approx(1)
+    [teacher] = stcc.train(reader, QUICK, [Example(question, "I love bike lanes . " * 50, 0)], [])
+    assert teacher.model.predict(question, ["soup"]).probabilities.sum() == pytest.approx(1)
 
 
 def test_the_batch_is_halved_until_it_fits(train, monkeypatch):
