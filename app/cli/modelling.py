@@ -104,7 +104,7 @@ def hypotheses(
             ranked = {target_id: commands.rank_hypotheses(workspace, target_id, show) for target_id in chosen}
     for target_id, name in chosen.items():
         for one in ranked.get(target_id, ()):
-            scores = f"F1 {one.mark.zero_shot:4.0%} zero-shot, {one.mark.instant:4.0%} with labels"
+            scores = f"F1 {one.score.zero_shot:4.0%} zero-shot, {one.score.instant:4.0%} with labels"
             say(f"{'*' if one.in_use else ' '} {one.kind:6} {scores}: {' / '.join(one.question.hypotheses)}")
         wanted = ranked[target_id][0].kind if kind == "best" else kind
         if wanted and not (kind == "best" and wanted == checks.SAVED):

@@ -9,7 +9,7 @@ from app.components import plain, widgets
 from app.components.card import STANCE_ACTIONS, UNDO, Action, Face
 from app.services import activity
 from app.services.labels import review, suggestions
-from app.services.labels.assignment import Dealer
+from app.services.labels.assignment import Assigner
 from app.services.labels.review import Entry, Filter
 from app.views.shared import bulk, visit, waiting
 from app.views.shared.desk import Desk
@@ -98,17 +98,17 @@ def _card(chosen: Visit, run: Run, wanted: Filter) -> None:
     desk = Desk(chosen, f"review-{run.id}", wanted)
     if run.id not in (one.id for one in review.reviewable(workspace, target_id)):
         visit.announce(f"The pseudo-labels of {run.name} have been deleted.")
-    dealer = Dealer(workspace, target_id, chosen.analyst, "review", desk.seen)
-    entries, left, _ = review.page(workspace, run.id, target_id, wanted, dealer.enough(desk.size))
+    assigner = Assigner(workspace, target_id, chosen.analyst, "review", desk.seen)
+    entries, left, _ = review.page(workspace, run.id, target_id, wanted, assigner.enough(desk.size))
     by_id = {entry.pseudo_label.text_id: entry for entry in entries}
-    entries = [by_id[text_id] for text_id in dealer.deal(list(by_id), desk.size)]
+    entries = [by_id[text_id] for text_id in assigner.assign(list(by_id), desk.size)]
     marks = suggestions.deciding_places(workspace, target_id, [entry.body for entry in entries])
     desk.ask(
         f"Is this the author's stance on “{chosen.target}”?",
         [_face(entry, places) for entry, places in zip(entries, marks, strict=True)],
         _ACTIONS,
         "No pseudo-label is left under these filters. Texts for two analysts are kept out.",
-        withheld=dealer.withheld,
+        withheld=assigner.withheld,
         run=run.id,
     )
     plain.aside(

@@ -37,7 +37,7 @@ class Door:
         self.hosts = site.names(guarded=self.guarded)
 
     def cookie(self, request: HTTPConnection) -> str:
-        """The cookie's name. It has the port, as browsers share cookies between a host's workspaces."""
+        """Its name has the port, as browsers share cookies between ports, which may be other workspaces."""
         port = request.headers.get("host", "").rpartition(":")[2]
         return f"stancelab-{port}" if port.isascii() and port.isdigit() else "stancelab"
 

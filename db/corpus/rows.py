@@ -124,7 +124,7 @@ def _store_texts(
         for digest, row in zip(digests, rows, strict=True)
         if digest not in found
     }
-    found |= zip(fresh, ids.unused(session, Text), strict=False)
+    found |= zip(fresh, ids.unused(session, Text) if fresh else (), strict=False)
     texts = (text | {"id": found[key], "language": language_of(text["body"])} for key, text in fresh.items())
     insert_all(session, Text, texts)
     return [found[digest] for digest in digests]
@@ -147,7 +147,7 @@ def _store_rows(
         for key, row, text_id in zip(keys, rows, text_ids, strict=True)
         if key not in found
     }
-    found |= zip(fresh, ids.unused(session, Row), strict=False)
+    found |= zip(fresh, ids.unused(session, Row) if fresh else (), strict=False)
     insert_all(session, Row, (row | {"id": found[key]} for key, row in fresh.items()))
     return [found[key] for key in keys]
 

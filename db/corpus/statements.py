@@ -11,7 +11,7 @@ from db.engine.connection import Query
 
 
 def select_in(session: Session, query: Query, column: Any, values: Iterable[Any]) -> Iterator[Any]:
-    """The query's rows whose `column` holds one of the values."""
+    """The query's rows whose `column` holds one of the values. An order or limit holds within each batch."""
     for batch in batches(values):
         yield from session.execute(query.where(column.in_(batch)))
 

@@ -42,7 +42,7 @@ def events(session: Session, target_ids: Collection[int]) -> Iterator[Any]:
     return iter(session.execute(query.execution_options(yield_per=500)))
 
 
-class Voices:
+class RowLabels:
     """Looks up each row's context and resolved labels, a batch of rows at a time."""
 
     def __init__(self, session: Session) -> None:

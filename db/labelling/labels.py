@@ -49,7 +49,7 @@ def record(session: Session, events: Iterable[Event]) -> int:
         hold_labels(session)
         known = set(session.scalars(select(Label.key).where(Label.key.in_([e.key for e in batch]))))
         fresh = {event.key: event for event in batch if event.key not in known}
-        numbered = zip(fresh.values(), ids.unused(session, Label), strict=False)
+        numbered = zip(fresh.values(), ids.unused(session, Label) if fresh else (), strict=False)
         insert_all(session, Label, (vars(event) | {"id": n} for event, n in numbered))
         added += len(fresh)
         for event in fresh.values():

@@ -32,7 +32,7 @@ def _sums(size: Any) -> list[ColumnElement[Any]]:
 
 
 class Sums(NamedTuple):
-    guesses: Sequence[float]  # by predicted stance
+    counts: Sequence[float]  # by predicted stance
     sums: Sequence[float]
     products: Sequence[float]  # three by three
 

@@ -24,7 +24,7 @@ class Audit(Base):
     import_id: Mapped[int | None]
     analyst: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
-    # What it oversamples, or did: `app.services.audits.auditing.Wish`, with a factor, a start and an end.
+    # What it oversamples, or did: `app.services.audits.auditing.Stratum`, with a factor, a start and an end.
     boosts: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list, server_default="[]")
     # The version of the target's corpus in which it covered every row in scope.
     whole_at: Mapped[int | None]

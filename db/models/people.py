@@ -39,14 +39,14 @@ class Attempts(Live):
     expires_at: Mapped[datetime] = mapped_column(index=True)
 
 
-class Hand(Live):
-    """The texts that one analyst has been dealt from one queue, and that nobody else is dealt meanwhile."""
+class Lease(Live):
+    """The texts that one analyst has been given from one queue, and that nobody else gets meanwhile."""
 
     __tablename__ = "hands"
     target_id: Mapped[int] = mapped_column(primary_key=True)
     analyst: Mapped[str] = mapped_column(primary_key=True)
     queue: Mapped[str] = mapped_column(primary_key=True)
     text_ids: Mapped[list[int]] = mapped_column(JSON)
-    # Texts that have just left the hand, each with the time until which the browser may still show it.
+    # Texts that have just left the lease, each with the time until which the browser may still show it.
     leaving: Mapped[dict[str, str]] = mapped_column(JSON)
     expires_at: Mapped[datetime]

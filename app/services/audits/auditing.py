@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from app.errors import UserError
 from app.services.audits import sampling
 from app.services.audits.sampling import EVEN_GROUPS, Field
-from app.services.labels.assignment import Dealer, Seen
+from app.services.labels.assignment import Assigner, Seen
 from app.services.labels.suggestions import Card
 from app.storage.workspace import Workspace
 from db.corpus import texts
@@ -36,7 +36,7 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Wish:
+class Stratum:
     """Rows to oversample."""
 
     kind: str  # column, language, campaign or groups
@@ -67,8 +67,8 @@ def progress(
 
     For a card, which says what it has `seen`, the texts are leased. Otherwise they are only looked at.
     """
-    dealer = Dealer(workspace, target_id, analyst, f"audit-{skipped}", seen) if seen else None
-    most = dealer.enough(count) if dealer else count
+    assigner = Assigner(workspace, target_id, analyst, f"audit-{skipped}", seen) if seen else None
+    most = assigner.enough(count) if assigner else count
     with workspace.db.read() as session:
         audit = audits.current(session, target_id)
         if audit is None:
@@ -89,18 +89,18 @@ def progress(
                 break
         later = audits.later_rows(session, target_id)
     order = list(queues["skipped" if skipped else "open"])
-    assigned = dealer.deal(order, count, _TEAM_LEASE) if dealer else order[:count]
+    assigned = assigner.assign(order, count, _TEAM_LEASE) if assigner else order[:count]
     with workspace.db.read() as session:
         cards = [Card(item, "audit") for item in texts.in_order(session, target_id, assigned)]
-    withheld = bool(dealer and dealer.withheld)
+    withheld = bool(assigner and assigner.withheld)
     return Progress(audit, counted, len(ahead - answered), later, cards, len(queues["skipped"]), withheld)
 
 
-LONE_TEXTS = Wish(EVEN_GROUPS, "lone texts and small campaigns")
+LONE_TEXTS = Stratum(EVEN_GROUPS, "lone texts and small campaigns")
 
 
-def of_value(column: str, value: str) -> Wish:
-    return Wish("column", f"rows whose “{column}” is {f'“{value}”' if value else 'empty'}", value, column)
+def of_value(column: str, value: str) -> Stratum:
+    return Stratum("column", f"rows whose “{column}” is {f'“{value}”' if value else 'empty'}", value, column)
 
 
 def campaigns_dominate(workspace: Workspace, target_id: int) -> bool:
@@ -121,21 +121,21 @@ def values(workspace: Workspace, target_id: int, column: str | None) -> list[tup
     return found.most_common(_MOST_VALUES)
 
 
-def oversample(workspace: Workspace, target_id: int, wish: Wish) -> None:
+def oversample(workspace: Workspace, target_id: int, stratum: Stratum) -> None:
     with workspace.db.write() as session:
         audit = _current(session, target_id)
         running = [one["words"] for one in audit.boosts if one["end"] is None]
-        if wish.words in running:
+        if stratum.words in running:
             return
         if len(running) >= MOST_AT_ONCE:
             raise UserError(f"An audit oversamples at most {MOST_AT_ONCE} groups at once. Stop one first.")
-        field = Field(session, audit, [*audit.boosts, asdict(wish)])
+        field = Field(session, audit, [*audit.boosts, asdict(stratum)])
         parts = field.parts[field.in_scope, -1]
         if not parts.any():
-            raise UserError(f"Among the rows that the audit was drawn from, there are no {wish.words}.")
+            raise UserError(f"Among the rows that the audit was drawn from, there are no {stratum.words}.")
         kept = sampling.begun(session, audit)
         span = {"factor": even_factor(parts), "start": sampling.last_time(kept), "end": None}
-        audit.boosts = [*audit.boosts, asdict(wish) | span]
+        audit.boosts = [*audit.boosts, asdict(stratum) | span]
         field.draw_on([one._replace(parts=[*one.parts, field.parts_of(one.row_id)[-1]]) for one in kept])
 
 

@@ -153,9 +153,14 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
         elsewhere=deletion.kept_elsewhere(session, parts),
         old_format=old,
         labels=Counter((label.analyst, from_file) for _, label, from_file in labels),
-        listed=[Lost(names[n], starts[e.text_id], e.stance, e.analyst, filed) for n, e, filed in first],
+        listed=[
+            Lost(names[target], starts[label.text_id], label.stance, label.analyst, filed)
+            for target, label, filed in first
+        ],
         models=sorted(trained),
-        shared_models=sorted(n for n, run in trained.items() if deletion.goes_on(session, run, losers[n])),
+        shared_models=sorted(
+            name for name, run in trained.items() if deletion.goes_on(session, run, losers[name])
+        ),
         audits=[f"“{names[part.target_id]}”" for part in parts if part.first_audit_id and not part.whole],
         targets=[f"“{names[part.target_id]}”" for part in parts if part.whole and number is not None],
         label_ids=frozenset(label.id for _, label, _ in labels),

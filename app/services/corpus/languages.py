@@ -11,7 +11,8 @@ from stance_engine.backbone.catalogue import MULTILINGUAL_BACKBONE, languages_of
 from stance_engine.settings import DEFAULT_BACKBONE
 from stance_engine.text.language import UNKNOWN, language_of, name_of
 
-# A warning takes this share, and this number, of the texts with a known language. The detector errs on fewer.
+# A warning needs at least this share and this number of the texts with a known language. The detector
+# itself errs on far fewer.
 _MANY, _FEWEST = 0.05, 2
 _NAMED = 3
 

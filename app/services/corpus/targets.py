@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 from sqlalchemy.orm import Session
@@ -50,7 +50,9 @@ def clean_name(name: str, of: str = "A target") -> str:
 def ensure(session: Session, name: str) -> Target:
     """The target of this name, made or brought back from the archive if need be."""
     question = question_for(clean_name(name))
-    target = targets.named(session, name) or targets.add(session, *astuple(question))
+    target = targets.named(session, name) or targets.add(
+        session, question.target, question.favor, question.against
+    )
     target.archived = False
     return target
 

@@ -66,12 +66,12 @@ class FileLabels:
         self._twin = None if plan.second_analyst else twin
         self._name = cache(lambda cell: clean_name(normalize("NFC", cell) or analyst, "An analyst"))
         self._independent = bool(plan.mapping.analyst) or plan.audit or (named and not plan.is_export)
-        self._said: dict[int, dict[tuple[int, str], _Given]] = defaultdict(dict)
+        self._given: dict[int, dict[tuple[int, str], _Given]] = defaultdict(dict)
         self._grown: dict[int, set[int]] = defaultdict(set)
         self.known: list[int] = []  # the labels of earlier files that this one gives again
 
     def add(self, target_id: int, placed: Sequence[tuple[Record, StoredRow]]) -> None:
-        said = self._said[target_id]
+        given = self._given[target_id]
         for record, row in placed:
             if row.added:
                 self._grown[target_id].add(row.text_id)
@@ -81,7 +81,7 @@ class FileLabels:
             if self._twin and (target_id, row.text_id) in self._twin.texts:
                 analyst = self._twin.analyst
             new = _Given(row.text_id, record.line, record.stance, record.reviewed, record.off_topic, analyst)
-            first = said.setdefault((row.row_id, person(analyst)), new)
+            first = given.setdefault((row.row_id, person(analyst)), new)
             if first.stance != record.stance:
                 hint = "" if self._plan.mapping.analyst else " For several analysts, use --analyst-column."
                 raise UserError(
@@ -90,18 +90,18 @@ class FileLabels:
                 )
 
     def finish(self) -> Counter[str]:
-        """Store the labels. Returns how many met each `_fate` or were `added`, and the new `disputed`."""
+        """Store the labels. Counts each fate, the labels `added`, and the texts newly `disputed`."""
         tally: Counter[str] = Counter()
         hold_labels(self._session)
-        for target_id, said in self._said.items():
+        for target_id, given in self._given.items():
             tally["disputed"] -= targets.state_counts(self._session, target_id).get("disputed", 0)
             # One more row can turn a text's label into a disagreement between its rows.
             known = set(labels.touched(self._session, target_id))
             labels.refresh(self._session, target_id, known & self._grown[target_id])
-            events = labels.histories(self._session, target_id, known & {s.text_id for s in said.values()})
+            events = labels.histories(self._session, target_id, known & {s.text_id for s in given.values()})
             histories, blank = {text_id: _History(past) for text_id, past in events.items()}, _History()
             fresh = []
-            for (row_id, who), one in said.items():
+            for (row_id, who), one in given.items():
                 history = histories.get(one.text_id, blank)
                 fate = self._fate(history, row_id, one)
                 tally[fate] += 1
@@ -115,26 +115,26 @@ class FileLabels:
             tally["disputed"] += targets.state_counts(self._session, target_id).get("disputed", 0)
         return tally
 
-    def _fate(self, history: _History, row_id: int, said: _Given) -> str:
+    def _fate(self, history: _History, row_id: int, given: _Given) -> str:
         """A label is stored if "new" or "replaced", and not if "known", "kept" or "audited"."""
-        who, current = person(said.analyst), history.resolved.of_row(row_id)
+        who, current = person(given.analyst), history.resolved.of_row(row_id)
         rivals = [v for v in current if person(v.analyst) == who] if self._independent else current
-        resolved, same = agreed(current), any(label.stance == said.stance for label in rivals)
+        resolved, same = agreed(current), any(label.stance == given.stance for label in rivals)
         by_analyst = any(label.source == "analyst" for label in current)
         if self._plan.audit:
-            if history.audit_labels.get((row_id, who), history.audit_labels.get((None, who))) == said.stance:
+            if history.audit_labels.get((row_id, who), history.audit_labels.get((None, who))) == given.stance:
                 return "known"
-        elif same and (said.reviewed or by_analyst):
+        elif same and (given.reviewed or by_analyst):
             return "known"
-        elif said.reviewed and by_analyst:
+        elif given.reviewed and by_analyst:
             return "kept"
         elif not same and any(label.picked == "audit" for label in rivals):
             return "audited"
         elif not same and any(
-            stance == said.stance and (name == who or not self._independent)
+            stance == given.stance and (name == who or not self._independent)
             for name, stance in history.given_up
         ):
-            return "known" if resolved and resolved.stance == said.stance else "kept"
+            return "known" if resolved and resolved.stance == given.stance else "kept"
         return "replaced" if rivals and not same else "new"
 
     def _record(self, target_id: int, fresh: list[tuple[int, _Given]]) -> int:
@@ -146,16 +146,16 @@ class FileLabels:
                 batch=batch,
                 target_id=target_id,
                 definition_id=definition_id,
-                text_id=said.text_id,
+                text_id=given.text_id,
                 row_id=row_id,
                 action="label",
-                stance=said.stance,
-                source="reviewed" if said.reviewed else "analyst",
-                off_topic=said.off_topic,
-                analyst=said.analyst,
+                stance=given.stance,
+                source="reviewed" if given.reviewed else "analyst",
+                off_topic=given.off_topic,
+                analyst=given.analyst,
                 picked="audit" if self._plan.audit else "import",
-                independent=self._independent and not said.reviewed,
+                independent=self._independent and not given.reviewed,
             )
-            for number, (row_id, said) in enumerate(fresh)
+            for number, (row_id, given) in enumerate(fresh)
         )
         return labels.record(self._session, events)

@@ -10,7 +10,7 @@ from app.storage.workspace import Workspace
 from db.labelling import labels, leases, teams
 from db.labelling.resolution import person
 from db.models import now
-from db.models.people import Hand
+from db.models.people import Lease
 
 # An open card renews its lease every 20 seconds, or every minute where the browser slows a hidden tab.
 LEASE = timedelta(minutes=2)
@@ -41,7 +41,7 @@ class Deck(NamedTuple, Generic[_Card]):
     withheld: bool  # colleagues hold others of the queue's texts
 
 
-class Dealer:
+class Assigner:
     """Assigns texts. Make it before looking up the candidates, so it can tell which were labelled since."""
 
     def __init__(self, workspace: Workspace, target_id: int, analyst: str, queue: str, seen: Seen) -> None:
@@ -56,14 +56,14 @@ class Dealer:
         """How many texts to look up for a lease of `count`."""
         return 2 * count + len(self.unavailable)
 
-    def deal(self, ranked: Sequence[int], count: int, in_team: int = _TEAM_LEASE) -> list[int]:
+    def assign(self, ranked: Sequence[int], count: int, in_team: int = _TEAM_LEASE) -> list[int]:
         """Lease up to `count` of these texts, the best first, or `in_team` if colleagues are at work."""
         seen, whose = self._seen, (self._target_id, self._analyst, self._queue)
         with self._workspace.db.live.write() as live:
             leases.forget_expired(live)
             theirs = leases.of_others(live, self._target_id, self._analyst)
             taken, colleagues = leases.held(theirs), len({one.analyst for one in theirs})
-            lease = live.get(Hand, whose) or _empty_lease(*whose)
+            lease = live.get(Lease, whose) or _empty_lease(*whose)
             free = [n for n in ranked if n not in taken and n not in self._done]
             showing = [n for n in seen.showing if n in free]
             free = [n for n in free if n not in showing]
@@ -126,11 +126,11 @@ def leave(workspace: Workspace, analyst: str) -> None:
         leases.forget(live, person(analyst), but=_OUTBOX)
 
 
-def _empty_lease(target_id: int, analyst: str, queue: str) -> Hand:
-    return Hand(target_id=target_id, analyst=analyst, queue=queue, text_ids=[], leaving={})
+def _empty_lease(target_id: int, analyst: str, queue: str) -> Lease:
+    return Lease(target_id=target_id, analyst=analyst, queue=queue, text_ids=[], leaving={})
 
 
-def _renew(lease: Hand, text_ids: list[int]) -> None:
+def _renew(lease: Lease, text_ids: list[int]) -> None:
     until = (now() + GRACE).isoformat()
     lease.leaving = leases.leaving(lease) | {str(n): until for n in set(lease.text_ids) - set(text_ids)}
     lease.text_ids, lease.expires_at = text_ids, now() + LEASE

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from app.errors import UserError
 from app.services.labels import suggestions
-from app.services.labels.assignment import NOTHING, Dealer, Deck, Seen
+from app.services.labels.assignment import NOTHING, Assigner, Deck, Seen
 from app.services.labels.suggestions import Card
 from app.storage.workspace import Workspace
 from db.corpus import targets, texts
@@ -71,22 +71,22 @@ def deck(
     Texts for two analysts are mixed in among the picks. They are taken at random, or else agreement would be
     measured on hard texts only.
     """
-    dealer = Dealer(workspace, target_id, analyst, "skipped" if skipped else "next", seen)
-    ranked = suggestions.ranked(workspace, target_id, count, skipped, dealer.unavailable)
+    assigner = Assigner(workspace, target_id, analyst, "skipped" if skipped else "next", seen)
+    ranked = suggestions.ranked(workspace, target_id, count, skipped, assigner.unavailable)
     picks = {card.item.text_id: card for card in ranked}
     order = list(picks)
     with workspace.db.read() as session:
         if percent := session.get_one(Target, target_id).double_percent:
-            most = dealer.enough(count)
+            most = assigner.enough(count)
             seconds = teams.ids(session, target_id, teams.awaiting(analyst, skipped=skipped), most)
             firsts = teams.ids(session, target_id, teams.unread(target_id, skipped=skipped), most)
-            firsts.sort(key=dealer.unavailable.__contains__)
+            firsts.sort(key=assigner.unavailable.__contains__)
             order = [*seconds, *_mixed(firsts, order, percent, *teams.begun(session, target_id))]
-    assigned = dealer.deal(order, count)
+    assigned = assigner.assign(order, count)
     with workspace.db.read() as session:
         doubles = texts.in_order(session, target_id, [n for n in assigned if n not in picks])
     cards = picks | {item.text_id: Card(item, "double") for item in doubles}
-    return Deck([cards[n] for n in assigned], dealer.withheld)
+    return Deck([cards[n] for n in assigned], assigner.withheld)
 
 
 def _mixed(firsts: list[int], picks: list[int], percent: int, for_two: int, for_one: int) -> list[int]:
@@ -106,12 +106,12 @@ def to_settle(
     workspace: Workspace, target_id: int, analyst: str, count: int, seen: Seen = NOTHING
 ) -> Deck[Dispute]:
     """Texts whose labels disagree, the audit's first."""
-    dealer = Dealer(workspace, target_id, analyst, "settle", seen)
-    disputed, most = TargetText.state == "disputed", dealer.enough(count)
+    assigner = Assigner(workspace, target_id, analyst, "settle", seen)
+    disputed, most = TargetText.state == "disputed", assigner.enough(count)
     with workspace.db.read() as session:
         order = teams.ids(session, target_id, disputed & TargetText.audit, most)
         order += teams.ids(session, target_id, disputed & ~TargetText.audit, most)
-    return Deck(_disputes(workspace, target_id, dealer.deal(order, count)), dealer.withheld)
+    return Deck(_disputes(workspace, target_id, assigner.assign(order, count)), assigner.withheld)
 
 
 def settled(workspace: Workspace, target_id: int, count: int) -> list[Dispute]:
@@ -158,12 +158,12 @@ def queue_rereading(workspace: Workspace, target_id: int, wanted: bool = True) -
 def to_reread(
     workspace: Workspace, target_id: int, analyst: str, count: int, seen: Seen = NOTHING
 ) -> Deck[Card]:
-    dealer = Dealer(workspace, target_id, analyst, "reread", seen)
+    assigner = Assigner(workspace, target_id, analyst, "reread", seen)
     with workspace.db.read() as session:
         version = session.get_one(Target, target_id).reread_before
         due = teams.to_reread(target_id, analyst, version)
-        order = teams.ids(session, target_id, due, dealer.enough(count))
-    assigned = dealer.deal(order, count)
+        order = teams.ids(session, target_id, due, assigner.enough(count))
+    assigned = assigner.assign(order, count)
     with workspace.db.read() as session:
         items = texts.in_order(session, target_id, assigned)
-    return Deck([Card(item, "reread") for item in items], dealer.withheld)
+    return Deck([Card(item, "reread") for item in items], assigner.withheld)

@@ -29,7 +29,7 @@ _NOTICEABLE = 0.02
 class Ranked:
     kind: str
     question: Question
-    mark: PairScore
+    score: PairScore
     in_use: bool
 
 
@@ -103,4 +103,4 @@ def ranking(workspace: Workspace, job: Job) -> Sequence[Ranked]:
     found = [
         Ranked(kind, q, PairScore(**job.state["marks"][kind]), q == current) for kind, q in pairs.items()
     ]
-    return sorted(found, key=lambda one: (-one.mark.overall, not one.in_use))
+    return sorted(found, key=lambda one: (-one.score.overall, not one.in_use))

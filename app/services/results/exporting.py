@@ -164,9 +164,9 @@ def _row(row: Any, target: str, probabilities: list[float] | None, details: dict
 
 
 def _with_labels(session: Session, found: Iterator[_Batch]) -> Iterator[LabelledRow]:
-    voices = exports.Voices(session)
+    row_labels = exports.RowLabels(session)
     for batch in found:
-        resolved = voices.of([(target_id, row.row) for target_id, row in batch])
+        resolved = row_labels.of([(target_id, row.row) for target_id, row in batch])
         for (_, row), (context, labels) in zip(batch, resolved, strict=True):
             given = [Given(e.analyst, OFF_TOPIC if e.off_topic else str(e.stance), e.source) for e in labels]
             yield LabelledRow(row, context, given)

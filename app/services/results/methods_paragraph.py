@@ -110,7 +110,8 @@ def _learned(session: Session, run: Run, target_ids: list[int]) -> list[str]:
     if own := runs.label_count(session, run.id, target_ids):
         several = f" of {len(target_ids)} targets" if len(target_ids) > 1 else ""
         said.append(f"It learned from {own:,} labelled texts{several}.")
-    if transferred := sum(count for _, count in training.sources_of(run)) or run.settings.get("borrowed", 0):
+    transferred = sum(count for _, count in training.sources_of(run)) or run.settings.get("borrowed", 0)
+    if transferred:
         said.append(f"It drew on {transferred:,} labelled texts of other targets.")
     if fecl_id := fecl_run_in(run.settings.get("version", ())):
         said.append(f"It corrected the answers of {session.get_one(Run, fecl_id).name}, trained by FECL.")

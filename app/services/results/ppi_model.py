@@ -163,7 +163,7 @@ def _read_in_part(part: ReadPart, frame: Frame, known: list[Portion]) -> list[Mo
 
 
 def _moments(found: Sums) -> Moments:
-    return Moments(sum(found.guesses), np.array(found.sums), np.reshape(found.products, (3, 3)))
+    return Moments(sum(found.counts), np.array(found.sums), np.reshape(found.products, (3, 3)))
 
 
 def stand_in(workspace: Workspace, chosen: PpiModel, active: scoring.Coverage) -> scoring.Coverage | None:

@@ -50,7 +50,7 @@ def count(workspace: Workspace, target_id: int, run_id: int | None, _stamp: obje
     found = []
     read = every.texts / distinct if every and distinct else 0
     for unit, size in enumerate(sizes):
-        predicted = every.units[unit].guesses if every else (0, 0, 0)
+        predicted = every.units[unit].counts if every else (0, 0, 0)
         tally: defaultdict[Outcome, float] = defaultdict(float, {(None, None): size - sum(predicted)})
         tally.update({(stance, "model"): n for stance, n in zip(STANCES, predicted, strict=True)})
         for before, after, moved in changes:

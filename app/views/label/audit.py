@@ -4,7 +4,7 @@ import streamlit as st
 
 from app.components import plain, widgets
 from app.services.audits import auditing
-from app.services.audits.auditing import LONE_TEXTS, Progress, Wish
+from app.services.audits.auditing import LONE_TEXTS, Progress, Stratum
 from app.services.audits.sampling import MOST_DRAWS
 from app.services.corpus import columns, scope
 from app.services.results import campaigns, shares
@@ -46,8 +46,8 @@ def show(chosen: Visit) -> None:
             f"{origin} {so_far.frame.size.rows:,} rows, with seed {found.audit.seed}. "
             "Stop whenever you like: the rows so far are a fair sample."
         )
-        used_up = not (skipped or found.cards or found.withheld)
-        if used_up and len(so_far.sample) < so_far.frame.size.rows and st.button("Draw more rows"):
+        nothing_waiting = not (skipped or found.cards or found.withheld)
+        if nothing_waiting and len(so_far.sample) < so_far.frame.size.rows and st.button("Draw more rows"):
             auditing.draw_more(chosen.workspace, chosen.target_id)
             st.rerun()
         if found.later_rows:
@@ -153,15 +153,15 @@ def _oversampling(chosen: Visit, found: Shares) -> None:
         "are weighted down wherever they are mixed with others. Your labels so far still count."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        wish = _stratum(chosen, found)
-        pressed = st.button("Oversample", disabled=wish is None)
-    if wish and pressed:
+        stratum = _stratum(chosen, found)
+        pressed = st.button("Oversample", disabled=stratum is None)
+    if stratum and pressed:
         with explaining(), st.spinner("Drawing"):
-            auditing.oversample(chosen.workspace, chosen.target_id, wish)
+            auditing.oversample(chosen.workspace, chosen.target_id, stratum)
             st.rerun()
 
 
-def _stratum(chosen: Visit, found: Shares) -> Wish | None:
+def _stratum(chosen: Visit, found: Shares) -> Stratum | None:
     names = [one.name for one in columns.available(chosen.workspace, chosen.target_id) if one.values > 1]
     kinds = [(_LONE, ""), (_CAMPAIGN, "")] * found.grouped
     kinds += [("", name) for name in names if name != columns.CAMPAIGN]
@@ -176,12 +176,12 @@ def _stratum(chosen: Visit, found: Shares) -> Wish | None:
         return LONE_TEXTS
     if kind == _CAMPAIGN:
         sizes = {
-            Wish("campaign", f"rows of the campaign “{one.name}”", one.group_id): (one.title, one.rows)
+            Stratum("campaign", f"rows of the campaign “{one.name}”", one.group_id): (one.title, one.rows)
             for one in campaigns.largest(chosen.workspace, found)
         }
     elif column == columns.LANGUAGE:
         sizes = {
-            Wish("language", f"rows whose language is {name_of(code)}", code): (name_of(code), rows)
+            Stratum("language", f"rows whose language is {name_of(code)}", code): (name_of(code), rows)
             for code, rows in auditing.values(chosen.workspace, chosen.target_id, None)
         }
     else:
@@ -190,6 +190,6 @@ def _stratum(chosen: Visit, found: Shares) -> Wish | None:
             for value, rows in auditing.values(chosen.workspace, chosen.target_id, column)
         }
     choices = {
-        wish: f"{plain.shorten(name, 60)} ({many(rows, 'row')})" for wish, (name, rows) in sizes.items()
+        stratum: f"{plain.shorten(name, 60)} ({many(rows, 'row')})" for stratum, (name, rows) in sizes.items()
     }
     return widgets.select("Which one", choices, width=320)

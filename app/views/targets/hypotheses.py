@@ -73,8 +73,8 @@ def _offer(chosen: Visit) -> None:
             pairs = {one.kind: one.question for one in ranked}
             scores = {
                 one.kind: {
-                    "F1, zero-shot": f"{one.mark.zero_shot:.0%}",
-                    "F1, with labels": f"{one.mark.instant:.0%}",
+                    "F1, zero-shot": f"{one.score.zero_shot:.0%}",
+                    "F1, with labels": f"{one.score.instant:.0%}",
                 }
                 for one in ranked
             }

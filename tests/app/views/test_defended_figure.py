@@ -7,7 +7,7 @@ from sqlalchemy import update
 
 from app.services.labels import assignment, labelling
 from db.models import now
-from db.models.people import Hand
+from db.models.people import Lease
 
 
 def test_two_analysts_label_settle_audit_and_download_a_report(
@@ -60,7 +60,7 @@ def test_two_analysts_label_settle_audit_and_download_a_report(
 
     go("Results")
     with workspace.db.live.write() as live:  # Ana has left, and the lease on her deck runs out
-        live.execute(update(Hand).values(expires_at=now()))
+        live.execute(update(Lease).values(expires_at=now()))
     expect(page.get_by_text("This is a raw count, uncorrected")).to_be_visible()
     page.get_by_role("link", name="Audit a random sample").click()
     click("Start an audit")

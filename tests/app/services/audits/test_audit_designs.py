@@ -5,7 +5,7 @@ import pytest
 
 from app.errors import UserError
 from app.services.audits import auditing, sampling
-from app.services.audits.auditing import Wish, of_value
+from app.services.audits.auditing import Stratum, of_value
 from app.services.corpus import scope
 from app.services.corpus.scope import Rule
 from app.services.results import confidence, findings, quality, reporting, shares
@@ -108,7 +108,7 @@ def test_a_wish_that_cannot_be_met_changes_nothing(corpus, workspace):
         auditing.oversample(workspace, 1, ISLAND)
     corpus.draw()
     with pytest.raises(UserError, match="there are no rows whose language is Welsh"):
-        auditing.oversample(workspace, 1, Wish("language", "rows whose language is Welsh", "cy"))
+        auditing.oversample(workspace, 1, Stratum("language", "rows whose language is Welsh", "cy"))
     for value in ("island", "island", "hill", "town"):
         auditing.oversample(workspace, 1, of_value("place", value))
     with pytest.raises(UserError, match="at most 3"):

@@ -61,7 +61,7 @@ def test_one_text_stands_for_a_group_which_takes_one_label_and_one_undo(
     dealt = look(texts.sample, 100, state="open")
     assert sorted(item.group_rows for item in dealt) == [1] * 10 + [31]
     assert look(texts.pool, 100) == dealt
-    assert len(look(texts.sample, 100)) == len(look(texts.sample, 100, state="open", copies=True)) == 41
+    assert len(look(texts.sample, 100)) == 41
 
     shown = groups.members_of(workspace, 1, 5)
     assert (shown.variants[0].text_ids, shown.variants[0].difference.changes) == ([31], "support → oppose")

@@ -135,7 +135,7 @@ def test_counts_queues_and_totals_follow_any_sequence_of_rules(
             assert {item.body for item in texts.pool(session, 1, 99)} == set(left) - labelled
             assert {item.body for item in texts.trainable(session, 1)} == set(left) & labelled
             assert predictions.count(session, run.id, 1) == len(set(left))
-            assert sum(totals.current(session, run.id, 1).units[0].guesses) == len(left)
+            assert sum(totals.current(session, run.id, 1).units[0].counts) == len(left)
             versions.add((corpus_version(session, 1), gone))
     assert len({version for version, _ in versions}) == len(versions) > 6
     assert {text for text, stance in exported("text", "stance") if stance} == labelled

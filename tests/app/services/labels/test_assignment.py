@@ -38,7 +38,7 @@ def deck(workspace):
 
 @pytest.fixture
 def later(monkeypatch):
-    """Moves the dealer's clock on."""
+    """Moves the assigner's clock on."""
     passed = []
     for module in (assignment, leases):
         monkeypatch.setattr(module, "now", lambda: sum(passed, start))
@@ -155,9 +155,9 @@ def test_a_name_with_a_combining_accent_can_undo(workspace, bring, label):
 
 def test_a_text_that_is_labelled_while_the_dealer_looks_is_not_dealt(workspace, bring, label):
     bring(range(1))
-    dealer = assignment.Dealer(workspace, 1, "ben", "next", Seen())
+    assigner = assignment.Assigner(workspace, 1, "ben", "next", Seen())
     label(1, "favor")
-    assert dealer.deal([1], 60) == []
+    assert assigner.assign([1], 60) == []
 
 
 @pytest.mark.both_databases

@@ -35,7 +35,7 @@ def trained_on(workspace):
 def no_holding(monkeypatch):
     """These tests are about whom a text is for. Who holds it meanwhile is in test_dealing.py."""
     monkeypatch.setattr(assignment, "LEASE", timedelta(0))
-    monkeypatch.setattr(assignment.Dealer, "_share", lambda self, free, *_: free)
+    monkeypatch.setattr(assignment.Assigner, "_share", lambda self, free, *_: free)
 
 
 @pytest.fixture
