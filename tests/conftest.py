@@ -155,6 +155,7 @@ def home(database, tmp_path, monkeypatch, request):
     monkeypatch.setenv("STANCELAB_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("STANCELAB_BACKBONE", "nobody/no-such-model")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)  # this process has read it already
     monkeypatch.delenv("STANCELAB_ANALYST", raising=False)
     if database == "sqlite" and _starts_from_a_copy(request):
         shutil.copytree(request.getfixturevalue("new_folder"), tmp_path / "home")

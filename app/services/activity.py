@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -154,7 +155,8 @@ class _Command:
             return False
         self._watch(job)
         if job.owner == self._me.id:
-            self._executor.dispatch()
+            with ThreadPoolExecutor() as thread:  # DBOS refuses a thread with an event loop, as a notebook's
+                thread.submit(self._executor.dispatch).result()
             self._executor.wait(POLL_SECONDS)
             if error := self._executor.error:  # a worker would wait for ever, but someone waits for a command
                 raise error

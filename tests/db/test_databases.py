@@ -37,7 +37,7 @@ _WORDS = st.lists(st.sampled_from(["\0", "\ufdd0", "\ufdd1", "\ufdd2", "\\", '"'
 def test_any_json_is_made_fit_for_postgresql_and_comes_back(value):
     stored = postgresql.dump_json(value)
     strict = json.loads(stored, parse_constant=pytest.fail)
-    assert "\0" not in str(strict).encode().decode("unicode_escape")
+    assert "\\u0000" not in json.dumps(strict).replace("\\\\", "")
     assert json.dumps(postgresql.load_json(stored.encode())) == json.dumps(value)
 
 

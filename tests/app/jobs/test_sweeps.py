@@ -9,6 +9,7 @@ from sqlalchemy import select
 
 from app.jobs import routing, sweeping
 from app.jobs.context import Work
+from app.jobs.methods.base import RunPredictor
 from app.jobs.model_process import do_step
 from app.jobs.sizes import CHUNK_CHARACTERS, chunked
 from app.jobs.steps import scoring as steps
@@ -27,7 +28,7 @@ TEXTS = 120
 def _short_steps(monkeypatch):
     monkeypatch.setattr(sweeping, "STEP_SECONDS", 0)
     monkeypatch.setattr(steps, "CHUNK", 10)
-    monkeypatch.setattr(steps, "chunk_size", lambda run: 5)
+    monkeypatch.setattr(RunPredictor, "chunk_size", 5)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The workflow on real DBOS queues, in this process. A stand-in for the model process notes each step."""
 
+import asyncio
 import sqlite3
 import threading
 from contextlib import ExitStack, closing, redirect_stderr
@@ -142,6 +143,15 @@ def test_a_command_can_follow_one_whose_output_has_been_closed(add, steps, works
         with (tmp_path / name).open("w") as output, redirect_stderr(output), command as see_through:
             see_through(add(name, "done"))
     assert steps == ["a", "b"]
+
+
+def test_a_command_works_inside_an_event_loop(add, steps, workspace):
+    async def notebook():
+        with activity.attending(workspace, lambda job: None) as see_through:
+            see_through(add("a", "done"))
+
+    asyncio.run(notebook())
+    assert steps == ["a"]
 
 
 @pytest.mark.parametrize("error", ["full", "away"])

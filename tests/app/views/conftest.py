@@ -22,8 +22,9 @@ document.adoptedStyleSheets.push(sheet);
 """
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def chromium(lacking):
+    """Not for the whole session, as Playwright's event loop would run on in the other tests."""
     with sync_playwright() as playwright:
         # With no path, Playwright starts its own headless shell.
         path = next(filter(None, map(shutil.which, BROWSERS)), None)

@@ -9,7 +9,7 @@ from stance_engine.backbone.device import has_bfloat16
 
 PRODUCTS = """
 import torch
-from stance_engine.device import mixed_precision
+from stance_engine.backbone.device import mixed_precision
 
 with mixed_precision(torch.device("cpu")):
     for rows in (64, *range(100, 200), 64):
