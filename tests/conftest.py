@@ -157,6 +157,7 @@ def home(database, tmp_path, monkeypatch, request):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)  # this process has read it already
     monkeypatch.delenv("STANCELAB_ANALYST", raising=False)
+    monkeypatch.setenv("STANCELAB_NICENESS", "0")  # or other tests would starve the model process
     if database == "sqlite" and _starts_from_a_copy(request):
         shutil.copytree(request.getfixturevalue("new_folder"), tmp_path / "home")
     if not request.node.get_closest_marker("real_processes"):

@@ -26,7 +26,6 @@ def tiny_folder(tmp_path_factory):
 @pytest.fixture
 def workspace(home, tiny_folder, monkeypatch):
     monkeypatch.setenv("STANCELAB_BACKBONE", str(tiny_folder))
-    monkeypatch.setenv("STANCELAB_NICENESS", "0")  # or other tests would starve the model process
     opened = Workspace(load_config())
     yield opened
     opened.db.close()
