@@ -1,6 +1,6 @@
 """Errors, and the one line that the pages and the command line show for them."""
 
-from stance_engine.errors import EngineError
+from stance_engine.errors import EngineError, is_out_of_memory
 
 
 class UserError(Exception):
@@ -30,9 +30,20 @@ _TROUBLES = {
 }
 
 
+def lacks_memory(error: BaseException | None) -> bool:
+    """Loading a model wraps the cause in an error of its own."""
+    if not isinstance(error, Exception):
+        return False
+    # Under a limit, loading torch itself or starting its threads may be what fails.
+    starved = any(words in str(error) for words in ("failed to map segment", "start new thread", "bad_alloc"))
+    return starved or is_out_of_memory(error) or lacks_memory(error.__cause__)
+
+
 def describe(error: BaseException) -> str:
     if isinstance(error, EXPECTED):
         return " ".join(str(error).splitlines())
+    if lacks_memory(error):
+        return "There is too little memory. Close other programs, and try again."
     from db.engine.errors import DamagedError, trouble
 
     if kind := trouble(error):

@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 
 from app.config import load_config
-from app.errors import EXPECTED, UserError, describe
+from app.errors import EXPECTED, UserError, describe, lacks_memory
 from app.jobs import supervisor
 from app.jobs.context import SupersededError, Work
 from app.jobs.kinds import KINDS
@@ -25,7 +25,6 @@ from app.jobs.runner import DONE, SPENT
 from app.storage.workspace import Workspace
 from db import jobs, workers
 from db.engine.errors import is_passing
-from stance_engine.errors import is_out_of_memory
 
 _FROZEN_SECONDS = 30
 TOO_LARGE = "The model does not fit in memory. Close other programs, or choose a smaller backbone."
@@ -47,14 +46,14 @@ def do_step(workspace: Workspace, job_id: int, ticket: str) -> bool:
         if is_passing(error):
             raise
         _fail(work, error)
-        return not _lacks_memory(error)
+        return not lacks_memory(error)
     finally:
         work.predictors.clear()  # they refer back to `work`, so their weights would await the collector
     return True
 
 
 def _fail(work: Work, error: Exception) -> None:
-    message = TOO_LARGE if _lacks_memory(error) else describe(error)
+    message = TOO_LARGE if lacks_memory(error) else describe(error)
     if work.job.kind == "map" and isinstance(error, pickle.UnpicklingError | EOFError):
         shutil.rmtree(work.workspace.folder("compiled"), ignore_errors=True)
         message = "The cache of UMAP's compiled code was damaged, and has been emptied. Try again."
@@ -63,15 +62,6 @@ def _fail(work: Work, error: Exception) -> None:
             traceback.print_exc()
     with suppress(SupersededError), work.writing() as (_, failed):
         jobs.fail(failed, message)
-
-
-def _lacks_memory(error: BaseException | None) -> bool:
-    """Loading a model wraps the cause in an error of its own."""
-    if not isinstance(error, Exception):
-        return False
-    # Under a limit, loading torch itself or starting its threads may be what fails.
-    starved = any(words in str(error) for words in ("failed to map segment", "start new thread", "bad_alloc"))
-    return starved or is_out_of_memory(error) or _lacks_memory(error.__cause__)
 
 
 def _give_way(niceness: int) -> None:

@@ -9,6 +9,7 @@ from random import Random
 import psutil
 import pytest
 
+from app.errors import describe
 from app.jobs import runner, workflow
 from app.services import activity, workers
 from app.services.labels import suggestions
@@ -54,15 +55,24 @@ def test_a_worker_waits_out_a_full_disk(workspace, corpus, rig, start_worker):
 
 
 @on_linux
-def test_too_little_memory_is_named_and_the_job_can_be_tried_again(workspace, corpus, rig, finish):
+def test_too_little_memory_is_named_and_the_job_can_be_tried_again(
+    workspace, corpus, rig, finish, monkeypatch
+):
     corpus(30)
+    monkeypatch.setenv("MALLOC_ARENA_MAX", "1")  # or the command's own threads would use up the limit
     limit = partial(resource.setrlimit, resource.RLIMIT_AS, (500_000_000, resource.RLIM_INFINITY))
     command = rig.command("predict", preexec_fn=limit)
     assert command.wait() == 1
     assert "memory" in rig.said(command).splitlines()[-1] and "Traceback" not in rig.said(command)
     job = activity.find(workspace, scoring.coverage(workspace, 1).key)
+    assert job.status == "failed"
     activity.resume(workspace, job.id)
     finish(job.id)
+
+
+@pytest.mark.parametrize("error", [MemoryError(), RuntimeError("can't start new thread")])
+def test_too_little_memory_is_named_outside_the_model_process_too(error):
+    assert "too little memory" in describe(error)
 
 
 def test_a_model_process_that_keeps_being_killed_fails_its_job_and_no_other(

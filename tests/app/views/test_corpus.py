@@ -14,6 +14,7 @@ def test_form_letters_take_one_label_and_rows_leave_and_come_back(
 ):
     monkeypatch.setenv("STANCELAB_BACKBONE", DEFAULT_BACKBONE)
     monkeypatch.setenv("HF_HUB_CACHE", str(workspace.home / "no-models"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(workspace.home / "no-models"))
     targets.add(workspace, "a car ban")
     letters = [f"Dear council, {LETTER} Yours, resident {n}" for n in range(20)]
     letters.append(LETTER.replace("support", "oppose"))

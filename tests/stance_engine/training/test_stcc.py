@@ -180,7 +180,8 @@ def test_exactly_the_chosen_layers_train(train, reader, changes, layers, embeddi
     ) == embeddings
 
 
-def test_the_paper_preset_learns_on_a_tiny_bert(tiny_backbone, cache, labelled, pool, teacher):
+def test_the_paper_preset_learns_on_a_tiny_bert(tiny_backbone, cache, labelled, pool, teacher, monkeypatch):
+    monkeypatch.setenv("STANCELAB_FLOAT32", "1")  # which is quicker for so small a model
     settings = stcc_preset("paper", False).model_copy(
         update={"learning_rate": 5e-3, "rounds": 1, "teacher_epochs": 60, "batch_size": 16}
     )
