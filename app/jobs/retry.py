@@ -36,7 +36,7 @@ def is_brief(error: BaseException) -> bool:
     return is_passing(error) and trouble(error) != "full"
 
 
-def patiently(do: Callable[[], T], waiting: Callable[[Exception], object] = id) -> T:
+def patiently(do: Callable[[], T], waiting: Callable[[Exception], object] | None = None) -> T:
     deadline = None
     while True:
         try:
@@ -45,7 +45,8 @@ def patiently(do: Callable[[], T], waiting: Callable[[Exception], object] = id) 
             deadline = deadline or time.monotonic() + PATIENCE_SECONDS
             if not is_brief(error) or time.monotonic() > deadline:
                 raise
-            waiting(error)
+            if waiting:
+                waiting(error)
         time.sleep(_PAUSE_SECONDS)
 
 

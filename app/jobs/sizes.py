@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from db.corpus.texts import Item
+from db.engine.batches import batches_by_length
 
 # How many unlabelled texts are read ahead of the analyst. They are also STCC's default pool.
 HEAD = 1000
@@ -17,14 +18,4 @@ CHUNK_CHARACTERS = 40_000
 def chunked(
     items: Iterable[Item], most: int = CHUNK, characters: float = CHUNK_CHARACTERS
 ) -> Iterator[list[Item]]:
-    """A chunk ends with the text that fills it. Were that one left out, long texts would wait more often."""
-    chunk: list[Item] = []
-    length = 0
-    for item in items:
-        chunk.append(item)
-        length += len(item.body)
-        if len(chunk) >= most or length >= characters:
-            yield chunk
-            chunk, length = [], 0
-    if chunk:
-        yield chunk
+    return batches_by_length(items, most, characters, lambda item: len(item.body))

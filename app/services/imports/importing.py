@@ -21,13 +21,14 @@ from app.storage.workspace import Workspace
 from app.terminal import many
 from db.corpus import copies, groups, imports, rows, targets
 from db.corpus.rows import GROUP, NewRow, StoredRow
-from db.engine.batches import batches
+from db.engine.batches import batches_by_length
 from stance_engine.text.language import language_of
 
 __all__ = ["Outcome", "Plan", "plan", "routed_records", "run"]
 
 # The part of an import's time that storing its rows takes. Finding the copies takes the rest.
 _STORING = 0.7
+_BATCH_ROWS, _BATCH_CHARACTERS = 2000, 20_000_000  # one text may have a million
 
 _Routed = tuple[Record, NewRow]
 _Placed = list[tuple[Record, StoredRow]]
@@ -118,7 +119,8 @@ def _run(
     outcome = Outcome(list(ids.values()), this.id, known, remark=plan.remarks)
     labels = FileLabels(session, plan, this.id, name, named=bool(analyst), twin=known.twin)
     scopes = _ScopeUpdate()
-    for batch in _batches(_routed(plan, ids, collection.first_number, known.ids)):
+    routed = _routed(plan, ids, collection.first_number, known.ids)
+    for batch in batches_by_length(routed, _BATCH_ROWS, _BATCH_CHARACTERS, lambda one: len(one[0].text)):
         for target_id, placed in _store(session, collection.id, batch).items():
             outcome.rows += sum(row.added for _, row in placed)
             outcome.known_rows += sum(not row.added and not record.again for record, row in placed)
@@ -157,20 +159,6 @@ def _routed(
         for name in names:
             file_id = known.get(ids[name], {}).get(place) or record.id or str(first_number + place)
             yield record, NewRow(ids[name], file_id, record.text, record.context, group, extra)
-
-
-def _batches(routed: Iterator[_Routed]) -> Iterator[list[_Routed]]:
-    """Batches that are bounded in characters too, as one text may have a million."""
-    batch: list[_Routed] = []
-    characters = 0
-    for some in batches(routed, 20):
-        batch += some
-        characters += sum(len(record.text) for record, _ in some)
-        if len(batch) >= 2000 or characters > 20_000_000:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
 
 
 def _store(session: Session, collection_id: int, batch: list[_Routed]) -> dict[int, _Placed]:
