@@ -135,7 +135,7 @@ class Work:
 
     def span(self, message: str, start: float, end: float) -> Callable[[float], None]:
         """A progress callback for a part that takes the job from `start` to `end`."""
-        self.report(message, start)
+        self.report(message, min(max(start, self.job.fraction), end))  # an earlier step may have begun it
         return lambda fraction: self.report(message, start + (end - start) * fraction)
 
     def reader(self, backbone: str, revision: str | None = None) -> Reader:

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from sqlalchemy import select
 
-from app.jobs import routing, sweeping
+from app.jobs import context, routing, sweeping
 from app.jobs.context import Work
 from app.jobs.methods.base import RunPredictor
 from app.jobs.model_process import do_step
 from app.jobs.sizes import CHUNK_CHARACTERS, chunked
+from app.jobs.steps import reading
 from app.jobs.steps import scoring as steps
 from app.services import activity
 from app.services.models import scoring
@@ -166,3 +167,17 @@ def test_a_chunk_of_long_texts_ends_with_the_one_that_fills_it():
     bodies = ["a", "b" * CHUNK_CHARACTERS, "c", "d", "e", "f"]
     items = [texts.Item(n, body, *[None] * 11) for n, body in enumerate(bodies)]
     assert [[item.text_id for item in chunk] for chunk in chunked(items, 3)] == [[0, 1], [2, 3, 4], [5]]
+
+
+def test_the_progress_bar_never_goes_back_while_a_run_reads_its_texts(workspace, corpus, step, monkeypatch):
+    monkeypatch.setattr(reading, "STEP_SECONDS", 0)
+    monkeypatch.setattr(reading, "chunked", lambda items: chunked(items, 10))
+    monkeypatch.setattr(context, "_REPORT_SECONDS", 0)
+    shown, report = [], Work.report
+    monkeypatch.setattr(Work, "report", lambda work, *said: shown.append(said) or report(work, *said))
+    corpus(TEXTS)
+    job = start_run(workspace, 1).job
+    for _ in range(6):
+        step(job)
+    fractions = [fraction for message, fraction in shown if message == "Reading texts"]
+    assert fractions == sorted(fractions) and len(set(fractions)) > 2
