@@ -11,7 +11,9 @@ from app.terminal import progress, say
 
 app = typer.Typer()
 
-_FORMATS = "csv, xlsx, jsonl, label-studio, doccano, prodigy, argilla or model, whatever the extension."
+_FORMATS = (
+    "csv, tsv, xlsx, json, jsonl, label-studio, doccano, prodigy, argilla or model, whatever the extension."
+)
 
 
 @app.command("export")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from app.errors import UserError
 from stance_engine.settings import Settings
 from stance_engine.training.costs import Cost, fecl_cost, stcc_cost
-from stance_engine.training.presets import fecl_preset, stcc_preset
+from stance_engine.training.presets import checked, fecl_preset, stcc_preset
 
 if TYPE_CHECKING:
     import numpy as np
@@ -51,7 +51,7 @@ class Method:
 
     def settings(self, preset: str, has_gpu: bool, changes: Mapping[str, object] | None = None) -> Settings:
         assert self.training
-        base = self.training.preset(preset, has_gpu)
+        base = self.training.preset(checked(preset), has_gpu)
         return type(base)(**{**base.model_dump(), **(changes or {})})
 
 

@@ -44,7 +44,11 @@ def preset_backbone(name: str) -> str | None:
     return PAPER_BACKBONE if name == "paper" else None
 
 
-def _whole(name: str, has_gpu: bool) -> bool:
+def checked(name: str) -> str:
     if name not in PRESETS:
         raise EngineError(f"There is no preset called {name!r}. Choose one of {', '.join(PRESETS)}.")
-    return name == "gpu" or (name == "auto" and has_gpu)
+    return name
+
+
+def _whole(name: str, has_gpu: bool) -> bool:
+    return checked(name) == "gpu" or (name == "auto" and has_gpu)

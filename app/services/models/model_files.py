@@ -79,8 +79,9 @@ def only_model(workspace: Workspace, chosen: dict[int, str]) -> Run:
         return found.popitem()[1]
     if found:
         raise UserError("These targets have different models, and a file holds one. Choose with --target.")
+    names = listed(list(chosen.values()), 3)
     raise UserError(
-        f"There is no trained model for {listed(list(chosen.values()), 3)}. Run `stancelab train`."
+        f"There is no trained model for {names} that can be saved as a file. Run `stancelab train`."
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from app.errors import EXPECTED
 from app.jobs.context import Work
 from app.jobs.methods.base import RunPredictor, load_predictor
 from app.models import methods
@@ -56,6 +57,8 @@ def in_memory(monkeypatch):
 def keeps_the_contract(corpus, workspace, finish, exported, in_memory):
     def check(method):
         if method.training:
+            with pytest.raises(EXPECTED, match="no preset called"):
+                training.start(workspace, training.Request([1], "fast", method=method.name))
             finish(training.start(workspace, training.Request([1], "cpu", method=method.name)).job_id)
         elif method.has_teacher:
             finish(distilling.start(workspace, distilling.Request([1], 100, 0.3, encoder=corpus)).job_id)
