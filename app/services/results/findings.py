@@ -204,7 +204,7 @@ def _scores(one: Quality) -> dict[str, object]:
     return {
         "Labels": one.scores.count,
         "Accuracy": bracketed(one.margins.accuracy),
-        "F1, all three": bracketed(one.margins.macro_f1, ""),
+        "Macro-F1": bracketed(one.margins.macro_f1, ""),
         "F1, favor and against": bracketed(one.margins.favg, ""),
         "Trust": "rough" if one.doubts else "sound",
     }
