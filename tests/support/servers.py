@@ -14,7 +14,8 @@ from tests.support import shortcuts
 _PRELOADED = """
     pytest tests.support.servers app.cli app.views.server uvicorn pandas pyarrow plotly.graph_objects
     app.views.targets.page app.views.label.page app.views.train.page app.views.review app.views.explore.page
-    app.views.results.page alembic.command
+    app.views.results.page alembic.command streamlit.emojis huggingface_hub.file_download
+    anyio._backends._asyncio uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto db.engine.postgresql
 """
 
 
@@ -81,5 +82,6 @@ def _serve(arguments, environment, log):
     os.environ.update(environment)
     os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
     shortcuts.start_no_worker()
+    shortcuts.look_for_no_components()
     sys.argv = ["stancelab", *arguments]
     cli.main()

@@ -56,6 +56,13 @@ def start_no_worker():
     supervisor.keep_a_worker = lambda config: None
 
 
+def look_for_no_components():
+    """Streamlit would read every installed package's metadata, and the card is in none of them."""
+    from streamlit.components.v2.component_manager import BidiComponentManager
+
+    BidiComponentManager.discover_and_register_components = lambda *_, **__: None
+
+
 @contextmanager
 def worker_thread():
     """Stands in for the server's worker: it joins as that does, and gives each waiting job a step in turn."""

@@ -32,6 +32,8 @@ def chromium(lacking):
             lacking("There is no Chromium")
         # The maps need WebGL, which a machine with no screen draws in software.
         flags = ["--disable-background-networking", "--enable-unsafe-swiftshader"]
+        # No page lives long enough to repay optimising its scripts.
+        flags.append("--js-flags=--no-turbofan --no-maglev --single-threaded-gc --min-semi-space-size=32")
         yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
