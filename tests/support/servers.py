@@ -15,7 +15,8 @@ _PRELOADED = """
     pytest tests.support.servers app.cli app.views.server uvicorn pandas pyarrow plotly.graph_objects
     app.views.targets.page app.views.label.page app.views.train.page app.views.review app.views.explore.page
     app.views.results.page alembic.command streamlit.emojis huggingface_hub.file_download
-    anyio._backends._asyncio uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto db.engine.postgresql
+    anyio._backends._asyncio uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto
+    db.engine.postgresql
 """
 
 
