@@ -2,8 +2,8 @@
 
     python -m benchmarks.gpu
 
-The times leave out loading the model. They do not depend on the weights, so `STANCELAB_BACKBONE` may name a
-folder with a randomly initialised model of the same size.
+Only the training times include loading the model. No time depends on the weights, so `STANCELAB_BACKBONE` may
+name a folder with a randomly initialised model of the same size.
 """
 
 import os
