@@ -3,6 +3,7 @@
 import shutil
 import sys
 import tempfile
+import warnings
 import weakref
 from abc import ABC, abstractmethod
 from collections import deque
@@ -20,6 +21,7 @@ from tqdm.auto import tqdm
 
 from stance_engine.backbone import hub
 from stance_engine.backbone.cache import Cache
+from stance_engine.backbone.catalogue import second_for
 from stance_engine.backbone.device import has_gpu
 from stance_engine.errors import EngineError
 from stance_engine.hypotheses import question_for
@@ -176,7 +178,14 @@ class STCC(_Estimator[StccSettings]):
     def _train(
         self, reader: Reader, settings: StccSettings, labelled: list[Example], pool: list[Example]
     ) -> StanceModel:
-        return deque(stcc.train(reader, settings, labelled, pool), maxlen=1).pop().model
+        second = None
+        if settings.committee and settings.second_opinion and (name := second_for(reader.backbone.name)):
+            try:
+                second = reader.second(_download(name, None).revision)
+            except EngineError as error:
+                warnings.warn(f"STCC trains without a second opinion. {error}", stacklevel=3)
+        rounds = stcc.train(reader, settings, labelled, pool, stcc.Sources(second=second))
+        return deque(rounds, maxlen=1).pop().model
 
 
 class FECL(_Estimator[FeclSettings]):
@@ -218,7 +227,7 @@ def _sample(unlabelled: list[Example], settings: Settings) -> list[Example]:
     ]
 
 
-def _reader(name: str, revision: str | None, cache: str | Path | None) -> Reader:
+def _download(name: str, revision: str | None) -> hub.Backbone:
     with ExitStack() as stack:
         bars: list[tqdm] = []
 
@@ -227,7 +236,11 @@ def _reader(name: str, revision: str | None, cache: str | Path | None) -> Reader
                 bars.append(stack.enter_context(tqdm(desc=name, total=total, unit="B", unit_scale=True)))
             bars[0].update(done - bars[0].n)
 
-        backbone = hub.download(str(name), show, revision)
+        return hub.download(str(name), show, revision)
+
+
+def _reader(name: str, revision: str | None, cache: str | Path | None) -> Reader:
+    backbone = _download(name, revision)
     folder = Path(cache or tempfile.mkdtemp(prefix="stancelab-")).expanduser()
     reader = Reader(backbone, Cache(folder, CACHE_BYTES))
     if not cache:

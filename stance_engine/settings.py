@@ -1,10 +1,11 @@
 """How STCC and FECL train. The Train page shows each setting's title, and its docstring as help."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 DEFAULT_BACKBONE = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
+ACCURATE_BACKBONE = "MoritzLaurer/deberta-v3-large-zeroshot-v2.0"
 TRANSLATOR = "google/flan-t5-base"
 
 Head = Literal["entailment", "linear"]
@@ -20,6 +21,10 @@ class Settings(BaseModel):
     """The same labels, settings and seed give the same model."""
     pool_size: int = Field(default=1000, ge=0, le=100_000, title="Unlabelled texts per target")
     """The most unlabelled texts of each target to learn from. More take longer."""
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """A pickle lacks the settings that were added after it was made."""
+        super().__setstate__(state | {"__dict__": type(self)().model_dump() | state["__dict__"]})
 
 
 class NetworkSettings(Settings):
@@ -44,6 +49,12 @@ class StccSettings(NetworkSettings):
 
     rounds: int = Field(default=5, ge=0, le=20, title="Rounds")
     """How many students follow the first teacher. Each one teaches the next."""
+    committee: bool = Field(default=True, title="Committee")
+    """Ridge heads on several hypotheses, and a model of the corpus's wording, teach every student."""
+    second_opinion: bool = Field(default=True, title="Second opinion")
+    """A second pretrained model joins the committee: Accurate for Quick, and Quick for Accurate."""
+    pass_on: float = Field(default=0.3, ge=0, le=1, title="Share passed on to the committee")
+    """The committee answers for this share of the texts: those that the student is least sure of."""
     contrastive: bool = Field(default=True, title="Target-aware contrastive loss")
     """Draws together texts that share a target and a stance, and pushes the others apart."""
     target_aware: bool = Field(default=True, title="Contrast by target too")
@@ -58,8 +69,10 @@ class StccSettings(NetworkSettings):
     """Uses the labels of the workspace's other targets, and any FECL run on these."""
     curriculum: bool = Field(default=True, title="Pseudo-label curriculum")
     """Starts with the surest pseudo-labels and adds more each round. Off, all enter at once."""
+    steps: int = Field(default=30, ge=1, le=100_000, title="Student steps")
+    """The fewest steps that a student takes, however small the corpus is."""
     epochs: int = Field(default=1, ge=1, le=100, title="Student epochs")
-    """How often a student goes through its pseudo-labelled texts."""
+    """How often, at least, a student goes through its pseudo-labelled texts."""
     teacher_epochs: int = Field(default=10, ge=1, le=100, title="Teacher epochs")
     """How often the first teacher goes through your labels."""
     lambda_consistency: float = Field(default=1.0, ge=0, le=10, title="Weight of consistency (λa)")

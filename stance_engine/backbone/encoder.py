@@ -87,21 +87,30 @@ class Stack(nn.Module):
 
     def forward(self, inputs: Tensor, packing: Packing) -> Tensor:
         """Every token's state after the last layer."""
-        return self._run(inputs, packing, len(self.layers))[0]
+        return self.tapped(inputs, packing, len(self.layers))[0]
 
-    def first_token(self, inputs: Tensor, packing: Packing) -> tuple[Tensor, Tensor, Tensor]:
-        """`[CLS]` after the last layer, what it attended to there, and every token's state before it."""
-        states, distances = self._run(inputs, packing, len(self.layers) - 1)
+    def tapped(self, inputs: Tensor, packing: Packing, tap: int) -> tuple[Tensor, Tensor]:
+        """Every token's state after the last layer, and after the first `tap` layers."""
+        return self._run(inputs, packing, len(self.layers), tap)[:2]
+
+    def first_token(self, inputs: Tensor, packing: Packing, tap: int = 0) -> tuple[Tensor, ...]:
+        """`[CLS]` after the last layer, what it attended to there, and every token's state before that layer
+        and after the first `tap` layers."""
+        states, tapped, distances = self._run(inputs, packing, len(self.layers) - 1, tap)
         last = self.layers[-1]
         assert isinstance(last, Layer)
-        return *last.first_token(states, packing, distances), states
+        return *last.first_token(states, packing, distances), states, tapped
 
-    def _run(self, inputs: Tensor, packing: Packing, depth: int) -> tuple[Tensor, Tensor | None]:
-        states = inputs.float() if self.embeddings is None else self.embeddings(inputs, packing)
+    def _run(
+        self, inputs: Tensor, packing: Packing, depth: int, tap: int
+    ) -> tuple[Tensor, Tensor, Tensor | None]:
+        states = tapped = inputs.float() if self.embeddings is None else self.embeddings(inputs, packing)
         distances = None if self.distances is None else self.distances(packing.longest)
         for index in range(depth):
             states = self.layers[index](states, packing, distances)
-        return states, distances
+            if index < tap:
+                tapped = states
+        return states, tapped, distances
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from stance_engine.backbone import fingerprints
 from stance_engine.errors import EngineError
-from stance_engine.settings import DEFAULT_BACKBONE
+from stance_engine.settings import ACCURATE_BACKBONE, DEFAULT_BACKBONE
 
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
@@ -18,7 +18,7 @@ TOKENIZER_OPTIONS = ("tokenizer_config.json", "special_tokens_map.json", "added_
 # What older models have in place of tokenizer.json.
 VOCABULARIES = ("vocab.txt", "vocab.json", "merges.txt", "spm.model", "sentencepiece.bpe.model")
 
-DEFAULT_BACKBONE_BYTES = 377_531_135
+DOWNLOAD_BYTES = {DEFAULT_BACKBONE: 377_531_135, ACCURATE_BACKBONE: 878_836_270}
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 CONNECT_SECONDS = 10
 
@@ -52,7 +52,7 @@ def folder_of(name: str) -> Path | None:
 
 def download_size(name: str) -> int | None:
     """The download's size in bytes, where that is known without asking the hub."""
-    return DEFAULT_BACKBONE_BYTES if name == DEFAULT_BACKBONE else None
+    return DOWNLOAD_BYTES.get(name)
 
 
 def download(name: str, progress: Callable[[int, int | None], None], revision: str | None = None) -> Backbone:

@@ -1,13 +1,14 @@
 """The frozen part of a model. It runs once for each passage and view, and its output can be cached."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from stance_engine.backbone.cache import Cache
+from stance_engine.backbone.catalogue import feature_depth_of
 from stance_engine.backbone.device import batch_tokens, best_device, mixed_precision
 from stance_engine.backbone.hub import Backbone
 from stance_engine.backbone.loading import load_encoder
@@ -23,27 +24,40 @@ class Inputs:
     """What a model's top takes for one passage: for each frame, a tensor with a row for each token.
 
     `pattern` is the same for FECL's view of the passage: alone, with its topic words hidden. `offset` is
-    what the rest of a long text adds to the logits.
+    what the rest of a long text adds to the logits. `names` has a row for each frame, if the view has a tap:
+    the mean state of the target's name there.
     """
 
     frames: tuple[Frame, ...]
     sequences: tuple[Tensor, ...]
     pattern: Tensor | None = None
     offset: tuple[float, ...] = (0.0, 0.0, 0.0)
+    names: Tensor | None = None
 
 
 @dataclass(frozen=True)
 class View:
-    """One way to read a passage: in these frames, through `split` layers. None leaves even the embeddings."""
+    """One way to read a passage: in these frames, through `split` layers. None leaves even the embeddings.
+
+    `tap` is the number of layers below the features, if they lie inside the trunk.
+    """
 
     frames: tuple[Frame, ...]
     split: int | None
+    tap: int | None = field(default=None, repr=False)
+
+    @property
+    def key(self) -> str:
+        return repr(self) if self.tap is None else f"{self!r} {self.tap}"
 
 
 class Trunk:
+    feature_depth = 1  # an older pickle has none
+
     def __init__(self, backbone: Backbone, cache: Cache) -> None:
         self.encoder = load_encoder(backbone, best_device())
         self.tokens = Tokens(backbone, self.encoder.window, len(self.encoder.embeddings.words))
+        self.feature_depth = feature_depth_of(backbone.name)
         self._cache = cache
         self._revision = backbone.revision
 
@@ -66,35 +80,46 @@ class Trunk:
         if view.split is None:
             return [Inputs(view.frames, self._sequences(view, p), offset=offset_of(p)) for p in passages]
         distinct = list(dict.fromkeys(passages))
-        cached = self._cache.activations(self._revision, repr(view), distinct)
-        known = {p: self._unpack(view, value) for p, value in zip(distinct, cached, strict=True) if value}
+        cached = self._cache.activations(self._revision, view.key, distinct)
+        known = {p: self._unpack(value) for p, value in zip(distinct, cached, strict=True) if value}
         missing = [passage for passage in distinct if passage not in known]
-        states = iter(
-            self._run([s for passage in missing for s in self._sequences(view, passage)], view.split)
-        )
-        known.update({passage: tuple(next(states) for _ in view.frames) for passage in missing})
+        known.update(zip(missing, self._run(view, view.split, missing), strict=True))
         if keep:
-            fresh = {passage: torch.cat(known[passage]).numpy().tobytes() for passage in missing}
-            self._cache.put_activations(self._revision, repr(view), fresh)
-        return [Inputs(view.frames, known[passage], offset=offset_of(passage)) for passage in passages]
+            fresh = {passage: known[passage].numpy().tobytes() for passage in missing}
+            self._cache.put_activations(self._revision, view.key, fresh)
+        return [_inputs(view, known[passage], offset_of(passage)) for passage in passages]
 
     def _sequences(self, view: View, passage: str) -> tuple[Tensor, ...]:
         ids = self.tokens.encode(passage.strip())[0][: self.tokens.room(view.frames)]
         return tuple(torch.from_numpy(frame.around(ids)) for frame in view.frames)
 
     @torch.no_grad()
-    def _run(self, sequences: list[Tensor], split: int) -> list[Tensor]:
-        device, stack = self.encoder.device, self.encoder.below(split)
-        outputs = list(sequences)
+    def _run(self, view: View, split: int, passages: Sequence[str]) -> list[Tensor]:
+        """For each passage, the rows of each frame's tokens, and then any rows of the target's name."""
+        device, stack, each = self.encoder.device, self.encoder.below(split), len(view.frames)
+        sequences = [sequence for passage in passages for sequence in self._sequences(view, passage)]
+        outputs, names = list(sequences), [] if view.tap is None else list(sequences)
         for batch in batches_by_length([len(sequence) for sequence in sequences], batch_tokens(device)):
             packing = Packing([len(sequences[index]) for index in batch], device)
             with mixed_precision(device):
-                states = stack(torch.cat([sequences[index] for index in batch]).to(device), packing)
+                packed = torch.cat([sequences[index] for index in batch]).to(device)
+                states, tapped = stack.tapped(packed, packing, view.tap or 0)
             for index, rows in zip(batch, states.half().cpu().split(packing.lengths), strict=True):
                 outputs[index] = rows
-        return outputs
+            if names:
+                for index, rows in zip(batch, tapped.float().cpu().split(packing.lengths), strict=True):
+                    names[index] = rows[list(view.frames[index % each].name)].mean(0, keepdim=True).half()
+        starts = range(0, len(sequences), each)
+        return [torch.cat(outputs[start : start + each] + names[start : start + each]) for start in starts]
 
-    def _unpack(self, view: View, value: bytes) -> tuple[Tensor, ...]:
-        rows = torch.from_numpy(np.frombuffer(value, np.float16).copy()).view(-1, self.encoder.width)
-        text = (len(rows) - sum(map(len, view.frames))) // len(view.frames)
-        return tuple(rows.split([len(frame) + text for frame in view.frames]))
+    def _unpack(self, value: bytes) -> Tensor:
+        return torch.from_numpy(np.frombuffer(value, np.float16).copy()).view(-1, self.encoder.width)
+
+
+def _inputs(view: View, rows: Tensor, offset: tuple[float, ...]) -> Inputs:
+    each, names = len(view.frames), None
+    if view.tap is not None:
+        rows, names = rows[:-each], rows[-each:]
+    text = (len(rows) - sum(map(len, view.frames))) // each
+    sequences = rows.split([len(frame) + text for frame in view.frames])
+    return Inputs(view.frames, tuple(sequences), offset=offset, names=names)

@@ -29,6 +29,7 @@ class Explanation:
     removed together and get the same effect.
 
     A FECL model also gives the text with its topic words `hidden`, and the `fusion` attention on each word.
+    All of this describes the network. Where it passes the text on, `committee` has the final probabilities.
     """
 
     words: list[str]
@@ -38,6 +39,7 @@ class Explanation:
     stance: str
     hidden: str | None = None
     fusion: list[float] | None = None
+    committee: list[float] | None = None
 
 
 def explain(model: StanceModel, question: Question, text: str, *, masked: bool = False) -> Explanation:
@@ -47,6 +49,7 @@ def explain(model: StanceModel, question: Question, text: str, *, masked: bool =
     words = list(WORD.finditer(passage))
     output = model.run(question, [passage], masked=masked)
     [probabilities] = model.probabilities(question, output, masked=masked)
+    [final] = [probabilities] if masked else model.amended(question, [text], probabilities[None])
     stance = int(probabilities.argmax())
     attention, effects = np.zeros(len(words)), np.zeros(len(words))
     fusion = None
@@ -75,6 +78,7 @@ def explain(model: StanceModel, question: Question, text: str, *, masked: bool =
         STANCES[stance],
         model.topics.hide(question.target, passage).replace(HIDDEN, "[MASK]") if model.topics else None,
         fusion,
+        None if np.array_equal(final, probabilities) else final.tolist(),
     )
 
 

@@ -15,6 +15,8 @@ from stance_engine.prevalence.intervals import Interval, as_counts, effective_si
 # How far a model may be expected to be off: the spread of two normal priors on the log of the sharpness, one
 # for what the stances share and one for what each adds. The instant model is close to begin with.
 SPREAD, INSTANT_SPREAD = 0.6, 0.2
+# With fewer labels, a confidence is still largely the model's own opinion.
+FEWEST_LABELS = 30
 _GRID = np.linspace(-3, 2, 101)
 _FLOOR = 1e-12
 
@@ -47,6 +49,11 @@ class Calibration:
         evidence = joint.sum(2) + 1e-300
         shared = _normalised(np.log(evidence).sum(0) - 0.5 * (_GRID / spread) ** 2)
         return cls(tuple(np.exp((joint @ _GRID / evidence) @ shared).tolist()), len(truth))
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether it rests on enough labels for a confidence to be shown."""
+        return self.labels >= FEWEST_LABELS
 
     def apply(self, probabilities: ArrayLike) -> np.ndarray:
         """For `[n, 3]` or one row `[3]`."""

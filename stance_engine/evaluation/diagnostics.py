@@ -1,12 +1,13 @@
 """Two checks on the labels: whether more of them would help, and which are likely errors."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stance_engine.models.ridge import RidgeHead
+from stance_engine.models.ridge_head import RidgeHead
 from stance_engine.prevalence.intervals import Interval, Z, as_counts, wilson
 
 FEWEST_LABELS = 20
@@ -35,7 +36,7 @@ def learning_curve(
     stances: np.ndarray,
     evaluated: np.ndarray,
     *,
-    informed: bool = False,
+    fit: Callable[[np.ndarray, np.ndarray, np.ndarray], RidgeHead] = RidgeHead.fit,
     weights: np.ndarray | None = None,
 ) -> Curve:
     """Accuracy on the texts at the indexes `evaluated`. One among a fit's labels is left out of it."""
@@ -45,7 +46,7 @@ def learning_curve(
 
     def right(size: int) -> np.ndarray:
         part = random.permutation(total)[:size]
-        model = RidgeHead(informed=informed).fit(features[part], base[part], stances[part])
+        model = fit(features[part], base[part], stances[part])
         probabilities = np.zeros((total, 3))
         probabilities[evaluated] = model.predict_proba(asked, asked_base)
         probabilities[part] = model.leave_one_out()

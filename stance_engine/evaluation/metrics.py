@@ -72,7 +72,7 @@ def margins(scores: Scores) -> Margins:
     """Wilson's interval for a proportion. For an F1, a Bayesian bootstrap of the confusion matrix."""
     # A little weight in every cell, or a model with no error in a small sample would get no width.
     cells = np.random.default_rng(0).gamma(scores.confusion + 0.25, size=(_DRAWS, *scores.confusion.shape))
-    f1 = 2 * cells.diagonal(axis1=1, axis2=2) / (cells.sum(1) + cells.sum(2))
+    f1 = _f1(cells)
 
     def drawn(value: float, draws: np.ndarray) -> Interval:
         low, high = np.quantile(draws, [0.025, 0.975]).tolist()
@@ -89,3 +89,20 @@ def margins(scores: Scores) -> Margins:
         precision=by_stance(scores.precision, 0),
         recall=by_stance(scores.recall, 1),
     )
+
+
+def macro_f1_gain(
+    truth: ArrayLike, before: ArrayLike, after: ArrayLike, weights: ArrayLike | None = None
+) -> Interval:
+    """From one model's stances to another's on the same texts, by a paired Bayesian bootstrap."""
+    known, cells = np.asarray(truth, dtype=int), np.zeros((len(STANCES),) * 3)
+    counts = 1 if weights is None else as_counts(weights, known.size)
+    np.add.at(cells, (known, np.asarray(before, dtype=int), np.asarray(after, dtype=int)), counts)
+    drawn = np.random.default_rng(0).gamma(cells + 0.25 / len(STANCES), size=(_DRAWS, *cells.shape))
+    low, high = np.quantile((_f1(drawn.sum(2)) - _f1(drawn.sum(3))).mean(1), [0.025, 0.975]).tolist()
+    gain = score(truth, after, weights).macro_f1 - score(truth, before, weights).macro_f1
+    return Interval(gain, min(low, gain), max(high, gain))
+
+
+def _f1(confusions: np.ndarray) -> np.ndarray:
+    return _ratio(2 * confusions.diagonal(axis1=1, axis2=2), confusions.sum(1) + confusions.sum(2))

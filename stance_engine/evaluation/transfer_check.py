@@ -7,6 +7,7 @@ import numpy as np
 
 from stance_engine.backbone.cache import Readings
 from stance_engine.evaluation.metrics import score
+from stance_engine.models import prior
 from stance_engine.models.ridge import Transfer
 from stance_engine.question import Example, by_question
 
@@ -47,12 +48,16 @@ def folds(labelled: Sequence[Example]) -> list[Fold]:
     return [fold for fold in found if FEWEST_LABELS <= len(fold.rows) < len(labelled)]
 
 
-def linear(labelled: Sequence[Example], readings: Readings, fold: Fold) -> np.ndarray:
-    """The linear transfer's probabilities for a fold, fitted without it."""
+def linear(
+    labelled: Sequence[Example], readings: Readings, fold: Fold, backbone: str, *, borrow: bool = True
+) -> np.ndarray:
+    """A fold's probabilities from the backbone's prior and, with `borrow`, from the other labels."""
     sources, left_out = fold.split(labelled)
-    kept = fold.others(len(labelled))
-    transfer = Transfer.fit(sources, readings.features[kept], readings.probabilities[kept])
+    kept, transfer = fold.others(len(labelled)), prior.of(backbone, *by_question(left_out))
+    if borrow:
+        transfer = Transfer.fit(sources, readings.features[kept], readings.probabilities[kept], transfer)
     features, probabilities = readings.features[fold.rows], readings.probabilities[fold.rows]
     for rows in by_question(left_out).values():
-        probabilities[rows] = transfer.predict_proba(features[rows], probabilities[rows], features[rows])
+        if transfer:
+            probabilities[rows] = transfer.predict_proba(features[rows], probabilities[rows], features[rows])
     return probabilities

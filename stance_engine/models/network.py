@@ -19,7 +19,8 @@ from stance_engine.backbone.device import batch_tokens, mixed_precision
 from stance_engine.backbone.encoder import Encoder, Entailment
 from stance_engine.backbone.layers import Dense
 from stance_engine.backbone.packing import Packing, batches_by_length
-from stance_engine.backbone.trunk import Inputs
+from stance_engine.backbone.tokens import Frame
+from stance_engine.backbone.trunk import Inputs, View
 from stance_engine.errors import EngineError
 from stance_engine.settings import Head
 
@@ -96,7 +97,7 @@ class Output:
     """A row for each text, in which its frames are joined.
 
     `vectors` is the last `[CLS]`. `features`, which closed-form models fit on, is the mean state of the
-    target's name one layer below: it holds what the text says of the target, which `[CLS]` has already
+    target's name a little below: it holds what the text says of the target, which `[CLS]` has already
     reduced to a verdict. `attention` is what the last `[CLS]` gives to each token, averaged over heads.
 
     With FECL's fusion, `vectors` is the topic-masked text's `[CLS]`, and `fusion` is what that gives to each
@@ -112,18 +113,26 @@ class Output:
 
 @dataclass(frozen=True)
 class _Encoded:
-    """For each sequence: its last `[CLS]`, that token's attention, and its states below the last layer."""
+    """For each sequence: its last `[CLS]`, that token's attention, and its states below the last layer
+    and where the features are."""
 
     first: Tensor
     attention: list[Tensor]
     states: list[Tensor]
+    tapped: list[Tensor]
 
 
 class Top(nn.Module):
-    """The layers from `split` on, or with None the whole encoder. It shares the backbone's weights."""
+    """The layers from `split` on, or with None the whole encoder. It shares the backbone's weights.
 
-    def __init__(self, encoder: Encoder, kind: Head, split: int | None) -> None:
+    `feature_depth` layers lie above the features, which may therefore be inside the trunk.
+    """
+
+    feature_depth = 1  # an older pickle has none
+
+    def __init__(self, encoder: Encoder, kind: Head, split: int | None, feature_depth: int = 1) -> None:
         super().__init__()
+        self.feature_depth = feature_depth
         self.kind, self.split, self.device, self.width = kind, split, encoder.device, encoder.width
         self.stack = encoder.above(split)
         self.fusion: Fusion | None = None
@@ -137,6 +146,14 @@ class Top(nn.Module):
         else:
             self.head = EntailmentHead(encoder.entailment)
         self.requires_grad_(False).eval().to(self.device)
+
+    @property
+    def _tap(self) -> int:
+        """How many of its own layers lie below the features. Negative: they are in the trunk."""
+        return len(self.stack.layers) - self.feature_depth
+
+    def view(self, frames: tuple[Frame, ...]) -> View:
+        return View(frames, self.split, (self.split or 0) + self._tap if self._tap < 0 else None)
 
     def detached(self) -> "Top":
         """A float32 copy with weights of its own, to train or to load into."""
@@ -156,7 +173,9 @@ class Top(nn.Module):
         each = len(frames) // len(inputs)
         starts = range(0, len(frames), each)
         first = encoded.first.unflatten(0, (-1, each))
-        names = [rows.detach()[list(f.name)].mean(0) for f, rows in zip(frames, encoded.states, strict=True)]
+        names = [text.names for text in inputs if text.names is not None] or [
+            rows.detach()[list(f.name)].mean(0) for f, rows in zip(frames, encoded.tapped, strict=True)
+        ]
         features = functional.normalize(torch.stack(names).float().view(len(inputs), -1))
         attention = [tuple(encoded.attention[start : start + each]) for start in starts]
         offsets = torch.tensor([text.offset for text in inputs], device=self.device)
@@ -188,9 +207,10 @@ class Top(nn.Module):
             packing = Packing([len(sequences[index]) for index in batch], self.device)
             packed = torch.cat([sequences[index] for index in batch]).to(self.device)
             with mixed_precision(self.device):
-                first, weights, states = run(packed, packing)
-            by_sequence = zip(first, weights.detach().mean(1), states.split(packing.lengths), strict=True)
-            for index, (vector, shares, rows) in zip(batch, by_sequence, strict=True):
-                found[index] = vector, shares[: len(rows)], rows
-        firsts, attention, below = zip(*(found[index] for index in range(len(sequences))), strict=True)
-        return _Encoded(torch.stack(firsts).float(), list(attention), list(below))
+                first, weights, *below = run(packed, packing, self._tap)
+            states, tapped = (rows.split(packing.lengths) for rows in below)
+            by_sequence = zip(batch, first, weights.detach().mean(1), states, tapped, strict=True)
+            for index, vector, shares, rows, lower in by_sequence:
+                found[index] = vector, shares[: len(rows)], rows, lower
+        firsts, *rest = zip(*(found[index] for index in range(len(sequences))), strict=True)
+        return _Encoded(torch.stack(firsts).float(), *map(list, rest))

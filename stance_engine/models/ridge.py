@@ -1,15 +1,13 @@
-"""Three ridge regressions on what a base model gets wrong. They need NumPy only.
+"""Two ridge regressions on what a base model gets wrong about several targets. They need NumPy only.
 
-`RidgeHead` learns from one target's labels, and `Transfer` from other targets'. `Correction` is the last
-part of a trained model, and learns from all of its targets at once.
+`Transfer` learns from other targets' labels. `Correction` is the last part of a trained model, and learns
+from all of its targets at once.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from stance_engine.models import scores
 from stance_engine.question import Example, Question, by_question
@@ -19,8 +17,6 @@ TRANSFER_RIDGE = 6.0
 MOST_LABELS = 3000
 # This many of a new target's texts place its centre.
 CENTRE_TEXTS = 200
-# Added to a target's count of each stance, so that one label of a rare stance does not outweigh the rest.
-SMOOTHING = 3
 # What a pseudo-label counts for, beside a label.
 PSEUDO_WEIGHT = 0.3
 # A target's own weights have only its own labels behind them, so they are held back more than shared ones.
@@ -32,57 +28,7 @@ SHARPNESS_RANGE = (3.75, 2.1)
 Fit = tuple[np.ndarray, np.ndarray]
 
 
-class RidgeHead:
-    """Ridge regression from a text's features to what the base model gets wrong about it.
-
-    A base that is `informed` has learned from other targets' labels, and is taken at its word.
-    """
-
-    def __init__(self, *, informed: bool = False) -> None:
-        self._trust = 1 / scores.SHARPNESS if informed else scores.TRUST
-        self._centre = np.zeros(0, np.float32)
-        self._weights = np.zeros((0, 3), np.float32)
-        self._held_out = np.zeros((0, 3), np.float32)
-
-    def fit(
-        self,
-        features: np.ndarray,
-        base_probabilities: np.ndarray,
-        stances: ArrayLike,
-        groups: Sequence[Hashable] = (),
-    ) -> Self:
-        """Texts with the same entry in `groups` are left out together."""
-        wanted = scores.of_stances(stances)
-        if not len(wanted):
-            self._weights = self._held_out = np.zeros((0, 3), np.float32)
-            return self
-        self._centre = np.mean(features, axis=0, dtype=np.float32)
-        points = scores.points(features, self._centre)
-        # In the dual form, whose inverse also gives every leave-one-out score.
-        inverse = np.linalg.inv(points @ points.T + scores.RIDGE * np.eye(len(wanted)))
-        dual = inverse @ (wanted - scores.of_probabilities(base_probabilities, self._trust))
-        self._weights = points.T @ dual.astype(np.float32)
-        errors = dual / inverse.diagonal()[:, None]
-        members: dict[Hashable, list[int]] = {}
-        for row, group in enumerate(groups):
-            members.setdefault(group, []).append(row)
-        for rows in (rows for rows in members.values() if len(rows) > 1):
-            errors[rows] = np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
-        self._held_out = scores.to_probabilities(wanted - errors)
-        return self
-
-    def predict_proba(self, features: np.ndarray, base_probabilities: np.ndarray) -> np.ndarray:
-        if not len(self._weights) or not len(features):
-            return np.array(base_probabilities, np.float32)
-        correction = scores.points(features, self._centre) @ self._weights
-        return scores.to_probabilities(scores.of_probabilities(base_probabilities, self._trust) + correction)
-
-    def leave_one_out(self) -> np.ndarray:
-        """For each labelled text, the probabilities from a fit without its group, about the same centre."""
-        return self._held_out
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Transfer:
     """`centre` is the sources' mean feature vector, and `weights` is `[d + 1, 3]`."""
 
@@ -90,19 +36,28 @@ class Transfer:
     weights: np.ndarray
 
     @classmethod
-    def fit(cls, sources: Sequence[Example], features: np.ndarray, probabilities: np.ndarray) -> "Transfer":
-        """What prevails on a source says nothing of a new target: stances weigh alike, with no constant."""
-        overall, stances = features.mean(0), np.array([example.stance for example in sources])
+    def fit(
+        cls,
+        sources: Sequence[Example],
+        features: np.ndarray,
+        probabilities: np.ndarray,
+        prior: "Transfer | None" = None,
+        penalty: float = TRANSFER_RIDGE,
+    ) -> "Transfer":
+        """Adds what the `prior` still gets wrong.
+
+        What prevails on a source says nothing of a new target: stances weigh alike, with no constant.
+        """
+        prior = prior or cls(features.mean(0), np.zeros((features.shape[1] + 1, 3), np.float32))
+        stances = np.array([example.stance for example in sources])
         centres, weights = np.empty_like(features), np.empty(len(sources), np.float32)
         for rows in by_question(sources).values():
-            centres[rows] = scores.centre(features[rows], overall)
-            counts = np.bincount(stances[rows], minlength=3) + SMOOTHING
-            weights[rows] = counts.mean() / counts[stances[rows]]
-        errors = scores.of_stances(stances) - scores.of_probabilities(probabilities)
-        fitted = scores.ridge(
-            scores.points(features, centres)[:, :-1], errors, weights / weights.mean(), TRANSFER_RIDGE
-        )
-        return cls(overall, np.pad(fitted, ((0, 1), (0, 0))))
+            centres[rows] = scores.centre(features[rows], prior.centre)
+            weights[rows] = scores.balance(stances[rows])
+        points = scores.points(features, centres)
+        errors = scores.of_stances(stances) - scores.of_probabilities(probabilities) - points @ prior.weights
+        fitted = scores.ridge(points[:, :-1], errors, weights / weights.mean(), penalty)
+        return cls(prior.centre, prior.weights + np.pad(fitted, ((0, 1), (0, 0))))
 
     def predict_proba(
         self, features: np.ndarray, probabilities: np.ndarray, sample: np.ndarray

@@ -26,9 +26,24 @@ def to_probabilities(scores: np.ndarray, sharpness: float = SHARPNESS) -> np.nda
     return (odds / odds.sum(1, keepdims=True)).astype(np.float32)
 
 
+def margins(probabilities: np.ndarray) -> np.ndarray:
+    """How far each text's likeliest stance leads the next."""
+    ordered = np.sort(probabilities, axis=-1)
+    return ordered[..., -1] - ordered[..., -2]
+
+
+def balance(stances: np.ndarray) -> np.ndarray:
+    """Weights under which the stances count about alike, however the labels were picked.
+
+    The counts are smoothed, so that one label of a rare stance does not outweigh the rest.
+    """
+    counts = np.bincount(stances, minlength=3) + 2 + len(stances) / 20
+    return counts.mean() / counts[stances]
+
+
 def centre(features: np.ndarray, overall: np.ndarray) -> np.ndarray:
-    """A target's own mean also holds which stance prevails there, so it counts for only half."""
-    return (features.mean(0) + overall) / 2 if len(features) else overall
+    """A target's own mean also holds which stance prevails there, so it counts for only two thirds."""
+    return (2 * features.mean(0) + overall) / 3 if len(features) else overall
 
 
 def points(features: np.ndarray, centre: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A stance model: the backbone's frozen trunk, a top, and a correction to the top's scores."""
+"""A stance model: the backbone's frozen trunk, a top, a correction, and any committee behind them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, field, replace
@@ -10,9 +10,10 @@ from torch.nn import functional
 
 from stance_engine.backbone.trunk import Inputs, View
 from stance_engine.errors import EngineError
-from stance_engine.models import modelfile
+from stance_engine.models import modelfile, prior
+from stance_engine.models.committee import Committee
 from stance_engine.models.network import Output, Top
-from stance_engine.models.ridge import Correction
+from stance_engine.models.ridge import Correction, Transfer
 from stance_engine.models.topics import Topics
 from stance_engine.models.zero_shot import Reader
 from stance_engine.progress import Progress, chunks
@@ -29,26 +30,33 @@ class Prediction:
 
 
 def untrained_top(reader: Reader, settings: NetworkSettings) -> Top:
-    encoder = reader.scanner.trunk.encoder
-    split = None if settings.whole_model else max(encoder.depth - settings.trainable_layers, 0)
-    return Top(encoder, settings.head, split)
+    trunk = reader.scanner.trunk
+    split = None if settings.whole_model else max(trunk.encoder.depth - settings.trainable_layers, 0)
+    return Top(trunk.encoder, settings.head, split, trunk.feature_depth)
 
 
 @dataclass(frozen=True)
 class StanceModel:
-    """FECL's has `topics`, and a top that fuses the topic-masked view."""
+    """FECL's has `topics`, and a top that fuses the topic-masked view. STCC's may have `committees`."""
 
     reader: Reader
     top: Top
     correction: Correction = field(default_factory=Correction)
     topics: Topics | None = None
+    committees: Mapping[Question, Committee] | None = None
 
     @classmethod
     def zero_shot(cls, reader: Reader) -> "StanceModel":
         return cls(reader, reader.scanner.top)
 
     def view(self, question: Question, masked: bool = False) -> View:
-        return View(self.reader.scanner.trunk.tokens.frames(question, self.top.kind, masked), self.top.split)
+        return self.top.view(self.reader.scanner.trunk.tokens.frames(question, self.top.kind, masked))
+
+    def prior(self, examples: Sequence[Example]) -> Transfer | None:
+        """The backbone's built-in prior, if it suits this head and these examples' questions."""
+        if self.top.kind != "entailment":
+            return None
+        return prior.of(self.reader.backbone.name, *by_question(examples))
 
     def inputs(
         self, question: Question, passages: Sequence[str], *, masked: bool = False, keep: bool = False
@@ -76,7 +84,8 @@ class StanceModel:
         probabilities, embeddings = [np.zeros((0, 3), np.float32)], [np.zeros((0, width), np.float32)]
         for chunk, own in chunks(texts, progress):
             output = self.run(question, self.reader.passages(question, chunk, own), masked=masked)
-            probabilities.append(self.probabilities(question, output, masked=masked))
+            said = self.probabilities(question, output, masked=masked)
+            probabilities.append(said if masked else self.amended(question, chunk, said))
             embeddings.append(functional.normalize(output.vectors).cpu().numpy())
         return Prediction(np.concatenate(probabilities), np.concatenate(embeddings))
 
@@ -97,6 +106,11 @@ class StanceModel:
         # The correction reads the target's name, which the masked view lacks.
         return own if masked else self.correction.apply(question, output.features.cpu().numpy(), own)
 
+    def amended(self, question: Question, texts: Sequence[str], probabilities: np.ndarray) -> np.ndarray:
+        """The network's probabilities, with the committee's for the texts that it is least sure of."""
+        committee = (self.committees or {}).get(question)
+        return committee.amend(self.reader, texts, probabilities) if committee else probabilities
+
     def save(self, path: Path, notes: Mapping[str, object] | None = None) -> None:
         """`notes` are added to the file's description."""
         backbone = self.reader.backbone
@@ -107,6 +121,7 @@ class StanceModel:
             "method": "fecl" if self.topics else "stcc",
             "head": self.top.kind,
             "split": self.top.split,
+            "feature_depth": self.top.feature_depth,
             "corrected": [astuple(question) for question in self.correction.fits],
             "sharpness": self.correction.sharpness,
         }
@@ -116,7 +131,12 @@ class StanceModel:
                 arrays |= {f"centre.{name}": fit[0], f"weights.{name}": fit[1]}
         if self.topics and self.top.fusion:
             description |= {"topics": asdict(self.topics), "attends": self.top.fusion.attends}
-        modelfile.write(Path(path), description, arrays)
+        committees = []
+        for number, (question, committee) in enumerate((self.committees or {}).items()):
+            described, own = committee.stored(f"committee.{number}")
+            committees.append(described | {"question": astuple(question)})
+            arrays |= own
+        modelfile.write(Path(path), description | {"committees": committees}, arrays)
 
     @classmethod
     def load(cls, path: Path, reader: Reader) -> "StanceModel":
@@ -127,7 +147,8 @@ class StanceModel:
                     f"The model file {path} was trained on {description['backbone']} at revision "
                     f"{description['revision'][:12]}, and does not fit another backbone."
                 )
-            top = Top(reader.scanner.trunk.encoder, description["head"], description["split"])
+            shape = description["head"], description["split"], description.get("feature_depth", 1)
+            top = Top(reader.scanner.trunk.encoder, *shape)
             topics = Topics(**description["topics"]) if "topics" in description else None
             top = top.fused(attends=description["attends"]) if topics else top.detached()
             top.load_state_dict({name: torch.from_numpy(arrays[f"top.{name}"]) for name in top.state_dict()})
@@ -138,6 +159,10 @@ class StanceModel:
             general = (
                 (arrays["centre.general"], arrays["weights.general"]) if "centre.general" in arrays else None
             )
-            return cls(reader, top, Correction(fits, description["sharpness"], general), topics)
-        except (KeyError, TypeError, RuntimeError) as error:
+            committees = {
+                Question(*one["question"]): Committee.restored(f"committee.{number}", one, arrays)
+                for number, one in enumerate(description.get("committees", []))
+            }
+            return cls(reader, top, Correction(fits, description["sharpness"], general), topics, committees)
+        except (KeyError, TypeError, ValueError, RuntimeError) as error:
             raise modelfile.damaged(path) from error

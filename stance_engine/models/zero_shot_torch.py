@@ -8,7 +8,7 @@ import torch
 
 from stance_engine.backbone.cache import Cache
 from stance_engine.backbone.hub import Backbone
-from stance_engine.backbone.trunk import Trunk, View
+from stance_engine.backbone.trunk import Trunk
 from stance_engine.long_texts import passages, selection
 from stance_engine.long_texts.segmentation import Seams
 from stance_engine.models.network import Top
@@ -24,13 +24,14 @@ class Scan:
 class Scanner:
     def __init__(self, backbone: Backbone, cache: Cache) -> None:
         self.trunk = Trunk(backbone, cache)
-        self.top = Top(self.trunk.encoder, self.trunk.head, self.trunk.encoder.depth - 1)
-        self._seams = Seams(self.trunk.tokens, self.trunk.encoder.embeddings.words)
+        encoder = self.trunk.encoder
+        self.top = Top(encoder, self.trunk.head, encoder.depth - 1, self.trunk.feature_depth)
+        self._seams = Seams(self.trunk.tokens, encoder.embeddings.words)
 
     @torch.no_grad()
     def scan(self, question: Question, texts: Sequence[str], *, keep: bool = False) -> Scan:
         """Reads texts that fit the window."""
-        view = View(self.trunk.tokens.frames(question, self.top.kind), self.top.split)
+        view = self.top.view(self.trunk.tokens.frames(question, self.top.kind))
         output = self.top(self.trunk.inputs(view, texts, keep=keep))
         return Scan(output.logits.softmax(1).cpu().numpy(), output.features.cpu().numpy())
 

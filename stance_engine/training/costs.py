@@ -21,12 +21,16 @@ class Cost(NamedTuple):
     scoring: float = 1.0  # of each text afterwards
     extra_views: float = 0.0  # how many more texts' activations go into the cache
     model_bytes: int = 0
+    second_training: float = 0.0  # how many texts a second backbone reads for the training
+    second_scoring: float = 0.0  # and the share that it reads of those scored afterwards
 
 
 def stcc_cost(settings: StccSettings, labelled: int, pool: int, sources: int) -> Cost:
     """Other targets' labels enter only the closed-form correction, which costs next to nothing."""
     rounds = settings.student_rounds if pool else 0
-    pseudo_labelled = settings.epochs * pool * sum(settings.share(n + 1) for n in range(rounds))
+    selected = [pool * settings.share(n + 1) for n in range(rounds)]
+    each = [max(settings.epochs * n, settings.steps * min(settings.batch_size, n)) for n in selected]
+    pseudo_labelled, second = sum(each), settings.committee and settings.second_opinion
     # A student's step holds a pseudo-labelled batch, its masked view, and half as many labelled texts.
     trained = settings.teacher_epochs * labelled + pseudo_labelled * (1.5 + settings.consistency)
     predicted = (rounds + 1) * (labelled + pool) * (1 + settings.correction)
@@ -34,9 +38,11 @@ def stcc_cost(settings: StccSettings, labelled: int, pool: int, sources: int) ->
     translated = changed * TRANSLATION * (settings.augmentation == "translation")
     return Cost(
         translated + _passes(settings, 3 * trained + predicted, labelled + pool, changed),
-        [0.4 * settings.share(1), *(0.2 + settings.share(n + 1) for n in range(settings.student_rounds))],
+        [0.4, *([0.2 + one / max(each) for one in each] or [1.0] * settings.student_rounds)],
         extra_views=pool * settings.consistency,
         model_bytes=_model_bytes(settings),
+        second_training=second * (labelled + pool),
+        second_scoring=second * settings.pass_on,
     )
 
 

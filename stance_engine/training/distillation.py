@@ -10,6 +10,7 @@ from torch import Tensor
 
 from stance_engine.backbone.hub import Backbone
 from stance_engine.models.distilled import DistilledModel
+from stance_engine.models.scores import margins
 from stance_engine.training.loop import OnStep, Optimiser, training
 
 LEARNING_RATE, BATCH, EPOCHS = 1e-4, 16, 3
@@ -88,12 +89,6 @@ def _parts(texts: dict[int, list[Tensor]]) -> list[list[int]]:
     for row, end in zip(texts, np.cumsum([sum(map(len, text)) for text in texts.values()]), strict=True):
         parts.setdefault(end // TOKENS_AT_ONCE, []).append(row)
     return list(parts.values())
-
-
-def margins(probabilities: np.ndarray) -> np.ndarray:
-    """How far the likeliest stance leads the next."""
-    ordered = np.sort(probabilities, axis=-1)
-    return ordered[..., -1] - ordered[..., -2]
 
 
 def evaluate(student: DistilledModel, held_out: DistillationSet, pass_on: float) -> list[HeldOutScore]:

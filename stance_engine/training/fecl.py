@@ -35,8 +35,8 @@ class Answers:
     def rows(self, rows: Sequence[int]) -> "Answers":
         return Answers([self.examples[row] for row in rows], self.features[rows], self.probabilities[rows])
 
-    def transfer(self) -> Transfer:
-        return Transfer.fit(self.examples, self.features, self.probabilities)
+    def transfer(self, prior: Transfer | None) -> Transfer:
+        return Transfer.fit(self.examples, self.features, self.probabilities, prior)
 
     def corrected(self, correction: Correction) -> np.ndarray:
         return correction.apply_each(self.examples, self.features, self.probabilities)
@@ -56,11 +56,11 @@ def adapt(transfer: Transfer, new: Answers, *, self_taught: bool) -> Correction:
     return correction
 
 
-def self_teaching_helps(sources: Answers) -> bool:
+def self_teaching_helps(sources: Answers, prior: Transfer | None = None) -> bool:
     """It gains a few points on some corpora and loses as many on others, so the sources try it first."""
     gain = 0.0
     for fold in transfer_check.folds(sources.examples)[:TRIED_SOURCES]:
-        transfer = sources.rows(fold.others(len(sources.examples))).transfer()
+        transfer = sources.rows(fold.others(len(sources.examples))).transfer(prior)
         left_out = sources.rows(fold.rows)
         new = replace(left_out, examples=[replace(example, stance=None) for example in left_out.examples])
         plain, taught = (new.corrected(adapt(transfer, new, self_taught=choice)) for choice in (False, True))
@@ -145,8 +145,9 @@ def _corrected(
     if not sources:  # targets that train together are each other's sources
         sources, labelled = labelled, []
     learned, own = Answers(sources, *feed.answers(sources)), [*labelled, *pool]
+    prior = model.prior(own or sources)
     if not own:
-        return replace(model, correction=Correction.of(learned.transfer()))
-    self_taught = bool(pool) and self_teaching_helps(learned)
-    correction = adapt(learned.transfer(), Answers(own, *feed.answers(own)), self_taught=self_taught)
+        return replace(model, correction=Correction.of(learned.transfer(prior)))
+    self_taught = bool(pool) and self_teaching_helps(learned, prior)
+    correction = adapt(learned.transfer(prior), Answers(own, *feed.answers(own)), self_taught=self_taught)
     return replace(model, correction=correction)

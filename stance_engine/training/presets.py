@@ -14,6 +14,8 @@ def stcc_preset(name: str, has_gpu: bool) -> StccSettings:
             whole_model=True,
             correction=False,
             transfer=False,
+            committee=False,
+            steps=1,
             pool_size=100_000,
             learning_rate=3e-5,
             epochs=20,

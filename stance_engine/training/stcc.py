@@ -12,15 +12,19 @@ from torch import Tensor
 
 from stance_engine.backbone.trunk import Inputs
 from stance_engine.errors import EngineError
+from stance_engine.models.committee import Committee, seats, weigh
 from stance_engine.models.ridge import Correction, Transfer
 from stance_engine.models.stance_model import StanceModel, untrained_top
 from stance_engine.models.zero_shot import Reader
-from stance_engine.question import Example
+from stance_engine.question import Example, Question, by_question
 from stance_engine.settings import StccSettings
 from stance_engine.training import losses
 from stance_engine.training.augmentation import augment
 from stance_engine.training.curriculum import select_confident
 from stance_engine.training.loop import Feed, OnStep, Optimiser, training, within_memory
+
+# In a run of more targets than this, a transfer from the others for each one would take too long.
+_MANY_TARGETS = 20
 
 # Gives the top the view of some examples whose answers should match the plain view's.
 _Changed = Callable[[Sequence[Example]], list[Inputs]]
@@ -28,10 +32,14 @@ _Changed = Callable[[Sequence[Example]], list[Inputs]]
 
 @dataclass(frozen=True)
 class Sources:
-    """What other targets contribute: their labelled texts, and FECL's probabilities for texts of the pool."""
+    """What a run learns from besides its labels and its pool: other targets' labelled texts, FECL's
+    probabilities for texts of the pool, the weights of each question's `pairs` of hypotheses, and a second
+    backbone."""
 
     labelled: Sequence[Example] = ()
     fecl: Mapping[Example, np.ndarray] = field(default_factory=dict)
+    pairs: Mapping[Question, Mapping[Question, float]] = field(default_factory=dict)
+    second: Reader | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,7 @@ def train(
     if not labelled:
         raise EngineError("There is no label to learn from. Label a few texts first.")
     pool, sources = [replace(example, stance=None) for example in pool], sources or Sources()
+    committees = convene(reader, labelled, pool, sources) if settings.committee else {}
 
     def learn(number: int, selected: Sequence[Example], batch_size: int) -> StanceModel:
         # From the backbone's weights every round, so that no student inherits its teacher's drift.
@@ -80,11 +89,40 @@ def train(
         selected = select_confident(settings, number, pool, probabilities) if number else pool
         model = within_memory(partial(learn, number, selected), settings.batch_size)
         is_last = number >= settings.student_rounds or not pool
+        # The committee answers for all of a first teacher's texts, and for more of an early student's.
+        share = settings.pass_on if is_last else max(settings.pass_on, 1 - number / settings.rounds)
+        model = with_committees(model, committees, pool, share)
         fecl = sources.fecl if number == 0 and not is_last else {}
         yield (done := Round(number, model, is_last, partial(pseudo_label, model, pool, fecl)))
         if is_last:
             return
         probabilities = done.probabilities
+
+
+def convene(
+    reader: Reader, labelled: Sequence[Example], pool: Sequence[Example], sources: Sources
+) -> dict[Question, Committee]:
+    """A committee for each question that has labels. The second backbone reads only the run's own texts."""
+    committees, groups, unlabelled = {}, by_question(labelled), by_question(pool)
+    for question, rows in groups.items():
+        own = [labelled[row] for row in rows]
+        others = [one for one in labelled if one.question != question] if len(groups) <= _MANY_TARGETS else []
+        lent = {sources.second or reader: others, reader: [*others, *sources.labelled]}
+        seated = seats(reader, sources.second, sources.pairs.get(question) or weigh(reader, question, own))
+        texts = [pool[row].text for row in unlabelled.get(question, ())]
+        committees[question] = Committee.fit(seated, own, texts, lent)
+    return committees
+
+
+def with_committees(
+    model: StanceModel, committees: Mapping[Question, Committee], pool: Sequence[Example], share: float
+) -> StanceModel:
+    """The model, passing on to the committees the `share` of each target's texts that it is least sure of."""
+    taking, groups = {}, by_question(pool)
+    for question, committee in committees.items():
+        texts = [pool[row].text for row in groups.get(question, ())] if share < 1 else []
+        taking[question] = committee.taking(share, model.predict(question, texts).probabilities)
+    return replace(model, committees=taking)
 
 
 def pseudo_label(
@@ -125,8 +163,10 @@ def correct(
 ) -> StanceModel:
     """Adds a ridge regression on what the trained model still gets wrong. The paper has no such step."""
     examples = [*labelled, *pool]
-    prior = Transfer.fit(sources, *feed.answers(sources)) if sources else None
-    correction = Correction.fit(examples, len(labelled), *feed.answers(examples), prior)
+    transfer = feed.model.prior(examples)
+    if sources:
+        transfer = Transfer.fit(sources, *feed.answers(sources), transfer)
+    correction = Correction.fit(examples, len(labelled), *feed.answers(examples), transfer)
     return replace(feed.model, correction=correction)
 
 
@@ -151,7 +191,8 @@ def plan_batches(
     if not pseudo_labelled:
         return [Batch(step, []) for step in epochs(labelled, size, settings.teacher_epochs)]
     beside = epochs(labelled, max(size // 2, 2), None)
-    return [Batch(next(beside), step) for step in epochs(pseudo_labelled, size, settings.epochs)]
+    steps = max(settings.steps, settings.epochs * math.ceil(len(pseudo_labelled) / size))
+    return [Batch(next(beside), step) for step in islice(epochs(pseudo_labelled, size, None), steps)]
 
 
 def epoch(examples: Sequence[Example], size: int, random: np.random.Generator) -> list[list[Example]]:

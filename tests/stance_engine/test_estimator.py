@@ -57,7 +57,7 @@ def test_several_targets_from_a_table_survive_saving(estimator, labelled, pool, 
 def test_the_pool_is_a_sample_of_distinct_texts_that_have_no_label(estimator, monkeypatch):
     pools, train = [], stcc.train
     monkeypatch.setattr(
-        stcc, "train", lambda *given: pools.append([e.text for e in given[-1]]) or train(*given)
+        stcc, "train", lambda *given: pools.append([e.text for e in given[3]]) or train(*given)
     )
     texts, stances = ["a", "a", "b", "b", "soup", "cat"], ["none", *[None] * 5]
     for size in (9, 2):

@@ -33,7 +33,7 @@ def test_logits_and_attention_match_in_a_batch_of_mixed_lengths(tiny_backbone, f
     tokens = torch.stack([torch.cat(ids), torch.zeros(sum(lengths), dtype=torch.long)], dim=1)
     whole = encoder.above(None).first_token(tokens, packing)
     in_two = encoder.above(1).first_token(encoder.below(1)(tokens, packing), packing)
-    for first, attention, _ in (whole, in_two):
+    for first, attention, *_ in (whole, in_two):
         for row, sequence in enumerate(ids):
             expected = stock(sequence[None], output_attentions=True)
             assert torch.allclose(encoder.entailment.logits(first)[row], expected.logits[0], atol=1e-4)

@@ -1,5 +1,5 @@
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -36,7 +36,11 @@ def test_attention_is_the_last_layers_summed_over_each_words_tokens(small_reader
 def test_an_effect_is_what_the_prediction_loses_without_the_word(reader, labelled, question, head):
     model = next(stcc.train(reader, StccSettings(teacher_epochs=2, head=head), labelled, [])).model
     found = explain(model, question, "I hate soup")
-    probabilities = model.predict(question, ["I hate soup", "hate soup", "I soup", "I hate"]).probabilities
+    assert found.committee == pytest.approx(
+        model.predict(question, ["I hate soup"]).probabilities[0], abs=1e-3
+    )
+    network = replace(model, committees=None)
+    probabilities = network.predict(question, ["I hate soup", "hate soup", "I soup", "I hate"]).probabilities
     stance = probabilities[0].argmax()
     assert found.stance == STANCES[stance]
     assert found.probabilities == pytest.approx(probabilities[0], abs=1e-3)

@@ -4,7 +4,7 @@ import numpy as np
 
 from stance_engine.evaluation.diagnostics import label_errors, learning_curve
 from stance_engine.evaluation.metrics import margins, score
-from stance_engine.models.ridge import RidgeHead
+from stance_engine.models.ridge_head import RidgeHead
 
 
 def texts(size, signal):
@@ -40,6 +40,6 @@ def test_the_curve_rises_only_where_there_is_something_left_to_learn():
 def test_label_errors_head_the_list():
     features, base, stances = texts(200, 8)
     stances[:10] = (stances[:10] + 1) % 3
-    assert set(label_errors(RidgeHead().fit(features, base, stances).leave_one_out(), stances)) == set(
+    assert set(label_errors(RidgeHead.fit(features, base, stances).leave_one_out(), stances)) == set(
         range(10)
     )

@@ -28,7 +28,7 @@ def corpus(*turns, size=60):
 def test_a_target_is_predicted_from_the_others_and_never_from_itself():
     examples, readings = corpus(0, 0, 0, 0, 1)
     marks = [
-        f.macro_f1(examples, transfer_check.linear(examples, readings, f))
+        f.macro_f1(examples, transfer_check.linear(examples, readings, f, "one with no prior"))
         for f in transfer_check.folds(examples)
     ]
     assert min(marks[:4]) > 0.85 and marks[4] < 0.1

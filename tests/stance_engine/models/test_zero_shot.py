@@ -56,9 +56,9 @@ print(read.probabilities.tolist(), "torch" in sys.modules)
 def test_keep_spares_later_models_the_trunk(reader, question, monkeypatch, keep):
     reader.read(question, ["I love bike lanes"], keep=keep)
     ran, run = [], Trunk._run
-    monkeypatch.setattr(Trunk, "_run", lambda self, rows, split: ran.extend(rows) or run(self, rows, split))
+    monkeypatch.setattr(Trunk, "_run", lambda *given: ran.extend(given[-1]) or run(*given))
     StanceModel.zero_shot(reader).predict(question, ["I love bike lanes"])
-    assert len(ran) == (0 if keep else 2)
+    assert len(ran) == (0 if keep else 1)
 
 
 def test_progress_rises_to_one(reader, question):

@@ -15,7 +15,7 @@ from stance_engine.training import loop, stcc
 from stance_engine.training.costs import stcc_cost
 from stance_engine.training.presets import PRESETS, stcc_preset
 
-QUICK = StccSettings(teacher_epochs=2, epochs=1, batch_size=16, learning_rate=3e-3)
+QUICK = StccSettings(teacher_epochs=2, epochs=1, steps=1, batch_size=16, learning_rate=3e-3)
 
 
 @pytest.fixture
@@ -87,6 +87,7 @@ def test_a_round_reports_the_losses_that_are_switched_on(train, number, changes,
         {"temperature": 1},
         {"learning_rate": 1e-3},
         {"epochs": 2},
+        {"steps": 9},
         {"batch_size": 8},
     ],
     ids=str,
