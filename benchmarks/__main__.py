@@ -27,7 +27,7 @@ def main() -> None:
     for seed in range(options.seeds):
         for experiment in plan.experiments():
             path = experiment.path(seed)
-            if re.search(options.only, path.stem):
+            if re.search(options.only, path.stem) and (experiment.seeded or not seed):
                 try:
                     with FileLock(path.with_suffix(".lock"), blocking=False):
                         if not path.is_file():

@@ -4,18 +4,19 @@ Each returns, for every model in it, its figures in percent. No test row is ever
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from benchmarks import common, samples
-from benchmarks.common import Row
-from stance_engine.backbone import hub
-from stance_engine.backbone.cache import Cache
+from benchmarks import common, fit_priors, samples
+from benchmarks.common import Row, reader
+from stance_engine.backbone.catalogue import second_for
 from stance_engine.backbone.device import has_gpu
 from stance_engine.evaluation.metrics import score
-from stance_engine.models.ridge import CENTRE_TEXTS, RidgeHead, Transfer
+from stance_engine.models import prior
+from stance_engine.models.ridge import CENTRE_TEXTS, Transfer
+from stance_engine.models.ridge_head import RidgeHead
 from stance_engine.models.zero_shot import Reader
 from stance_engine.question import STANCES, Example, by_question
 from stance_engine.settings import FeclSettings, StccSettings
@@ -34,37 +35,18 @@ Figures = dict[str, dict[str, float]]
 Answers = dict[str, np.ndarray]
 
 
-@cache
-def reader(backbone: str | None = None) -> Reader:
-    found = hub.download(backbone, lambda done, total: None) if backbone else common.backbone()
-    return Reader(found, Cache(common.CACHE, common.CACHE_BYTES))
-
-
 def few_shot(data: str, labels: int, seed: int, **changes: Any) -> Figures:
-    """All of a data set's targets train together, each on a few labels. The rest of `train` is the pool."""
+    """All of a data set's targets train together, each on a few labels. The other rows are the pool."""
     settings = StccSettings(**stcc_preset("auto", has_gpu()).model_dump() | changes | {"seed": seed})
-    labelled, pool = _draw(data, samples.split(data, "train"), labels, seed, settings.pool_size)
+    fit_priors.leave_out(data)
+    labelled, pool = _draw(data, samples.first_train(data), labels, seed, settings.pool_size)
     test = samples.split(data, "test")
     asked = samples.examples(data, test, labelled=False)
     answers = {"zero-shot": reader().read_examples(asked, keep=True).probabilities}
-    answers["instant"] = _instant(labelled, asked, pool, None)
-    teacher, *students = (done.model for done in stcc.train(reader(), settings, labelled, pool))
-    answers["teacher"] = teacher.predict_examples(asked)
-    answers["student"] = students[-1].predict_examples(asked) if students else answers["teacher"]
+    answers["instant"] = ridge_heads(reader(), labelled, asked, pool, labelled)
+    *_, last = stcc.train(reader(), settings, labelled, pool, stcc.Sources(second=_second(settings)))
+    answers["student"] = last.model.predict_examples(asked)
     return figures(test, answers)
-
-
-def instant(data: str, labels: int, seed: int) -> Figures:
-    """On `few_shot`'s labels, as in a workspace that holds all the targets: each borrows from the others."""
-    train, test = samples.split(data, "train"), samples.split(data, "test")
-    labelled, _ = _draw(data, train, labels, seed, 0)
-    asked, probabilities = samples.examples(data, test, labelled=False), np.zeros((len(test), 3))
-    for question, rows in by_question(asked).items():
-        transfer = _linear([example for example in labelled if example.question != question])
-        probabilities[rows] = _instant(
-            labelled, [asked[row] for row in rows], samples.examples(data, train), transfer
-        )
-    return figures(test, {"instant": probabilities})
 
 
 def unseen(data: str, seed: int, labels: int = 0, **changes: Any) -> Figures:
@@ -160,11 +142,11 @@ def _transfer(
     settings = FeclSettings(**fecl_preset("auto", has_gpu()).model_dump() | dict(changes) | {"seed": seed})
     lent, asked = samples.examples(data, sources), samples.examples(data, test, labelled=False)
     new = samples.examples(data, own[: settings.pool_size], labelled=False)
-    transfer = _linear(lent)
+    fit_priors.leave_out(data)
     model = fecl.train(reader(), settings, fecl.find_topics(settings, lent + new), lent, new)
     answers = {
         "zero-shot": reader().read_examples(asked, keep=True).probabilities,
-        "linear transfer": _instant([], asked, new, transfer),
+        "linear transfer": ridge_heads(reader(), [], asked, new, lent),
     }
     for question, rows in by_question(asked).items():  # kept, so that other seeds need not read them again
         model.inputs(question, reader().passages(question, [asked[row].text for row in rows]), keep=True)
@@ -172,30 +154,46 @@ def _transfer(
     if labels:
         stcc_settings = stcc_preset("auto", has_gpu()).model_copy(update={"seed": seed})
         labelled, pool = _draw(data, own, labels, seed, stcc_settings.pool_size)
-        answers["instant"] = _instant(labelled, asked, new, transfer)
-        others = stcc.Sources(lent, dict(zip(pool, model.predict_examples(pool), strict=True)))
+        answers["instant"] = ridge_heads(reader(), labelled, asked, new, lent)
+        others = stcc.Sources(
+            lent, dict(zip(pool, model.predict_examples(pool), strict=True)), second=_second(stcc_settings)
+        )
         *_, last = stcc.train(reader(), stcc_settings, labelled, pool, others)
         answers["student"] = last.model.predict_examples(asked)
     return answers
 
 
-def _linear(sources: list[Example]) -> Transfer:
-    readings = reader().read_examples(sources, keep=True)
-    return Transfer.fit(sources, readings.features, readings.probabilities)
-
-
-def _instant(
-    labelled: list[Example], asked: list[Example], pool: list[Example], transfer: Transfer | None
+def ridge_heads(
+    reader: Reader,
+    labelled: Sequence[Example],
+    asked: Sequence[Example],
+    pool: Sequence[Example],
+    sources: Sequence[Example] = (),
 ) -> np.ndarray:
+    """The instant model of each target's main pair of hypotheses. It takes no source on its own target."""
     probabilities = np.zeros((len(asked), 3))
     for question, rows in by_question(asked).items():
+        transfer = prior.of(reader.backbone.name, question)
+        if others := [example for example in sources if example.question != question]:
+            transfer = _transfer_from(reader, tuple(others), transfer)
         own = [example for example in labelled if example.question == question]
-        both = reader().read_examples([*own, *(asked[row] for row in rows)], keep=True)
-        base = both.probabilities
-        if transfer:
-            first = [example.text for example in pool if example.question == question][:CENTRE_TEXTS]
-            base = transfer.predict_proba(both.features, base, reader().read(question, first).features)
-        instant = RidgeHead(informed=bool(transfer))
-        instant.fit(both.features[: len(own)], base[: len(own)], [example.stance for example in own])
-        probabilities[rows] = instant.predict_proba(both.features[len(own) :], base[len(own) :])
+        first = [example for example in pool if example.question == question] or [asked[row] for row in rows]
+        known, sample, new = (
+            reader.read(question, [example.text for example in some], keep=True)
+            for some in (own, first[:CENTRE_TEXTS], [asked[row] for row in rows])
+        )
+        stances = [example.stance or 0 for example in own]
+        head = RidgeHead.fit(known.features, known.probabilities, stances, transfer=transfer, sample=sample)
+        probabilities[rows] = head.predict_proba(new.features, new.probabilities)
     return probabilities
+
+
+@lru_cache(maxsize=1)
+def _transfer_from(reader: Reader, sources: tuple[Example, ...], start: Transfer | None) -> Transfer:
+    readings = reader.read_examples(sources, keep=True)
+    return Transfer.fit(sources, readings.features, readings.probabilities, start)
+
+
+def _second(settings: StccSettings) -> Reader | None:
+    wanted = settings.committee and settings.second_opinion and second_for(reader().backbone.name)
+    return reader().second() if wanted else None

@@ -11,7 +11,6 @@ import numpy as np
 
 from benchmarks import common, readings
 from benchmarks.readings import Target
-from stance_engine.models.ridge import RidgeHead
 from stance_engine.prevalence.shares import Moments, estimate
 
 AUDITS, ROWS = 1000, 100
@@ -22,7 +21,7 @@ def predictions(target: Target, model: str, audited: np.ndarray) -> np.ndarray:
     if model == "zero-shot":
         return target.zero_shot
     taught = np.unique(audited)
-    instant = RidgeHead().fit(target.features[taught], target.zero_shot[taught], target.stances[taught])
+    instant = target.instant(taught, target.stances[taught])
     probabilities = instant.predict_proba(target.features, target.zero_shot)
     probabilities[taught] = instant.leave_one_out()
     return probabilities

@@ -15,7 +15,6 @@ import numpy as np
 from benchmarks import common, readings
 from benchmarks.readings import Target
 from stance_engine.evaluation.calibration import INSTANT_SPREAD, Calibration, calibration_error
-from stance_engine.models.ridge import RidgeHead
 
 LABELS, SEEDS = 50, 20
 
@@ -24,10 +23,9 @@ def predictions(target: Target, seed: int, split: str) -> tuple[dict[str, np.nda
     drawn, others = np.split(
         np.random.default_rng(seed).permutation(np.flatnonzero(target.splits == "train")), [LABELS]
     )
-    asked = np.flatnonzero(target.splits == split)
-    asked = np.concatenate([asked, others]) if split == "dev" else asked
+    asked = others if split == "train" else np.flatnonzero(target.splits == split)
     labels, zero_shot = target.stances[drawn], target.zero_shot[asked]
-    instant = RidgeHead().fit(target.features[drawn], target.zero_shot[drawn], labels)
+    instant = target.instant(drawn, labels)
     probabilities = instant.predict_proba(target.features[asked], zero_shot)
     return {
         "zero-shot, raw": zero_shot,
@@ -46,7 +44,7 @@ def floor(probabilities: np.ndarray, seed: int) -> float:
 
 def main() -> None:
     parser = readings.parser(__doc__)
-    parser.add_argument("--split", choices=["test", "dev"], default="test", help="dev adds the rest of train")
+    parser.add_argument("--split", choices=["test", "train"], default="test")
     options = parser.parse_args()
     targets, errors = readings.targets(options), defaultdict(list)
     for data in options.data:

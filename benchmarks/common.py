@@ -8,11 +8,14 @@ import sys
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from stance_engine.backbone import hub
+from stance_engine.backbone.cache import Cache
+from stance_engine.models.zero_shot import Reader
 from stance_engine.question import STANCES
 from stance_engine.settings import DEFAULT_BACKBONE
 
@@ -80,6 +83,12 @@ def tweets(count: int) -> list[Row]:
 def backbone() -> hub.Backbone:
     """The model that the app would use, downloaded now so that no timing includes that."""
     return hub.download(os.environ.get("STANCELAB_BACKBONE") or DEFAULT_BACKBONE, lambda done, total: None)
+
+
+@cache
+def reader(name: str | None = None) -> Reader:
+    found = hub.download(name, lambda done, total: None) if name else backbone()
+    return Reader(found, Cache(CACHE, CACHE_BYTES))
 
 
 def hardware() -> str:

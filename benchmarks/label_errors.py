@@ -10,7 +10,6 @@ import numpy as np
 from benchmarks import common, readings
 from benchmarks.readings import Target
 from stance_engine.evaluation.diagnostics import label_errors
-from stance_engine.models.ridge import RidgeHead
 
 SIZES, SEEDS = (50, 150), 20
 MEASURES = ("labels listed", "label errors found", "label errors found in the first tenth of the labels")
@@ -21,7 +20,7 @@ def measure(target: Target, size: int, seed: int) -> tuple[float, float, float]:
     drawn = random.choice(np.flatnonzero(target.splits == "test"), size, replace=False)
     labels = target.stances[drawn]
     labels[:flipped] = (labels[:flipped] + random.integers(1, 3, flipped)) % 3
-    held_out = RidgeHead().fit(target.features[drawn], target.zero_shot[drawn], labels).leave_one_out()
+    held_out = target.instant(drawn, labels).leave_one_out()
     found = label_errors(held_out, labels) < flipped
     return len(found) / size, found.sum() / flipped, found[:flipped].sum() / flipped
 

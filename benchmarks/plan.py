@@ -10,6 +10,9 @@ from typing import Any
 from benchmarks import common
 
 DATA = {"semeval2016": "SemEval", "covid19": "COVID"}
+CORPORA = DATA | {"replies": "Replies"}
+BASELINE = "a49d435"
+MODELS, DRAWS = ("quick", "accurate", BASELINE), ("random", "picked")
 # The ablations in the STCC paper's Tables 2 and 3, and two of our own: the correction and a second layer.
 STCC_VARIANTS: dict[str, dict[str, Any]] = {
     "Without consistency (−TCR)": {"consistency": False},
@@ -39,6 +42,7 @@ FECL_VARIANTS: dict[str, dict[str, Any]] = {
 class Experiment:
     function: str
     options: dict[str, Any]
+    seeded: bool = True  # otherwise every seed would give the first one's result
 
     def path(self, seed: int) -> Path:
         name = "-".join([self.function.replace(":", "-"), *(f"{k}={v}" for k, v in self.options.items())])
@@ -58,12 +62,12 @@ class Experiment:
         return found
 
 
+def analyst(data: str, model: str, draw: str) -> Experiment:
+    return Experiment("analyst:run", {"data": data, "model": model, "draw": draw}, seeded=draw != "none")
+
+
 def few_shot(data: str, labels: int = 20, **changes: Any) -> Experiment:
     return Experiment("accuracy:few_shot", {"data": data, "labels": labels, **changes})
-
-
-def instant(data: str, labels: int) -> Experiment:
-    return Experiment("accuracy:instant", {"data": data, "labels": labels})
 
 
 def unseen(data: str, **changes: Any) -> Experiment:
@@ -84,7 +88,8 @@ CROSS_TARGET, VAST = Experiment("accuracy:cross_target", {}), Experiment("accura
 
 def experiments() -> Iterator[Experiment]:
     """Every experiment, beginning with those behind the headline figures."""
-    yield from (make(data, labels) for labels in (20, 10, 5) for data in DATA for make in (few_shot, instant))
+    yield from (analyst(data, m, draw) for m in MODELS for draw in ("none", *DRAWS) for data in CORPORA)
+    yield from (few_shot(data, labels) for labels in (20, 10, 5) for data in DATA)
     yield from (unseen(data) for data in (*DATA, "wtwt"))
     yield from (CROSS_TARGET, VAST)
     yield from (few_shot("covid19", **changes) for changes in STCC_VARIANTS.values())

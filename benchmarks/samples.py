@@ -13,6 +13,7 @@ from stance_engine.question import STANCES, Example, Question
 # VAST's texts are long and WT-WT's many, so both are subsampled.
 VAST_ROWS = {"train": 1500, "dev": 300, "zero-shot": 500, "few-shot": 500}
 VAST_SHOTS = 3
+TRAIN_ROWS = 300  # of each target, for the priors and for a workspace of that target alone
 WTWT_ROWS = 400  # of each merger, for `train` and again for `test`
 
 
@@ -26,6 +27,10 @@ def rows(name: str) -> list[Row]:
 
 def split(name: str, *splits: str) -> list[Row]:
     return [row for row in rows(name) if row.split in splits]
+
+
+def first_train(name: str) -> list[Row]:
+    return [row for group in common.by_target(split(name, "train")).values() for row in group[:TRAIN_ROWS]]
 
 
 def examples(name: str, chosen: list[Row], *, labelled: bool = True) -> list[Example]:

@@ -1,10 +1,14 @@
 """Fills the tables of docs/benchmarks.md, each between a pair of comments that name it."""
 
 import json
+import math
 import re
 import statistics
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 from benchmarks import common, plan
 from benchmarks.plan import DATA, Experiment
@@ -12,6 +16,9 @@ from benchmarks.plan import DATA, Experiment
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 PAPER_FEW_SHOT = {"semeval2016": {5: 52.8, 10: 55.0, 20: 57.1}, "covid19": {5: 44.4, 10: 52.3, 20: 58.1}}
 TRANSFER_MODELS = ("zero-shot", "linear transfer", "fecl")
+MODEL_NAMES = {plan.BASELINE: f"Release {plan.BASELINE}", "quick": "Quick", "accurate": "Accurate"}
+STAGES = {"no_labels": "No labels", "instant": "20 labels, instant", "trained": "20 labels, after Train"}
+HARM = 5  # points of macro-F1
 
 
 def cell(experiment: Experiment, model: str, figure: str = "macro_f1", most: int | None = None) -> str | None:
@@ -28,26 +35,83 @@ def seeds(experiment: Experiment) -> int:
 
 
 def table(header: str, rows: Iterable[Sequence[object]]) -> str:
-    """A Markdown table. A row that lacks a result is left out."""
+    """A Markdown table. A row that lacks a result is left out, and a table with no row is empty."""
     names = header.split(" | ")
-    lines = [names, ["---"] * len(names), *(row for row in rows if None not in row)]
+    whole = [row for row in rows if None not in row]
+    lines = [names, ["---"] * len(names), *whole] if whole else []
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
-def few_shot() -> str:
+@dataclass(frozen=True)
+class Draws:
+    """A model's macro-F1 in one corpus, as `[draws, targets]`."""
+
+    no_labels: np.ndarray
+    instant: np.ndarray
+    trained: np.ndarray
+
+    @classmethod
+    def of(cls, data: str, model: str, kinds: Sequence[str] = plan.DRAWS) -> "Draws | None":
+        """None: a kind of draw has no result."""
+        found = [[one["figures"] for one in plan.analyst(data, model, k).results()] for k in ("none", *kinds)]
+        if not all(found):
+            return None
+        first, drawn = found[0][0]["instant"], [figures for kind in found[1:] for figures in kind]
+        names = list(first)
+        stages = (
+            np.array([[one[s][name] for name in names] for one in drawn]) for s in ("instant", "trained")
+        )
+        return cls(np.array([[first[name] for name in names]]), next(stages), next(stages))
+
+
+def _models(kinds: Sequence[str] = plan.DRAWS) -> dict[str, list[Draws]]:
+    """For each model that has results on every corpus, those results."""
+    found = {name: [Draws.of(data, m, kinds) for data in plan.CORPORA] for m, name in MODEL_NAMES.items()}
+    return {name: list(filter(None, draws)) for name, draws in found.items() if all(draws)}
+
+
+def _worst_tenth(values: np.ndarray) -> float:
+    return float(np.sort(values, axis=None)[: math.ceil(values.size / 10)].mean())
+
+
+def analyst() -> str:
+    rows = [
+        (name, title, *(f"{value:.1f}" for value in (*means, statistics.mean(means))))
+        for name, corpora in _models().items()
+        for stage, title in STAGES.items()
+        for means in [[getattr(one, stage).mean() for one in corpora]]
+    ]
+    return table(f"Model | Stage | {' | '.join(plan.CORPORA.values())} | Mean", rows)
+
+
+def analyst_draws() -> str:
     rows = []
-    for data, name in DATA.items():
-        for labels, paper in PAPER_FEW_SHOT[data].items():
-            run = plan.few_shot(data, labels)
-            before = (
-                cell(run, "zero-shot"),
-                cell(run, "instant"),
-                cell(plan.instant(data, labels), "instant", most=seeds(run)),
-            )
-            stcc = (cell(run, "teacher"), f"**{cell(run, 'student')}**", cell(run, "student", "favg"))
-            rows.append((f"{name}, {labels}", *before, *stcc, paper, seeds(run)))
-    models = "Zero-shot | Instant, no transfer | Instant | STCC, first teacher | STCC | STCC, Favg"
-    return table(f"Data, labels per target | {models} | Paper | Seeds", rows)
+    for kind in plan.DRAWS:
+        for name, corpora in _models([kind]).items():
+            means = [
+                statistics.mean(getattr(one, s).mean() for one in corpora) for s in ("instant", "trained")
+            ]
+            worst = statistics.mean(_worst_tenth(one.trained) for one in corpora)
+            labels = np.concatenate([(one.instant - one.no_labels).ravel() for one in corpora])
+            train = np.concatenate([(one.trained - one.instant).ravel() for one in corpora])
+            changes = (f"{_worst_tenth(gains):+.1f}" for gains in (labels, train))
+            harmed = f"{(labels < -HARM).sum()} and {(train < -HARM).sum()} of {labels.size}"
+            rows.append((name, kind, *(f"{value:.1f}" for value in (*means, worst)), *changes, harmed))
+    header = (
+        "Model | Labels | Instant | After Train | After Train, worst tenth | Change from labels, worst tenth"
+    )
+    return table(f"{header} | Change from Train, worst tenth | Draws that labels and Train harmed", rows)
+
+
+def few_shot() -> str:
+    rows = [
+        (f"{name}, {labels}", cell(run, "zero-shot"), cell(run, "instant"), *stcc, paper, seeds(run))
+        for data, name in DATA.items()
+        for labels, paper in PAPER_FEW_SHOT[data].items()
+        for run in [plan.few_shot(data, labels)]
+        for stcc in [(cell(run, "student"), cell(run, "student", "favg"))]
+    ]
+    return table("Data, labels per target | Zero-shot | Instant | STCC | STCC, Favg | Paper | Seeds", rows)
 
 
 def unseen() -> str:
@@ -132,7 +196,7 @@ def script(name: str) -> str:
 def write() -> None:
     """A table that has no result at all on this machine stays as it is."""
     makers = (few_shot, unseen, transfer_then_labels, stcc_parts, fecl_parts, setfit, fidelity, hardware)
-    made = {make.__name__: make() for make in makers} if hardware() else {}
+    made = {make.__name__: make() for make in (analyst, analyst_draws, *makers)}
 
     def fill(found: re.Match[str]) -> str:
         new = made.get(found[1]) or script(found[1])
