@@ -20,9 +20,14 @@ class Config(BaseSettings):
     analyst: str = "analyst"
     niceness: int = Field(default=10, ge=0, le=19)
 
+    @property
+    def names_backbone(self) -> bool:
+        return "backbone" in self.model_fields_set
+
     def environment(self) -> dict[str, str]:
         """What gives another process these same settings."""
-        return {f"STANCELAB_{name.upper()}": _written(value) for name, value in self}
+        values = dict(self) | ({} if self.names_backbone else {"backbone": None})
+        return {f"STANCELAB_{name.upper()}": _written(value) for name, value in values.items()}
 
 
 def _written(value: object) -> str:

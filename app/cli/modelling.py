@@ -9,6 +9,7 @@ from app.errors import UserError
 from app.terminal import progress, say
 
 app = typer.Typer()
+Pair = tuple[str, str] | None
 
 
 @app.command("predict")
@@ -36,6 +37,12 @@ def train(
     distil: Annotated[
         bool, typer.Option("--distil", help="Leave the rest of a large corpus to a small student.")
     ] = False,
+    hold_out: Annotated[
+        bool, typer.Option("--hold-out", help="Keep a fifth of the labels back, to score the run on.")
+    ] = False,
+    quick: Annotated[
+        bool, typer.Option("--no-second-opinion", help="Keep the second backbone out of STCC's committee.")
+    ] = False,
     home: Home = None,
 ) -> None:
     """Train a model, make it the active one, and score every row."""
@@ -48,11 +55,34 @@ def train(
     if target and (both := chosen.keys() & (sources or ())):
         raise UserError(f"“{chosen[min(both)]}” cannot be both a target and a source.")
     wanted = [target_id for target_id in chosen if target_id not in (sources or ())]
+    changes = {"seed": seed} | ({"second_opinion": False} if quick and method.lower() == "stcc" else {})
     request = training.Request(
-        wanted, preset.lower(), {"seed": seed}, method=method.lower(), sources=sources, distil=distil
+        wanted,
+        preset.lower(),
+        changes,
+        hold_out=hold_out,
+        method=method.lower(),
+        sources=sources,
+        distil=distil,
     )
     with progress() as show:
         said = commands.train(workspace, request, show, named=bool(target))
+    say(*said)
+
+
+@app.command("use")
+def use_model(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="instant, zero-shot, or a run such as stcc-1.")] = None,
+    target: Targets = None,
+    home: Home = None,
+) -> None:
+    """Make a model the active one, or see how the active one compares with the one before it."""
+    from app.services import commands
+
+    workspace, chosen = open_targets(context, home, target)
+    with progress() as show:
+        said = commands.use(workspace, chosen, name and name.lower(), show)
     say(*said)
 
 
@@ -88,16 +118,30 @@ def hypotheses(
     context: typer.Context,
     target: Targets = None,
     use: Annotated[
-        str | None, typer.Option(help="Save a pair: thing, claim, policy, event, or best.")
+        str | None, typer.Option(help="Save a pair: thing, claim, policy, event, praise, or best.")
     ] = None,
+    add: Annotated[Pair, typer.Option(metavar="FAVOR AGAINST", help="Add a further pair.")] = None,
+    remove: Annotated[Pair, typer.Option(metavar="FAVOR AGAINST", help="Remove a further pair.")] = None,
     home: Home = None,
 ) -> None:
-    """Rank pairs of hypotheses on a target's labels, or choose one. Also called `sentences`."""
+    """Rank, choose, add or remove a target's pairs of hypotheses. Also called `sentences`."""
     from app.services import commands
     from app.services.corpus import targets
     from app.services.models import checks
 
     workspace, chosen = open_targets(context, home, target)
+    if sum(map(bool, (use, add, remove))) > 1:
+        raise UserError("Give only one of --use, --add and --remove.")
+    if pair := add or remove:
+        if len(chosen) > 1:
+            raise UserError("A pair belongs to one target. Name it with --target.")
+        [(target_id, name)] = chosen.items()
+        (targets.add_pair if add else targets.remove_pair)(workspace, target_id, *pair)
+        with progress() as show:
+            commands.read_labelled(workspace, target_id, show)
+        for question, weight in checks.weights(workspace, target_id).items():
+            say(f"Weight {weight:4.0%}: {' / '.join(question.hypotheses)}")
+        return
     kind, ranked = (use or "").lower(), {}
     if kind in ("", "best"):
         with progress() as show:

@@ -11,10 +11,10 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 from uuid import uuid4
 
 from app.errors import UserError
+from app.machine import Device
 from app.storage.workspace import Workspace
 from db import workers
 from db.engine.errors import is_passing
@@ -28,11 +28,6 @@ _GRACE_SECONDS = 3 * BEAT_SECONDS
 
 class NotSharedError(UserError):
     """This machine's models folder is not the one that the others use."""
-
-
-class Device(NamedTuple):
-    name: str = ""
-    gpu: bool = False
 
 
 def living(workspace: Workspace, judge: str | None = None) -> list[Worker]:

@@ -14,6 +14,7 @@ class Kind(NamedTuple):
 KINDS = {
     "read": Kind("long", "app.jobs.steps.reading:read_ahead"),
     "borrow": Kind("long", "app.jobs.steps.reading:borrow"),
+    "pairs": Kind("long", "app.jobs.steps.reading:read_pairs"),
     "check": Kind("long", "app.jobs.steps.checking:check_transfer"),
     "rank": Kind("short", "app.jobs.steps.checking:rank_hypotheses"),
     "score": Kind("long", "app.jobs.steps.scoring:score"),

@@ -1,10 +1,8 @@
 """A worker's process, from joining the others to leaving them."""
 
-import json
 import os
 import queue
 import signal
-import subprocess
 import sys
 import threading
 import time
@@ -13,12 +11,13 @@ from contextlib import suppress
 from typing import NoReturn
 
 from app.config import load_config
-from app.errors import UserError, describe
+from app.errors import describe
 from app.jobs import supervisor
-from app.jobs.heartbeat import BEAT_SECONDS, Device, Heartbeat, NotSharedError
+from app.jobs.heartbeat import BEAT_SECONDS, Heartbeat, NotSharedError
 from app.jobs.retry import tell
 from app.jobs.runner import POLL_SECONDS
 from app.jobs.workflow import Executor
+from app.machine import Device, probe
 from app.storage.workspace import Workspace
 from db import workers
 
@@ -31,7 +30,7 @@ def work(workspace: Workspace, device: Device | None = None, *, role: str = "wor
     """Run until stopped. With no `device`, this machine's is looked up."""
     workspace.check_writable()
     workers.limit_silence(workspace.db.engine, _FROZEN_SECONDS)
-    me = Heartbeat(workspace, role, device or _probe())
+    me = Heartbeat(workspace, role, device or probe())
     me.share_models()
     endings: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -86,14 +85,6 @@ def _watch_the_models_folder(me: Heartbeat) -> NoReturn:
                 raise
         except Exception:  # the database is away, which `dispatch` reports
             continue
-
-
-def _probe() -> Device:
-    command = [sys.executable, "-P", "-m", "app.jobs.model_process", "--device"]
-    found = subprocess.run(command, capture_output=True, text=True)
-    if found.returncode:
-        raise UserError((found.stderr.splitlines() or ["This machine's device cannot be found out."])[-1])
-    return Device(*json.loads(found.stdout.splitlines()[-1]))
 
 
 if __name__ == "__main__":

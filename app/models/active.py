@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from db.modelling import predictions, runs, sources
 from db.models import Definition, Run, Target
 from stance_engine.backbone import hub
 from stance_engine.backbone.catalogue import NONE_BIAS, none_bias_of
+from stance_engine.models import prior
 from stance_engine.question import Question
 
 # The instant model's fit grows with the cube of its labels, and gains little from more than these.
@@ -24,6 +26,11 @@ FEWEST_SOURCE_LABELS = 10
 
 def question_of(definition: Definition) -> Question:
     return Question(definition.name, definition.favor, definition.against)
+
+
+def pairs_of(definition: Definition) -> list[Question]:
+    """The target's main pair of hypotheses, and then any that the analyst has added."""
+    return [question_of(definition), *(Question(definition.name, *pair) for pair in definition.pairs)]
 
 
 def untrained_key(method: str, definition: Definition, backbone: str) -> str:
@@ -57,10 +64,16 @@ class TargetModels:
     active_run: Run | None  # whose predictions count now
     labelled: bool  # the target has labels of its own
     has_sources: bool  # other targets have labels to learn from
+    has_prior: bool  # the backbone has a built-in prior that suits the target's hypotheses
 
     @property
     def question(self) -> Question:
         return question_of(self.definition)
+
+    @property
+    def has_instant(self) -> bool:
+        """Whether the instant model knows anything that zero-shot does not."""
+        return self.labelled or self.has_sources or self.has_prior
 
     @property
     def name(self) -> str:
@@ -85,7 +98,7 @@ def has_sources(session: Session, target_id: int) -> bool:
 
 
 def instant_name(labelled: bool) -> str:
-    """With no labels of the target's own, the instant model is only the transfer from other targets."""
+    """With no labels of the target's own, the instant model is only the prior and the transfer."""
     return INSTANT.name if labelled else "zero-shot+transfer"
 
 
@@ -97,14 +110,17 @@ def models_of(session: Session, target_id: int, backbone: str) -> TargetModels:
     chosen = session.get_one(Run, chosen_id) if chosen_id else None
     labelled = bool(texts.sample(session, target_id, 1, state="labelled"))
     transfers = has_sources(session, target_id)
+    has_prior = prior.of(backbone, question_of(definition)) is not None
     trained = chosen if chosen and chosen.trained else None
     method, active_run = (METHODS[trained.method], trained) if trained else (ZERO_SHOT, zero_shot)
-    if not chosen and (labelled or transfers):
+    if not chosen and (labelled or transfers or has_prior):
         # While the instant model is on its first pass, zero-shot still covers more rows.
         started = [run for run in (instant, zero_shot) if run]
         method = INSTANT
         active_run = max(started, key=lambda run: predictions.count(session, run.id, target_id), default=None)
-    return TargetModels(definition, zero_shot, instant, trained, method, active_run, labelled, transfers)
+    return TargetModels(
+        definition, zero_shot, instant, trained, method, active_run, labelled, transfers, has_prior
+    )
 
 
 def fecl_beneath(session: Session, target_id: int, backbone: str) -> Run | None:
@@ -125,12 +141,13 @@ def fecl_beneath(session: Session, target_id: int, backbone: str) -> Run | None:
 
 def instant_version(session: Session, models: TargetModels, backbone: str) -> list[int]:
     """What the instant model learns from: the target's newest label, the FECL run or 0, the sources,
-    and the state of the corpus."""
+    the state of the corpus, and any further pairs of hypotheses."""
     target_id = models.definition.target_id
     fecl = fecl_beneath(session, target_id, backbone)
     of_sources = sources.version(session, besides=target_id) if models.has_sources else ()
     corpus = targets.corpus_version(session, target_id)
-    return [labels.newest_id(session, target_id), fecl.id if fecl else 0, *of_sources, corpus]
+    pairs = [zlib.crc32(json.dumps(added).encode())] if (added := models.definition.pairs) else []
+    return [labels.newest_id(session, target_id), fecl.id if fecl else 0, *of_sources, corpus, *pairs]
 
 
 def fecl_run_in(version: Sequence[int]) -> int | None:

@@ -39,7 +39,7 @@ def teacher_of(session: Session, target_id: int, backbone: str) -> Teacher:
     if run:
         seen = runs.label_ids(session, run.id, target_id)
         return Teacher(run.name, runs.definition(session, run.id, target_id), run, [*seen])
-    if zero_shot or not (models.labelled or models.has_sources):
+    if zero_shot or not models.has_instant:
         return Teacher(ZERO_SHOT.name, models.definition, None, [])
     # Without the audit's labels, which a student would pass on to the very rows that are to score it.
     labelled = texts.trainable(session, target_id)[:INSTANT_LABELS]
@@ -61,12 +61,14 @@ def is_worthwhile(session: Session, target_ids: Sequence[int]) -> bool:
     return any(texts.size(session, target_id)[0] >= 3 * SET_SIZES[0] for target_id in target_ids)
 
 
-def seconds(session: Session, target_ids: Sequence[int], set_size: int, pass_on: float) -> list[float]:
+def seconds(
+    session: Session, backbone: str, target_ids: Sequence[int], set_size: int, pass_on: float
+) -> list[float]:
     """About how long it takes to label the distillation set, to learn it, and to score the other texts."""
     taught, passed, learned, read = 0.0, 0.0, 0.0, 0.0
     for target_id in target_ids:
         count, characters = texts.size(session, target_id)
-        whole = throughput.reading_seconds(session, count, characters)
+        whole = throughput.reading_seconds(session, backbone, count, characters)
         part = whole * min(1.0, set_size / max(count, 1))
         taught, passed = taught + part, passed + (whole - part) * pass_on
         # Targets that train together mostly share their texts, which the student reads once.
@@ -86,7 +88,7 @@ def add(
     teachers = {str(target_id): teacher_of(session, target_id, backbone) for target_id in target_ids}
     taught_by = {key: teacher.run for key, teacher in teachers.items() if teacher.run}
     set_size = set_size or default_set_size(session, target_ids)
-    costs = seconds(session, target_ids, set_size, pass_on)
+    costs = seconds(session, backbone, target_ids, set_size, pass_on)
     run = Run(
         key=uuid4().hex,
         method=DISTILLED.name,
@@ -96,6 +98,7 @@ def add(
             "teachers": {key: teacher.name for key, teacher in teachers.items()},
             "teacher_runs": {key: one.id for key, one in taught_by.items()},
             "teacher_backbone": backbone,
+            "teacher_prior": True,  # see `PlainInstant`
             "elsewhere": any(one.job and one.job.kind == "apply" for one in taught_by.values()),
             "lesson": set_size,
             "pass_on": pass_on,

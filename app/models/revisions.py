@@ -6,17 +6,17 @@ from app.models.active import is_outdated
 from app.storage.workspace import Workspace
 from db import facts
 from db.modelling import runs
-from stance_engine.backbone import hub
+from stance_engine.backbone import catalogue, hub
 
 
-def current(workspace: Workspace) -> str | None:
-    """What the cache's readings are kept under. None: nothing can have been read yet."""
-    backbone = workspace.backbone
+def current(workspace: Workspace, backbone: str | None = None) -> str | None:
+    """What the cache keeps a backbone's readings under. None: nothing can have been read yet."""
+    backbone = backbone or workspace.backbone
     # The web server of a team need not have the backbone, as other machines may do all the reading.
-    if noted := agreed(workspace, backbone):
-        return noted
-    found = hub.locate(backbone)
-    return found.revision if found else _noted(workspace, backbone)
+    if not (revision := agreed(workspace, backbone)):
+        found = hub.locate(backbone)
+        revision = found.revision if found else _noted(workspace, backbone)
+    return revision and catalogue.cache_key(backbone, revision)
 
 
 def agreed(workspace: Workspace, backbone: str) -> str | None:

@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import compress
 from typing import NamedTuple
 
-import numpy as np
 from sqlalchemy.orm import Session
 
 from app.models.active import has_sources, question_of
@@ -15,8 +14,9 @@ from db.corpus import targets, texts
 from db.corpus.texts import Item
 from db.modelling import sources
 from db.models import Definition
+from stance_engine.models import prior
 from stance_engine.models.ridge import CENTRE_TEXTS, MOST_LABELS, Transfer
-from stance_engine.question import STANCES, Example
+from stance_engine.question import STANCES, Example, Question
 
 # With more labelled targets than this, a fit for each would be slow. They are then split into five sets, and
 # the targets of a set share one fit, on the labels of the other four.
@@ -49,6 +49,8 @@ def needs(workspace: Workspace, target_id: int) -> list[Texts]:
     """What must be read before a target's transfer is whole: its first texts, and the others' labels."""
     with workspace.db.read() as session:
         own = Texts(targets.definition(session, target_id), texts.sample(session, target_id, CENTRE_TEXTS))
+        if not has_sources(session, target_id):
+            return [own]
         source_ids = sources.usable(session, target_id)
         version = sources.version(session, besides=target_id)
     if len(source_ids) > _MANY_TARGETS:
@@ -63,22 +65,16 @@ def _source_texts(workspace: Workspace, source_ids: frozenset[int], _version: tu
 
 
 class Fitted(NamedTuple):
-    weights: Transfer
-    sample: np.ndarray  # the features of the target's first texts, which place its centre
-    labels: int  # how many it was fitted on
+    weights: Transfer | None
+    labels: int = 0  # how many of other targets it was fitted on
 
 
-def fit(workspace: Workspace, definition: Definition, revision: str) -> Fitted | None:
-    """From the texts that have been read so far. None: there are none, or the sources have too few labels."""
-    with workspace.db.read() as session:
-        if not has_sources(session, definition.target_id):
-            return None
-    first, *others = needs(workspace, definition.target_id)
-    own = workspace.cache.readings(revision, question_of(definition), [item.body for item in first.items])
-    labelled = examples(others)
-    read = tuple(compress(labelled, workspace.cache.holds(revision, labelled)))
-    weights = _fit(workspace, revision, read)
-    return Fitted(weights, own.features[own.found], len(read)) if weights else None
+def fit(workspace: Workspace, target_id: int, question: Question, backbone: str, revision: str) -> Fitted:
+    """The backbone's prior, and what those labelled texts of the sources add that have been read so far."""
+    built_in = prior.of(backbone, question)
+    labelled = examples(needs(workspace, target_id)[1:])
+    read = tuple(compress(labelled, workspace.cache.holds(revision, labelled))) if labelled else ()
+    return Fitted(_fit(workspace, revision, read, built_in), len(read)) if read else Fitted(built_in)
 
 
 def unread(workspace: Workspace, revision: str, target_id: int) -> int:
@@ -87,7 +83,11 @@ def unread(workspace: Workspace, revision: str, target_id: int) -> int:
 
 
 @lru_cache(maxsize=8)
-def _fit(workspace: Workspace, revision: str, labelled: tuple[Example, ...]) -> Transfer | None:
+def _fit(
+    workspace: Workspace, revision: str, labelled: tuple[Example, ...], start: Transfer | None
+) -> Transfer | None:
     readings = workspace.cache.readings_of(revision, labelled)
     read, found = list(compress(labelled, readings.found)), readings.found
-    return Transfer.fit(read, readings.features[found], readings.probabilities[found]) if read else None
+    return (
+        Transfer.fit(read, readings.features[found], readings.probabilities[found], start) if read else start
+    )

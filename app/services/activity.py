@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from app.errors import UserError
 from app.jobs import heartbeat
-from app.jobs.heartbeat import Device, Heartbeat
+from app.jobs.heartbeat import Heartbeat
 from app.jobs.retry import patiently
 from app.jobs.runner import POLL_SECONDS
+from app.machine import Device
 from app.services.models.estimates import duration
 from app.storage.workspace import Workspace
 from app.terminal import say

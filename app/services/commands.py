@@ -1,14 +1,18 @@
 """The commands that run a model, from start to end. Each returns what it did, in lines."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
+from app.errors import UserError
+from app.files.cells import listed, quoted
 from app.models.methods import to_train
 from app.services import activity
 from app.services.corpus import scope, targets
 from app.services.models import checks, distilling, refilling, scoring, training
 from app.services.models.exploring import Order
+from app.services.results import comparison
 from app.storage.workspace import Workspace
 from app.terminal import Show
 from db.models import Job, Run
@@ -52,7 +56,10 @@ def train(workspace: Workspace, request: training.Request, show: Show, *, named:
         said = [f"Trained {run.name}."]
         if student := distilling.ordered_by(workspace, run.job_id):
             said += _teach(workspace, student, see_through)
+        if why := training.without_second(activity.get(workspace, run.job_id)):
+            said.append(why)
         said += [_score(workspace, target_id, see_through) for target_id in request.target_ids]
+        said += _compare(workspace, request.target_ids, see_through)
         if for_new_targets and not preset_backbone(request.preset):
             job = _do(workspace, checks.transfer_order(workspace, request), see_through)
             said.append(checks.transfer_verdict(job))
@@ -63,7 +70,40 @@ def distil(workspace: Workspace, request: distilling.Request, show: Show) -> lis
     run = distilling.start(workspace, request)
     with _attending(workspace, show) as see_through:
         said = _teach(workspace, run, see_through)
-        return [*said, *(_score(workspace, target_id, see_through) for target_id in request.target_ids)]
+        said += [_score(workspace, target_id, see_through) for target_id in request.target_ids]
+        return said + _compare(workspace, request.target_ids, see_through)
+
+
+def use(workspace: Workspace, chosen: dict[int, str], name: str | None, show: Show) -> list[str]:
+    """Makes the model of this name the active one. With no name, says which is, and how it compares."""
+    for target_id, target in chosen.items() if name else ():
+        if name not in (offered := scoring.choices(workspace, target_id)):
+            raise UserError(
+                f"“{target}” has no model called {quoted(str(name))}. It has {listed(offered, 9)}."
+            )
+    said = []
+    for target_id, target in chosen.items():
+        if name:
+            scoring.choose(workspace, target_id, name)
+        said.append(f"“{target}”: the active model is {scoring.chosen(workspace, target_id)}.")
+    with _attending(workspace, show) as see_through:
+        return said + _compare(workspace, list(chosen), see_through)
+
+
+def _compare(
+    workspace: Workspace, target_ids: Sequence[int], see_through: Callable[[int], None]
+) -> list[str]:
+    """Says nothing of a target that has too few labels for it, unless it is the only one."""
+    said, names = [], targets.names(workspace) | targets.names(workspace, archived=True)
+    for target_id in target_ids:
+        if len(target_ids) > 1 and targets.counts(workspace, target_id).labelled < comparison.FEWEST_LABELS:
+            continue
+        _refill(workspace, target_id, see_through)
+        found = comparison.of_active(workspace, target_id)
+        if found and (found.gain or len(target_ids) == 1):
+            back = shlex.join(["stancelab", "use", found.before.model, f"--target={names[target_id]}"])
+            said.append(f"“{names[target_id]}”: {found}{f' To go back, run: {back}' * found.is_worse}")
+    return said
 
 
 def _teach(workspace: Workspace, student: Run, see_through: Callable[[int], None]) -> list[str]:
@@ -75,8 +115,12 @@ def _teach(workspace: Workspace, student: Run, see_through: Callable[[int], None
 def read_labelled(workspace: Workspace, target_id: int, show: Show) -> None:
     """Those that the instant model needs, and the cache lacks."""
     with _attending(workspace, show) as see_through:
-        for refill in refilling.needed(workspace, target_id):
-            see_through(refill.request(workspace, again=True).id)
+        _refill(workspace, target_id, see_through)
+
+
+def _refill(workspace: Workspace, target_id: int, see_through: Callable[[int], None]) -> None:
+    for refill in refilling.needed(workspace, target_id):
+        see_through(refill.request(workspace, again=True).id)
 
 
 def rank_hypotheses(workspace: Workspace, target_id: int, show: Show) -> Sequence[checks.Ranked]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from app.errors import describe
 from app.jobs import heartbeat
-from app.jobs.heartbeat import Device
+from app.machine import Device
 from app.services import activity
 from app.storage.workspace import Workspace
 from db import facts, jobs
@@ -18,6 +18,7 @@ _FULL_BYTES = 100_000
 _DOING = {
     "read": "Reading ahead",
     "borrow": "Reading ahead",
+    "pairs": "Reading ahead",
     "check": "Checking other targets' labels",
     "rank": "Comparing hypotheses",
     "try": "Trying hypotheses",

@@ -11,6 +11,7 @@ from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
+from app import machine
 from app.config import Config
 from app.storage import corpus, location
 from app.storage.backups import staging
@@ -20,6 +21,7 @@ from db.engine import formats
 from db.engine.connection import FORMAT, Database
 from db.engine.shared_store import SharedStore
 from stance_engine.backbone.cache import Cache
+from stance_engine.settings import ACCURATE_BACKBONE
 
 _UNUSED_SECONDS = 7 * 24 * 3600
 
@@ -71,6 +73,8 @@ class Workspace:
                 formats.renew_live_tables(self.db)
                 formats.upgrade(session.connection())
                 facts.put(session, "identity", facts.get(session, "identity", uuid4().hex))
+                if not found and not self.config.names_backbone and machine.has_cuda():
+                    facts.put(session, "default backbone", ACCURATE_BACKBONE)
                 session.flush()
             except BaseException:
                 if backup:  # or each attempt on a full disk would leave less room for the next
@@ -86,9 +90,18 @@ class Workspace:
 
     @property
     def backbone(self) -> str:
-        """The one that was chosen in the app, or else the one in the settings."""
+        """The one that was chosen in the app, or else the default."""
         with self.db.read() as session:
-            return str(facts.get(session, "backbone") or self.config.backbone)
+            chosen = facts.get(session, "backbone")
+        return str(chosen or self.default_backbone)
+
+    @property
+    def default_backbone(self) -> str:
+        """The one in the settings. If they name none: Accurate for a workspace made on CUDA, else Quick."""
+        if self.config.names_backbone:
+            return self.config.backbone
+        with self.db.read() as session:
+            return str(facts.get(session, "default backbone", self.config.backbone))
 
     @cached_property
     def cache(self) -> Cache:

@@ -15,6 +15,7 @@ from app.views.shared import bulk, visit, waiting
 from app.views.shared.desk import Desk
 from app.views.shared.visit import Visit
 from db.models import Run
+from stance_engine.evaluation.calibration import FEWEST_LABELS
 from stance_engine.question import STANCES
 from stance_engine.text.language import UNKNOWN, name_of
 
@@ -26,6 +27,9 @@ _ACTIONS = [
     UNDO,
 ]
 _MOST_ROWS = 2000
+_UNCALIBRATED = (
+    f"Until {FEWEST_LABELS} labels that the run never saw have calibrated it, it only ranks the texts."
+)
 
 
 def show() -> None:
@@ -64,7 +68,7 @@ def _progress(chosen: Visit, run: Run) -> None:
 def _filters(chosen: Visit, runs: dict[str, Run]) -> tuple[Run, Filter]:
     which, stance, rounds, sure, search = st.columns([2, 3, 3, 3, 3])
     run = runs[which.selectbox("Run", list(runs))]
-    low, high = sure.slider("Confidence", 30, 100, (30, 100), format="%d%%")
+    low, high = sure.slider("Confidence", 30, 100, (30, 100), format="%d%%", help=_UNCALIBRATED)
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
         spoken = review.languages(chosen.workspace, run.id, chosen.target_id)
         several = len(set(spoken) - {UNKNOWN}) > 1
@@ -127,7 +131,8 @@ def _face(entry: Entry, marks: list[tuple[int, int]]) -> Face:
     }
     said = [f"{who} said {stance}" for who, stance in others.items() if stance not in (None, label.stance)]
     entered = f"from round {label.round}" if label.round else "not yet learned from"
-    detail, group = " · ".join([f"{entry.confidence:.0%} sure", entered, *said]), ""
+    sure = [f"{entry.confidence:.0%} sure"] * entry.calibrated
+    detail, group = " · ".join([*sure, entered, *said]), ""
     if entry.group_texts > 1:
         group = f"One of {entry.group_rows:,} in a group"
     elif entry.group_rows > 1:
@@ -139,6 +144,7 @@ def _rows(entries: list[Entry]) -> list[dict[str, object]]:
     """Without the columns that say nothing of any text."""
     idle = {
         "In reply to": not any(entry.context for entry in entries),
+        "Confidence": not any(entry.calibrated for entry in entries),
         "Rows in its group": all(entry.group_rows == 1 for entry in entries),
     }
     return [{name: cell for name, cell in _row(entry).items() if not idle.get(name)} for entry in entries]

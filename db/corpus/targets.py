@@ -1,6 +1,7 @@
 """Targets and the versions of their definitions."""
 
 import unicodedata
+from typing import Any
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -37,7 +38,7 @@ def add(session: Session, name: str, favor: str, against: str) -> Target:
     return target
 
 
-def add_definition(session: Session, target_id: int, version: int, **fields: str) -> Definition:
+def add_definition(session: Session, target_id: int, version: int, **fields: Any) -> Definition:
     definition_id = next(ids.unused(session, Definition))
     made = Definition(id=definition_id, target_id=target_id, version=version, **fields)
     session.add(made)
@@ -51,9 +52,9 @@ def definition(session: Session, target_id: int) -> Definition:
     return session.scalars(query.order_by(Definition.version.desc()).limit(1)).one()
 
 
-def redefine(session: Session, target_id: int, **changes: str) -> None:
+def redefine(session: Session, target_id: int, **changes: Any) -> None:
     current = definition(session, target_id)
-    before = {field: getattr(current, field) for field in ("name", "favor", "against", "guidelines")}
+    before = {field: getattr(current, field) for field in ("name", "favor", "against", "guidelines", "pairs")}
     after = before | changes
     if after == before:
         return

@@ -88,6 +88,8 @@ class Definition(Base):
     against: Mapped[str]
     guidelines: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
+    # Further pairs of hypotheses, each as `[favor, against]`.
+    pairs: Mapped[list[list[str]]] = mapped_column(JSON, server_default="[]", default=list)
 
 
 class TargetRow(Base):

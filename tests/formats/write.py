@@ -20,9 +20,11 @@ CARS, BUSES = "a car-free city centre", "free buses"
 BACKBONE = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 IN_THE_APP = """
 from app.config import load_config
-from app.services import bulk, labelling
-from app.workspace import Workspace
+from app.services.labels import bulk, labelling
+from app.services.corpus import targets
+from app.storage.workspace import Workspace
 workspace = Workspace(load_config())
+targets.add_pair(workspace, 2, "The author would ride {target}.", "The author would avoid {target}.")
 for ids, stance in (([13], "none"), ([1, 14], None)):
     items = list(labelling.look_up(workspace, 1, ids).values())
     bulk.relabel(workspace, 1, items, stance, "model", "search", replace=True)

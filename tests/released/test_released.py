@@ -105,5 +105,7 @@ def test_stopped_jobs_go_on_and_every_run_gives_its_old_answers(release, kept, h
             # Training went on here, and dropout does not draw the same numbers on every processor.
             if name in {run.name for run in stopped}:
                 assert np.median(differences) < 0.02, name
+            elif name == "instant":  # it is no stored model, but is fitted again whenever it scores
+                assert np.median(differences) < 0.1
             else:
                 assert differences.max() < SAME, name

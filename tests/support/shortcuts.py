@@ -3,7 +3,6 @@
 None of them changes an answer, or what a workspace and its cache hold.
 """
 
-import hashlib
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -14,9 +13,10 @@ from sqlalchemy import Engine, event
 
 from app.config import load_config
 from app.jobs import supervisor
-from app.jobs.heartbeat import Device, Heartbeat
+from app.jobs.heartbeat import Heartbeat
 from app.jobs.model_process import do_step
 from app.jobs.runner import Runner
+from app.machine import Device
 from app.services import activity
 from app.storage.workspace import Workspace
 from db import jobs
@@ -91,7 +91,7 @@ def worker_thread():
 
 
 def remember_the_frozen_layers(monkeypatch, backbone):
-    """The backbone is loaded once, and its frozen layers read each sequence of tokens once.
+    """The backbone is loaded once, and its frozen layers read each view of a text once.
 
     This lies beneath the workspace's cache, which is empty at the start of each test as it is for a new user.
     """
@@ -107,12 +107,12 @@ def _remembering(trunk, backbone):
     encoder, states = load(backbone, trunk.best_device()), {}
     its_tokens = tokens(backbone, encoder.window, len(encoder.embeddings.words))
 
-    def run_once(self, sequences, split):
+    def run_once(self, view, split, passages):
         if self.encoder is not encoder:
-            return run(self, sequences, split)
-        keys = [(split, hashlib.sha256(sequence.numpy().tobytes()).digest()) for sequence in sequences]
-        unread = {key: sequence for key, sequence in zip(keys, sequences, strict=True) if key not in states}
-        states.update(zip(unread, run(self, list(unread.values()), split), strict=True))
+            return run(self, view, split, passages)
+        keys = [(view.key, passage) for passage in passages]
+        unread = [passage for passage in passages if (view.key, passage) not in states]
+        states.update(zip([(view.key, one) for one in unread], run(self, view, split, unread), strict=True))
         return [states[key].clone() for key in keys]
 
     return (

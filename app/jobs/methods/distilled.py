@@ -17,10 +17,10 @@ from app.jobs.context import Checkpoint, Work, loss_writer
 from app.jobs.methods.base import RunPredictor, load_predictor
 from app.jobs.sizes import CHUNK
 from app.jobs.steps import reading, training_data
-from app.models import distilled
-from app.models.active import question_of
+from app.models import distilled, pairs
 from app.models.instant import fit_ridge_head
 from app.models.methods import ZERO_SHOT, Predictor
+from app.models.plain_instant import PlainInstant
 from app.models.transfer import Texts
 from db.corpus import texts
 from db.corpus.texts import Item
@@ -28,6 +28,7 @@ from db.labelling.resolution import EXCLUDED
 from db.modelling import predictions, runs
 from db.models import Definition, Run
 from stance_engine.models.distilled import DistilledModel
+from stance_engine.models.scores import margins
 from stance_engine.question import STANCES
 from stance_engine.training import distillation
 from stance_engine.training.distillation import DistillationSet
@@ -109,7 +110,7 @@ class Distilled(RunPredictor):
         held_out = self.run.settings["exams"]  # by target, with those that the run has lost since
         probabilities = heads[:, sorted(map(int, held_out)).index(definition.target_id)].astype(float)
         threshold = held_out[str(definition.target_id)]["threshold"]
-        passed = distillation.margins(probabilities.astype(heads.dtype)) < threshold
+        passed = margins(probabilities.astype(heads.dtype)) < threshold
         if passed.any():
             unsure = list(compress(items, passed))
             probabilities[passed] = self.teacher(definition).predict_proba(definition, unsure)
@@ -127,13 +128,11 @@ class Distilled(RunPredictor):
             labelled = texts.learned(session, self.run.id, definition.target_id)
         if self._teacher_name(definition) == ZERO_SHOT.name:
             return load_predictor(work, Run(key=backbone, method=ZERO_SHOT.name, backbone=backbone))
-        reader, question = work.reader(backbone), question_of(definition)
+        reader = work.reader(backbone)
+        if not self.run.settings.get("teacher_prior"):
+            return PlainInstant(work.workspace, definition, labelled, reader.read_examples)
         return fit_ridge_head(
-            work.workspace,
-            definition,
-            reader.backbone.revision,
-            labelled,
-            lambda items: reader.read(question, [item.body for item in items]),
+            work.workspace, definition, backbone, reader.key, labelled, pairs.read_by(reader)
         )
 
     def _plan(self) -> None:

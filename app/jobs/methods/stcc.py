@@ -1,42 +1,70 @@
 """An STCC run. Each step is one round of `stcc.train`, on the labels and verdicts that there are by then."""
 
 import numpy as np
+from pydantic import Field
 from sqlalchemy.orm import Session
 
 from app.errors import UserError
 from app.jobs.context import TRAINING_SHARE, loss_writer
 from app.jobs.methods.base import NetworkPredictor
-from app.jobs.steps import training_data
-from app.jobs.steps.training_data import TrainingData, flat
-from app.models.active import fecl_beneath, untrained_key
+from app.jobs.sizes import FIRST_CHUNK
+from app.jobs.steps import reading, training_data
+from app.jobs.steps.training_data import Plan, TrainingData, flat
+from app.models import pairs
+from app.models.active import fecl_beneath, question_of, untrained_key
 from app.models.methods import ZERO_SHOT
 from app.models.transfer import Texts, examples
 from db.modelling import predictions, pseudo_labels, runs
 from db.models import PseudoLabel, Run
-from stance_engine.question import STANCES, Example
+from stance_engine.backbone.catalogue import second_for
+from stance_engine.errors import EngineError
+from stance_engine.models.committee import seats
+from stance_engine.models.zero_shot import Reader
+from stance_engine.progress import part
+from stance_engine.question import STANCES, Example, Question
 from stance_engine.settings import StccSettings
 from stance_engine.training import curriculum, stcc
 
+# A run whose stored settings lack these was begun without them, and ends as it began.
+_UNLESS_STORED = {"committee": False, "steps": 1}
+
+
+class CommitteePass(reading.Pass):
+    done: bool = Field(default=False, alias="committee")
+    chunks: int = Field(default=0, alias="committee chunks")
+    second: tuple[str, str] | None = None  # the second backbone's name and revision
+    without_second: str = ""  # why it could not be had
+    # By target, the hypotheses that take part and their weights.
+    pairs: dict[int, list[tuple[str, str, float]]] = Field(default={})
+
 
 class Stcc(NetworkPredictor):
+    @property
+    def settings(self) -> StccSettings:
+        return StccSettings.model_validate(_UNLESS_STORED | self.run.settings)
+
     def train(self) -> None:
-        work, run = self.work, self.run
-        if not (data := training_data.prepare(work, run)):
+        work, run, committee = self.work, self.run, self.work.state(CommitteePass)
+        if not (data := training_data.prepare(work, run, committee)):
             return
         if not flat(data.labelled):
             raise UserError("There is no label left to learn from. Label a few texts first.")
-        settings, number = StccSettings(**run.settings), 0 if run.round is None else run.round + 1
+        settings, number = self.settings, 0 if run.round is None else run.round + 1
+        if settings.committee and not committee.done:
+            self._read_for_committee(data, committee)
+            return
         doing = f"the student: round {number} of {settings.student_rounds}" if number else "the teacher"
         progress = training_data.stage(work, f"Training {doing}", number + 1)
         with work.workspace.db.read() as session:
             before = self._pseudo_labels(session, data)
             fecl = self._fecl(session, data) if number == 0 and settings.transfer else {}
+        weights = {question_of(g.definition): self._weights(g) for g in data.labelled if settings.committee}
         rounds = stcc.train(
             self.reader,
             settings,
             examples(data.labelled),
             examples(data.pool),
-            stcc.Sources(examples(data.sources), fecl),
+            stcc.Sources(examples(data.sources), fecl, weights, self._second(committee)),
             start=number,
             probabilities=np.array([[p.p_favor, p.p_against, p.p_none] for p in before if p], np.float32),
             on_step=loss_writer(work, run, number, progress),
@@ -46,6 +74,38 @@ class Stcc(NetworkPredictor):
         progress((1 + TRAINING_SHARE) / 2)
         self._store(done, probabilities, data, before)
 
+    def _read_for_committee(self, data: TrainingData, state: CommitteePass) -> None:
+        """A step of reading the run's texts with the other hypotheses and the second backbone."""
+        work, name = self.work, self.settings.second_opinion and second_for(self.run.backbone)
+        if name and not state.second and not state.without_second:
+            try:
+                state.second = name, work.locate(name).revision
+            except EngineError as error:
+                state.without_second = str(error)
+        second, labelled = self._second(state), {group.definition.id: group for group in data.labelled}
+        weights: dict[int, dict[Question, float]] = {}
+
+        def read(chunk: Texts) -> None:
+            if (own := chunk.definition.id) not in weights:
+                weights[own] = self._weights(labelled[own])
+            for reader, question, _ in seats(self.reader, second, weights[own]):
+                pairs.read_by(reader)(question, chunk.items)
+
+        doing = "Reading texts for a second opinion" if second else "Reading texts with other hypotheses"
+        progress = part(training_data.stage(work, doing, 0), work.state(Plan).first_reading, 1)
+        reading.in_steps(work, state, [*data.labelled, *data.pool], read, progress, 2 * FIRST_CHUNK)
+
+    def _second(self, state: CommitteePass) -> Reader | None:
+        return self.reader.second(self.work.locate(*state.second).revision) if state.second else None
+
+    def _weights(self, labelled: Texts) -> dict[Question, float]:
+        found = pairs.weights(
+            labelled.definition, self.run.backbone, labelled.items, pairs.read_by(self.reader)
+        )
+        stored = [(*question.hypotheses, weight) for question, weight in found.items()]
+        self.work.state(CommitteePass).pairs[labelled.definition.target_id] = stored
+        return found
+
     def _store(
         self,
         done: stcc.Round,
@@ -54,12 +114,7 @@ class Stcc(NetworkPredictor):
         before: list[PseudoLabel | None],
     ) -> None:
         """Each student starts afresh, so until the last round the pseudo-labels are the whole checkpoint."""
-        work, run, pool, settings = (
-            self.work,
-            self.run,
-            examples(data.pool),
-            StccSettings(**self.run.settings),
-        )
+        work, run, pool, settings = self.work, self.run, examples(data.pool), self.settings
         pause = work.params["pause"] and not done.is_last
         # Only the analyst looks at the masked view's answer, so rounds that nobody will review go without.
         masked = done.model.predict_examples(pool, masked=True) if done.is_last or pause else None

@@ -1,6 +1,7 @@
 """Jobs that compare choices on the analysts' labels: other targets to learn from, and pairs of hypotheses."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -13,6 +14,7 @@ from db.corpus import texts
 from stance_engine import hypotheses
 from stance_engine.backbone.device import has_gpu
 from stance_engine.evaluation import transfer_check
+from stance_engine.models import prior
 from stance_engine.progress import part
 from stance_engine.question import STANCES, Question
 from stance_engine.settings import FeclSettings
@@ -39,12 +41,14 @@ def check_transfer(work: Work) -> None:
     progress = work.span(
         "Leaving out each target in turn", middle + len(rows) * each, middle + (len(rows) + 1) * each
     )
-    readings = reader.read_examples(labelled)
+    linear = partial(
+        transfer_check.linear, labelled, reader.read_examples(labelled), fold, reader.backbone.name
+    )
     row = {
         "targets": fold.targets,
         "labels": len(fold.rows),
-        "zero-shot": fold.macro_f1(labelled, readings.probabilities[fold.rows]),
-        "linear": fold.macro_f1(labelled, transfer_check.linear(labelled, readings, fold)),
+        "zero-shot": fold.macro_f1(labelled, linear(borrow=False)),
+        "linear": fold.macro_f1(labelled, linear()),
     }
     if thorough:
         settings = FECL.settings(thorough["preset"], has_gpu(), thorough["changes"])
@@ -66,9 +70,12 @@ def rank_hypotheses(work: Work) -> None:
     stances = [STANCES.index(stance) for _, stance in work.params["labels"]]
     progress = work.span("Reading your labelled texts with each pair of hypotheses", 0, 1)
     scores = {}
-    for number, (kind, question) in enumerate(pairs.items()):
+    for number, (kind, parts) in enumerate(pairs.items()):
         own = part(progress, number / len(pairs), (number + 1) / len(pairs))
-        scores[kind] = asdict(
-            hypotheses.score_pair(reader.read(Question(*question), bodies, progress=own), stances)
+        question = Question(*parts)
+        readings, built_in = (
+            reader.read(question, bodies, progress=own),
+            prior.of(reader.backbone.name, question),
         )
+        scores[kind] = asdict(hypotheses.score_pair(readings, stances, built_in))
     work.finish(marks=scores)

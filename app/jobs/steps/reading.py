@@ -7,8 +7,8 @@ from pydantic import Field
 from sqlalchemy.orm import Session
 
 from app.jobs.context import Checkpoint, Work
-from app.jobs.sizes import CHUNK_CHARACTERS, FIRST_CHUNK, HEAD, STEP_SECONDS, chunked
-from app.models import throughput, transfer
+from app.jobs.sizes import CHUNK, CHUNK_CHARACTERS, FIRST_CHUNK, HEAD, STEP_SECONDS, chunked
+from app.models import pairs, throughput, transfer
 from app.models.active import INSTANT_LABELS, question_of, untrained_key
 from app.models.methods import ZERO_SHOT, Method
 from app.models.transfer import Texts, examples, needs
@@ -18,6 +18,7 @@ from db.corpus.texts import Item
 from db.modelling import predictions, runs
 from db.models import Definition, Run
 from stance_engine.backbone.cache import Readings
+from stance_engine.models.ridge import CENTRE_TEXTS
 from stance_engine.models.zero_shot import Reader
 
 
@@ -56,7 +57,7 @@ def read(
 ) -> Readings:
     """Read texts, and store their zero-shot predictions."""
     question, bodies = question_of(definition), [item.body for item in items]
-    cached = work.workspace.cache.readings(reader.backbone.revision, question, bodies)
+    cached = work.workspace.cache.readings(reader.key, question, bodies)
     unread = [body for body, found in zip(bodies, cached.found, strict=True) if not found]
     started = time.monotonic()
     readings = reader.read(question, bodies, keep=keep) if unread else cached
@@ -69,7 +70,7 @@ def read(
         with work.writing() as (session, _):
             run = untrained_run(session, ZERO_SHOT, definition, reader)
             if timed:
-                throughput.measure(session, unread, seconds)
+                throughput.measure(session, reader.backbone.name, unread, seconds)
                 note_device(session)
     work.predicted(run.id, definition.target_id, [item.text_id for item in items], readings.probabilities)
     return readings
@@ -81,9 +82,10 @@ def in_steps(
     groups: Sequence[Texts],
     do: Callable[[Texts], object],
     progress: Callable[[float], None],
+    most: int = CHUNK,
 ) -> None:
     """Go through the texts for one step's time. `state` says when all are done."""
-    chunks = [Texts(group.definition, chunk) for group in groups for chunk in chunked(group.items)]
+    chunks = [Texts(group.definition, chunk) for group in groups for chunk in chunked(group.items, most)]
     # From now, since gathering the texts of thousands of targets can itself take a step's time.
     started = time.monotonic()
     for chunk in chunks[state.chunks :]:
@@ -108,14 +110,15 @@ def read_in_steps(
 def read_sources(work: Work, reader: Reader, target_id: int) -> None:
     """A step of reading what a target's transfer needs. `ReadingPass` says when it is done."""
     groups = needs(work.workspace, target_id)
-    found = iter(work.workspace.cache.holds(reader.backbone.revision, examples(groups)))
+    found = iter(work.workspace.cache.holds(reader.key, examples(groups)))
     unread = [Texts(group.definition, [item for item in group.items if not next(found)]) for group in groups]
     left = sum(len(group.items) for group in unread)
     # What an earlier step read has left the list, unless the cache is too small to hold it.
     state = work.state(ReadingPass)
     if state.unread is None or left < state.unread:
         state.unread, state.chunks = left, 0
-    message = f"Reading other targets' labelled texts: {left:,} to go"
+    which = "other targets' labelled texts" if len(groups) > 1 else "the first texts"
+    message = f"Reading {which}: {left:,} to go"
     read_in_steps(work, reader, unread, work.span(message, 0, 0))
 
 
@@ -140,7 +143,7 @@ def read_ahead(work: Work) -> None:
         ids = [item.text_id for item in items]
         scored = predictions.get(session, zero_shot.id, definition.target_id, ids) if zero_shot else {}
     bodies = [item.body for item in items]
-    found = work.workspace.cache.readings(reader.backbone.revision, question_of(definition), bodies).found
+    found = work.workspace.cache.readings(reader.key, question_of(definition), bodies).found
     state = work.state(ReadAhead)
     done = set(state.text_ids)
     unread = [
@@ -157,15 +160,36 @@ def read_ahead(work: Work) -> None:
         left -= len(chunk)
         if time.monotonic() - work.started > STEP_SECONDS:
             break
-    kept = work.workspace.cache.holds(reader.backbone.revision, examples([Texts(definition, named)]))
+    kept = work.workspace.cache.holds(reader.key, examples([Texts(definition, named)]))
     state.text_ids, state.left = sorted(done) if left else [], kept.count(False)
     work.save("running" if left else "done")
+
+
+def read_pairs(work: Work) -> None:
+    """A step of the job that weighs the pairs of hypotheses, and reads ahead with those that take part."""
+    reader, state = work.reader(work.params["backbone"]), work.state(ReadingPass)
+    with work.workspace.db.read() as session:
+        definition = session.get_one(Definition, work.params["definition"])
+        labelled = texts.labelled(session, definition.target_id, INSTANT_LABELS)
+        items = labelled + texts.sample(session, definition.target_id, CENTRE_TEXTS)
+        items += texts.sample(session, definition.target_id, HEAD, state="open")
+    progress = work.span("Reading with other hypotheses", 0, 1)
+    weights = pairs.weights(definition, reader.backbone.name, labelled, pairs.read_by(reader))
+    others = weights.keys() - {question_of(definition)}
+
+    def read_chunk(chunk: Texts) -> None:
+        for question in others:
+            pairs.read_by(reader)(question, chunk.items)
+
+    in_steps(work, state, [Texts(definition, items)] * bool(others), read_chunk, progress, FIRST_CHUNK)
+    if state.done:
+        work.finish(left=pairs.unread(work.workspace, reader.key, definition, labelled))
 
 
 def borrow(work: Work) -> None:
     """A step of the job that lets the Label page's suggestions draw on other targets' labels."""
     reader, target_id = work.reader(work.params["backbone"]), work.params["target"]
     if work.state(ReadingPass).done:
-        work.finish(left=transfer.unread(work.workspace, reader.backbone.revision, target_id))
+        work.finish(left=transfer.unread(work.workspace, reader.key, target_id))
     else:
         read_sources(work, reader, target_id)

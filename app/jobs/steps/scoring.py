@@ -14,7 +14,7 @@ from app.jobs.methods.base import load_predictor
 from app.jobs.sizes import CHUNK, HEAD, STEP_SECONDS, chunked
 from app.jobs.steps import reading
 from app.jobs.steps.reading import note_device
-from app.models.active import models_of, untrained_key
+from app.models.active import untrained_key
 from app.models.methods import ZERO_SHOT
 from db.corpus import texts
 from db.corpus.texts import Item
@@ -26,6 +26,19 @@ from stance_engine.prevalence.partly_read import large_from
 class ScoredTargets(Checkpoint):
     count: int = Field(default=0, alias="scored")
     start: float | None = Field(default=None, alias="scoring from")  # on the progress bar
+
+
+class Replaced(Checkpoint):
+    # By target, the name of the model that was active until this job's run was.
+    before: dict[int, str] = Field(default={})
+
+
+def activate(work: Work, session: Session, run: Run) -> None:
+    for target_id in runs.definitions(session, run.id):
+        target = session.get_one(Target, target_id)
+        if target.active_run_id not in (None, run.id):
+            work.state(Replaced).before[target_id] = session.get_one(Run, target.active_run_id).name
+        target.active_run_id = run.id
 
 
 def score(work: Work) -> None:
@@ -79,8 +92,7 @@ def _score_untrained(work: Work, definition: Definition) -> bool:
     reader, target_id = work.reader(work.params["backbone"]), definition.target_id
     with work.workspace.db.read() as session:
         total = texts.size(session, target_id)[0]
-        has_sources = models_of(session, target_id, reader.backbone.name).has_sources
-    if work.params["instant"] and has_sources and not work.state(reading.ReadingPass).done:
+    if work.params["instant"] and not work.state(reading.ReadingPass).done:
         reading.read_sources(work, reader, target_id)
         return False
     with work.writing() as (session, _):
@@ -98,7 +110,7 @@ def _score_untrained(work: Work, definition: Definition) -> bool:
     }
     if task["instant"]:  # other workers fit the same model, from the same labels
         instant.begin(work, reader, definition)
-        task["fit"] = work.state(instant.Fit).model_dump(mode="json", exclude={"borrowed"})
+        task["fit"] = work.state(instant.Fit).model_dump(mode="json", exclude={"borrowed", "pairs"})
     return sweeping.lead(work, task, total, scorer(work, task), progress_line(work, "Scoring texts", 0, 1))
 
 
@@ -151,11 +163,9 @@ def apply(work: Work) -> None:
     """The model becomes the active one only once it has loaded and scored every text."""
     with work.workspace.db.read() as session:
         run = runs.of_job(session, work.job.id)
-        definitions = runs.definitions(session, run.id)
     if not score_run(work, run, work.job.fraction):
         return
     with work.checkpoint("done") as session:
         stored = session.get_one(Run, run.id)
         stored.trained, stored.device = True, note_device(session)
-        for target_id in definitions:
-            session.get_one(Target, target_id).active_run_id = run.id
+        activate(work, session, run)

@@ -2,12 +2,11 @@
 
 from app.jobs.context import Checkpoint, Work
 from app.jobs.methods.base import load_predictor
-from app.jobs.steps.scoring import score_run
+from app.jobs.steps.scoring import activate, score_run
 from app.jobs.steps.training_data import Plan
 from app.models import distilled
 from db.corpus import texts
 from db.modelling import runs
-from db.models import Target
 
 
 class Sequel(Checkpoint):
@@ -18,15 +17,13 @@ def train(work: Work) -> None:
     """The run becomes the active model once it has scored every text, or once a student is ordered to."""
     with work.workspace.db.read() as session:
         run = runs.of_job(session, work.job.id)
-        target_ids = list(runs.definitions(session, run.id))
         taught = [t for t in work.params.get("distil", []) if texts.size(session, t)[0]]
         distil = distilled.is_worthwhile(session, taught)
     if not run.trained:
         load_predictor(work, run).train()
     elif distil or score_run(work, run, max(work.job.fraction, work.state(Plan).marks[-2])):
         with work.checkpoint("done") as session:
-            for target_id in target_ids:
-                session.get_one(Target, target_id).active_run_id = run.id
+            activate(work, session, run)
             if distil:
                 student = distilled.add(session, taught, work.params["backbone"], seed=run.settings["seed"])
                 work.state(Sequel).student = student.id

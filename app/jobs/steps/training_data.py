@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 
 from app.jobs.context import Checkpoint, Work
 from app.jobs.steps import reading
+from app.models import throughput
 from app.models.methods import METHODS, ZERO_SHOT
 from app.models.transfer import Texts, source_texts
 from db.corpus import texts
@@ -24,6 +25,7 @@ from stance_engine.backbone.device import has_gpu
 from stance_engine.models.ridge import MOST_LABELS
 from stance_engine.models.stance_model import untrained_top
 from stance_engine.models.zero_shot import Reader
+from stance_engine.progress import part
 from stance_engine.settings import NetworkSettings
 
 
@@ -31,6 +33,7 @@ class Plan(Checkpoint):
     marks: list[float] = Field(default=[])  # the stages' bounds on the progress bar
     gpu: bool | None = None  # whether the settings were chosen for one
     sources: list[tuple[int, int]] = Field(default=[])  # each source target, and how many of its labels
+    first_reading: float = 1.0  # the run's own backbone's part of the first stage
 
     def divide(self, costs: Sequence[float]) -> None:
         self.marks = [done / (sum(costs) or 1) for done in accumulate(costs, initial=0.0)]
@@ -78,7 +81,8 @@ def prepare(work: Work, run: Run, *passes: reading.Pass) -> TrainingData | None:
         data = _gather(session, work, run)
     if read.done:
         return data
-    reading.read_in_steps(work, reader, data.everything, stage(work, "Reading texts", 0))
+    progress = part(stage(work, "Reading texts", 0), 0, plan.first_reading)
+    reading.read_in_steps(work, reader, data.everything, progress)
     return None
 
 
@@ -101,6 +105,11 @@ def _plan(work: Work, run: Run, reader: Reader) -> None:
     settings = method.settings(work.params["preset"], has_gpu(), work.params["changes"])
     if isinstance(settings, NetworkSettings):
         untrained_top(reader, settings)  # a backbone that cannot take this head is refused before any reading
+    with work.workspace.db.read() as session:
+        target_ids = list(runs.definitions(session, run.id))
+    each = throughput.with_second(
+        work.workspace, run.backbone, method.training.cost(settings, 1, 0, 0), target_ids
+    )
     with work.checkpoint() as session:
         stored = session.get_one(Run, run.id)
         stored.settings, stored.revision = settings.model_dump(), reader.backbone.revision
@@ -113,9 +122,11 @@ def _plan(work: Work, run: Run, reader: Reader) -> None:
         labelled, pool, sources = (len(flat(groups)) for groups in (data.labelled, data.pool, data.sources))
         total = sum(texts.size(session, group.definition.target_id)[0] for group in data.pool)
         cost = method.training.cost(settings, labelled, pool, sources)
-        scoring = 0 if work.params.get("distil") else total - labelled - pool + 0.02 * cost.training
-        plan.divide([unread, *(cost.training * share / sum(cost.stages) for share in cost.stages), scoring])
-        plan.gpu = has_gpu()
+        beyond = (total - labelled - pool) * (1 + each.second_scoring)
+        scoring = 0 if work.params.get("distil") else beyond + 0.02 * cost.training
+        read = unread + (labelled + pool) * each.second_training
+        plan.divide([read, *(cost.training * share / sum(cost.stages) for share in cost.stages), scoring])
+        plan.gpu, plan.first_reading = has_gpu(), unread / read if read else 1.0
         plan.sources = [(group.definition.target_id, len(group.items)) for group in data.sources]
 
 

@@ -1,22 +1,17 @@
-"""Which languages a file or a target is in, and the choice of a backbone that reads them."""
+"""Which languages a file or a target is in, and whether the backbone reads them."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from app.errors import UserError
 from app.storage.workspace import Workspace
-from db import facts
 from db.corpus import matching
-from stance_engine.backbone.catalogue import MULTILINGUAL_BACKBONE, languages_of
-from stance_engine.settings import DEFAULT_BACKBONE
+from stance_engine.backbone.catalogue import languages_of
 from stance_engine.text.language import UNKNOWN, language_of, name_of
 
 # A warning needs at least this share and this number of the texts with a known language. The detector
 # itself errs on far fewer.
 _MANY, _FEWEST = 0.05, 2
 _NAMED = 3
-
-_NAMES = {DEFAULT_BACKBONE: "English", MULTILINGUAL_BACKBONE: "Multilingual"}
 
 
 def among(texts: Iterable[str]) -> Counter[str]:
@@ -42,18 +37,3 @@ def warning(workspace: Workspace, counts: Mapping[str, int]) -> str:
         f"About {outside.total() / total:.0%} of the texts are in a language that the model was not trained "
         f"on ({named}{', and others' * (len(outside) > _NAMED)}). Its guesses on them will be poor."
     )
-
-
-def offered_backbones(workspace: Workspace) -> dict[str, str]:
-    """The one in the settings, and the multilingual one, each with its name for the analyst."""
-    return {
-        name: f"{_NAMES[name]} ({name})" if name in _NAMES else name
-        for name in (workspace.config.backbone, workspace.backbone, MULTILINGUAL_BACKBONE)
-    }
-
-
-def choose_backbone(workspace: Workspace, name: str) -> None:
-    if name not in offered_backbones(workspace):
-        raise UserError(f"The model {name} is not on offer. Name it in STANCELAB_BACKBONE.")
-    with workspace.db.write() as session:
-        facts.put(session, "backbone", None if name == workspace.config.backbone else name)

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from sqlalchemy.orm import Session
 
 from app.errors import UserError
+from app.models.active import pairs_of
 from app.services.corpus import scope
 from app.storage.workspace import Workspace
 from db.corpus import imports, rows, targets
@@ -18,6 +19,8 @@ from stance_engine.question import STANCES, Question
 
 NAME_CHARACTERS = 200
 GUIDELINE_CHARACTERS = 20_000
+# Besides the main pair. Each that takes part has every text read again.
+MOST_PAIRS = 3
 
 
 @dataclass(frozen=True)
@@ -121,7 +124,8 @@ def rename(workspace: Workspace, target_id: int, name: str) -> None:
     with workspace.db.write() as session:
         _refuse_taken(session, name, target_id)
         current = targets.definition(session, target_id)
-        Question(name, current.favor, current.against)  # raises if the name does not suit the hypotheses
+        for pair in [(current.favor, current.against), *current.pairs]:
+            Question(name, *pair)  # raises if the name does not suit the hypotheses
         targets.redefine(session, target_id, name=name)
 
 
@@ -130,10 +134,41 @@ def define(workspace: Workspace, target_id: int, favor: str, against: str, guide
     if len(guidelines) > GUIDELINE_CHARACTERS:
         raise UserError(f"Guidelines may have {GUIDELINE_CHARACTERS:,} characters.")
     with workspace.db.write() as session:
-        question = Question(targets.definition(session, target_id).name, favor.strip(), against.strip())
+        current = targets.definition(session, target_id)
+        main = Question(current.name, favor.strip(), against.strip())
+        pairs = [
+            pair for pair in current.pairs if Question(current.name, *pair).hypotheses != main.hypotheses
+        ]
         targets.redefine(
-            session, target_id, favor=question.favor, against=question.against, guidelines=guidelines.strip()
+            session,
+            target_id,
+            favor=main.favor,
+            against=main.against,
+            guidelines=guidelines.strip(),
+            pairs=pairs,
         )
+
+
+def add_pair(workspace: Workspace, target_id: int, favor: str, against: str) -> None:
+    """A further pair of hypotheses, which the labels weigh against the others."""
+    with workspace.db.write() as session:
+        current = targets.definition(session, target_id)
+        added = Question(current.name, favor.strip(), against.strip())
+        if added.hypotheses in [question.hypotheses for question in pairs_of(current)]:
+            raise UserError(f"“{current.name}” already has this pair of hypotheses.")
+        if len(current.pairs) >= MOST_PAIRS:
+            raise UserError(f"A target may have {MOST_PAIRS} pairs besides its main one. Remove one first.")
+        targets.redefine(session, target_id, pairs=[*current.pairs, [added.favor, added.against]])
+
+
+def remove_pair(workspace: Workspace, target_id: int, favor: str, against: str) -> None:
+    with workspace.db.write() as session:
+        current = targets.definition(session, target_id)
+        unwanted = Question(current.name, favor.strip(), against.strip()).hypotheses
+        kept = [pair for pair in current.pairs if Question(current.name, *pair).hypotheses != unwanted]
+        if kept == current.pairs:
+            raise UserError(f"“{current.name}” has no such pair besides its main one.")
+        targets.redefine(session, target_id, pairs=kept)
 
 
 def use_template(workspace: Workspace, target_id: int, kind: str) -> None:

@@ -14,6 +14,7 @@ from db.corpus import texts
 from db.modelling import pseudo_labels, runs
 from db.modelling.pseudo_labels import Filter
 from db.models import Job, PseudoLabel, Run
+from stance_engine.evaluation.calibration import FEWEST_LABELS
 
 
 class Entry(NamedTuple):
@@ -21,7 +22,8 @@ class Entry(NamedTuple):
     body: str
     context: str
     verdict: str | None  # the stance that accepting or correcting gave the text
-    confidence: float  # calibrated
+    confidence: float
+    calibrated: bool  # on enough labels for the confidence to be shown
     group_rows: int
     group_texts: int
 
@@ -65,8 +67,8 @@ def page(workspace: Workspace, run_id: int, target_id: int, wanted: Filter, limi
     entries = []
     for text_id in first:
         (pseudo_label, verdict), item = described[text_id], items[text_id]
-        size = item.group_rows, item.group_texts
-        entries.append(Entry(pseudo_label, item.body, item.context, verdict, within[text_id], *size))
+        sure, size = (within[text_id], calibration.is_firm), (item.group_rows, item.group_texts)
+        entries.append(Entry(pseudo_label, item.body, item.context, verdict, *sure, *size))
     return Page(entries, len(within), calibration.labels)
 
 
@@ -77,15 +79,17 @@ def languages(workspace: Workspace, run_id: int, target_id: int) -> list[str]:
 
 def expectation(entries: Sequence[Entry], checked_on: int) -> str:
     """How many of these pseudo-labels should be right, in words."""
+    if not entries[0].calibrated:
+        return (
+            f"How many of these are right is not known. That takes {FEWEST_LABELS} of your labels that the "
+            f"run never saw, and there are {checked_on}. An audit gives them."
+        )
     right = sum(entry.confidence for entry in entries)
-    said = (
+    return (
         f"Expected accuracy: {right / len(entries):.0%}. Accepting would store about "
-        f"{len(entries) - right:,.0f} wrong among {len(entries):,}."
+        f"{len(entries) - right:,.0f} wrong among {len(entries):,}. "
+        f"This is calibrated on {checked_on:,} labels that the run never saw."
     )
-    if checked_on >= confidence.AUDIT_ENOUGH:
-        return f"{said} This is calibrated on {checked_on:,} labels that the run never saw."
-    checked = f"checked on only {checked_on}" if checked_on else "not yet checked on any"
-    return f"{said} This is largely the model's own opinion, {checked} of your labels. An audit checks it."
 
 
 def judge(

@@ -3,21 +3,24 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from sqlalchemy.orm import Session
 
 from app.jobs.sizes import HEAD
 from app.models import instant, revisions
 from app.models.active import INSTANT_LABELS, models_of, untrained_key
+from app.models.instant import InstantModel
 from app.services import activity
 from app.services.models import estimates
 from app.services.models.refilling import Refill
+from app.services.results.confidence import LeakageCheck
 from app.storage.workspace import Workspace
 from db.corpus import targets, texts
 from db.corpus.texts import Item
 from db.engine.errors import is_passing
 from db.labelling import labels
 from db.labelling.resolution import in_share
-from db.models import Job, Target
+from db.models import Job, Run, Target
 from stance_engine.evaluation.active_learning import pick_next
 from stance_engine.evaluation.calibration import INSTANT_SPREAD, Calibration
 from stance_engine.long_texts.passages import places
@@ -25,6 +28,8 @@ from stance_engine.long_texts.passages import places
 # Of the texts that are read ahead, how many may be used up before more are read.
 _REFILL = 200
 _WAIT_SECONDS = 0.2
+# The pairs of hypotheses are weighed again once they lack so many readings of labelled texts.
+_PAIR_READINGS = 5
 _HEAD_CHARACTERS, _FEWEST = 8_000_000, 8
 # No model's window is too small for a text of so many characters.
 _SHORT = 80
@@ -35,6 +40,7 @@ class Card:
     item: Item
     picked: str
     probabilities: list[float] | None = None
+    calibrated: bool = False  # on enough labels for a confidence to be shown
 
 
 def next_cards(workspace: Workspace, target_id: int, count: int, *, skipped: bool = False) -> list[Card]:
@@ -57,20 +63,32 @@ def ranked(
     waiting = [item for item in waiting if not in_share(item.shuffle, percent)]
     model = instant.from_cache(workspace, models.definition, labelled, models.trained)
     known = model.labelled
-    candidates = model.encode([item for item in waiting if item.text_id not in besides])
+    candidates = model.main.encode([item for item in waiting if item.text_id not in besides])
     cards = [Card(item, "rejected") for item in rejected]
     if candidates.items:
-        probabilities = model.predict_encoded(candidates)
-        if not models.trained:  # a trained run has seen the labels, so they cannot calibrate it
-            calibration = Calibration.fit(model.head.leave_one_out(), known.stances, INSTANT_SPREAD)
-            probabilities = calibration.apply(probabilities)
+        calibration = _calibration(workspace, model, models.trained, target_id)
+        probabilities = calibration.apply(model.predict_encoded(candidates))
         best = pick_next(
             candidates.features, probabilities, known.features, known.stances, picks, len(labelled)
         )
         order = dict.fromkeys([*best.tolist(), *range(len(probabilities))])
-        cards += [Card(candidates.items[n], "model", probabilities[n].tolist()) for n in order]
+        cards += [
+            Card(candidates.items[n], "model", probabilities[n].tolist(), calibration.is_firm) for n in order
+        ]
     read = {item.text_id for item in candidates.items}
     return cards + [Card(item, "random") for item in waiting if item.text_id not in read]
+
+
+def _calibration(workspace: Workspace, model: InstantModel, run: Run | None, target_id: int) -> Calibration:
+    """On the analysts' labels, less any that a run beneath the model has seen."""
+    fair = np.array([item.source == "analyst" for item in model.labelled.items], bool)
+    if run:
+        with workspace.db.read() as session:
+            leakage = LeakageCheck(session, run, target_id)
+        fair &= np.array([not leakage.saw(item) for item in model.labelled.items], bool)
+    return Calibration.fit(
+        model.leave_one_out()[fair], np.array(model.labelled.stances)[fair], INSTANT_SPREAD
+    )
 
 
 def _head(session: Session, target_id: int, state: str, besides: Collection[int]) -> list[Item]:
@@ -140,10 +158,11 @@ def _read_ahead(workspace: Workspace, target_id: int) -> Job | None:
     if job.status != "done":
         return job
     revision = revisions.current(workspace)
-    if models.has_sources and revision and all(one.kind != "borrow" for one in activity.active(workspace)):
-        sources = Refill.of_sources(workspace, definition, revision)
-        if sources.missing:
+    if revision and all(one.kind not in ("borrow", "pairs") for one in activity.active(workspace)):
+        if models.has_sources and (sources := Refill.of_sources(workspace, definition, revision)).missing:
             sources.request(workspace, wait=_WAIT_SECONDS)
+        if (others := Refill.of_pairs(workspace, definition, revision)).missing >= _PAIR_READINGS:
+            others.request(workspace, wait=_WAIT_SECONDS)
     # A job that is done has read these, unless they came later or the cache has been deleted since.
     probes = [item for item in newest if item.stance] + first
     found = workspace.cache.readings(revision or "", models.question, [item.body for item in probes]).found

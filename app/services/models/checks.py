@@ -5,24 +5,23 @@ from dataclasses import astuple, dataclass
 from statistics import fmean
 
 from app.errors import UserError
-from app.models.active import question_of
+from app.models import pairs, revisions
+from app.models.active import INSTANT_LABELS, pairs_of, question_of
 from app.services.models import estimates
 from app.services.models.exploring import Order
 from app.services.models.training import Request, source_ids
+from app.services.results.comparison import NOTICEABLE
 from app.storage.workspace import Workspace
 from db.corpus import targets, texts
 from db.modelling import sources
 from db.models import Job
+from stance_engine import hypotheses
 from stance_engine.evaluation.transfer_check import FEWEST_LABELS
 from stance_engine.hypotheses import TEMPLATES, PairScore
 from stance_engine.question import Question
 from stance_engine.training.presets import preset_backbone
 
-RANKED_LABELS = 100
-FEWEST_RANKED = 6
 SAVED = "saved"
-# Less than this, in macro-F1, is no difference worth acting on.
-_NOTICEABLE = 0.02
 
 
 @dataclass(frozen=True)
@@ -57,8 +56,8 @@ def transfer_verdict(job: Job) -> str:
         )
     model = "fecl" if "fecl" in rows[0] else "linear"
     before, after = (fmean(row[name] for row in rows) for name in ("zero-shot", model))
-    verdict = "helps" if after > before + _NOTICEABLE else "makes little difference"
-    if after < before - _NOTICEABLE:
+    verdict = "helps" if after > before + NOTICEABLE else "makes little difference"
+    if after < before - NOTICEABLE:
         verdict = "hurts. Choose other targets to learn from, or none"
     better = sum(row[model] > row["zero-shot"] for row in rows)
     return (
@@ -68,30 +67,26 @@ def transfer_verdict(job: Job) -> str:
 
 
 def ranking_order(workspace: Workspace, target_id: int) -> Order:
-    """The saved hypotheses and each kind's. An audit's labels are left to score what is chosen."""
+    """The saved hypotheses and each kind's."""
     with workspace.db.read() as session:
         current = question_of(targets.definition(session, target_id))
-        known = [
-            item for item in texts.labelled(session, target_id) if item.source == "analyst" and not item.audit
-        ]
+        known = pairs.evidence(texts.labelled(session, target_id))
         _, mean = estimates.unread(session, target_id, workspace.backbone)
-    # One of each group, or near copies would vouch for each other.
-    known = sorted({item.group: item for item in known}.values(), key=lambda i: i.shuffle)[:RANKED_LABELS]
-    if len(known) < FEWEST_RANKED or len({item.stance for item in known}) < 2:
+    if not known:
         raise UserError(
-            f"Ranking hypotheses for “{current.target}” takes {FEWEST_RANKED} labels of two stances, "
-            "besides an audit's."
+            f"Ranking hypotheses for “{current.target}” takes {hypotheses.FEWEST_LABELS} labels of two "
+            "stances, besides an audit's."
         )
-    pairs = {kind: Question(current.target, *pair) for kind, pair in TEMPLATES.items()}
-    if current not in pairs.values():
-        pairs[SAVED] = current
+    offered = {kind: Question(current.target, *pair) for kind, pair in TEMPLATES.items()}
+    if current not in offered.values():
+        offered[SAVED] = current
     params = {
         "backbone": workspace.backbone,
         "target": target_id,
         "labels": [[item.text_id, item.stance] for item in known],
-        "pairs": {kind: astuple(question) for kind, question in pairs.items()},
+        "pairs": {kind: astuple(question) for kind, question in offered.items()},
     }
-    count = len(known) * len(pairs)
+    count = len(known) * len(offered)
     return Order("rank", params, estimates.for_reading(workspace, count, count * mean).seconds)
 
 
@@ -99,8 +94,18 @@ def ranking(workspace: Workspace, job: Job) -> Sequence[Ranked]:
     """The best first. Of equals, the pair in use."""
     with workspace.db.read() as session:
         current = question_of(targets.definition(session, job.params["target"]))
-    pairs = {kind: Question(*parts) for kind, parts in job.params["pairs"].items()}
+    offered = {kind: Question(*parts) for kind, parts in job.params["pairs"].items()}
     found = [
-        Ranked(kind, q, PairScore(**job.state["marks"][kind]), q == current) for kind, q in pairs.items()
+        Ranked(kind, q, PairScore(**job.state["marks"][kind]), q == current) for kind, q in offered.items()
     ]
     return sorted(found, key=lambda one: (-one.score.overall, not one.in_use))
+
+
+def weights(workspace: Workspace, target_id: int) -> dict[Question, float]:
+    """Each pair that the target's models try, and how much it counts by the labels that have been read."""
+    read = pairs.cached(workspace, revisions.current(workspace) or "")
+    with workspace.db.read() as session:
+        definition = targets.definition(session, target_id)
+        labelled = texts.labelled(session, target_id, INSTANT_LABELS)
+    tried = dict.fromkeys(hypotheses.candidates(pairs_of(definition)), 0.0)
+    return tried | pairs.weights(definition, workspace.backbone, labelled, read)

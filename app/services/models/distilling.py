@@ -64,8 +64,8 @@ def plan(workspace: Workspace, request: Request) -> Plan:
                 f"holds all {most:,} of them."
             )
         teachers = [distilled.teacher_of(session, t, backbone).name for t in request.target_ids]
-        seconds = sum(distilled.seconds(session, request.target_ids, set_size, request.pass_on))
-        without = sum(throughput.reading_seconds(session, *size) for size in sizes.values())
+        seconds = sum(distilled.seconds(session, backbone, request.target_ids, set_size, request.pass_on))
+        without = sum(throughput.reading_seconds(session, backbone, *size) for size in sizes.values())
     estimate = estimates.of(workspace, seconds, 0, _STUDENT_BYTES, request.encoder or student_for(backbone))
     return Plan(list(dict.fromkeys(teachers)), set_size, estimate, without)
 

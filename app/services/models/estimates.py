@@ -76,8 +76,9 @@ def of(
 
 
 def for_reading(workspace: Workspace, count: int, characters: float, *, importing: bool = False) -> Estimate:
+    backbone = workspace.backbone
     with workspace.db.read() as session:
-        seconds = throughput.reading_seconds(session, count, characters)
+        seconds = throughput.reading_seconds(session, backbone, count, characters)
     cached = count * READING_BYTES + activation_bytes(min(count, HEAD), characters / max(count, 1))
     return of(workspace, seconds, cached, characters + count * _ROW_BYTES if importing else 0)
 

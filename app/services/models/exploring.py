@@ -108,7 +108,7 @@ def map_order(workspace: Workspace, target_ids: list[int], run: Run | None, meth
             counts.append(texts.size(session, target_id)[0])
             unread, mean = estimates.unread(session, target_id, workspace.backbone)
             left = max(0, min(size, counts[-1]) - (counts[-1] - unread))
-            seconds += throughput.reading_seconds(session, left, left * mean)
+            seconds += throughput.reading_seconds(session, workspace.backbone, left, left * mean)
     params = {"definitions": definitions, "size": size, "method": method, "counts": counts}
     return Order("map", _model(workspace, run) | params, seconds)
 

@@ -28,6 +28,7 @@ from stance_engine.backbone.catalogue import MULTILINGUAL_BACKBONE
 from stance_engine.errors import EngineError
 from stance_engine.models import known_questions, modelfile
 from stance_engine.question import Question
+from stance_engine.settings import ACCURATE_BACKBONE, DEFAULT_BACKBONE
 from stance_engine.training.presets import PAPER_BACKBONE
 
 
@@ -142,7 +143,7 @@ def _backbone(in_use: str, name: str, backbone: str, revision: str) -> str:
     if hub.locate(in_use, revision):
         return in_use
     if (
-        backbone in (in_use, PAPER_BACKBONE, MULTILINGUAL_BACKBONE)
+        backbone in (in_use, DEFAULT_BACKBONE, ACCURATE_BACKBONE, PAPER_BACKBONE, MULTILINGUAL_BACKBONE)
         and not Path(backbone).expanduser().is_dir()
     ):
         return backbone

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from app.models import revisions, transfer
+from app.models import pairs, revisions, transfer
 from app.models.active import INSTANT_LABELS, models_of, untrained_key
 from app.services import activity
 from app.services.models import estimates
@@ -33,6 +33,14 @@ class Refill:
         params = {"backbone": workspace.backbone, "target": target_id}
         return cls("borrow", key, params, target_id, transfer.unread(workspace, revision, target_id))
 
+    @classmethod
+    def of_pairs(cls, workspace: Workspace, definition: Definition, revision: str) -> "Refill":
+        with workspace.db.read() as session:
+            labelled = texts.labelled(session, definition.target_id, INSTANT_LABELS)
+        params = {"backbone": workspace.backbone, "definition": definition.id}
+        missing = pairs.unread(workspace, revision, definition, labelled)
+        return cls("pairs", f"pairs:{definition.id}:{revision}", params, definition.target_id, missing)
+
     def request(self, workspace: Workspace, *, again: bool = False, wait: float | None = None) -> Job:
         """Unless asked `again`, a job that is done starts afresh only if the cache has lost texts since.
         Otherwise one that is too small would be filled for ever."""
@@ -44,7 +52,7 @@ class Refill:
 
 
 def needed(workspace: Workspace, target_id: int) -> list[Refill]:
-    """For the target's labelled texts, and for those of its sources. Empty: the cache lacks none."""
+    """For the target's labelled texts, its transfer and its other hypotheses. Empty: the cache lacks none."""
     backbone, revision = workspace.backbone, revisions.current(workspace) or ""
     with workspace.db.read() as session:
         models = models_of(session, target_id, backbone)
@@ -65,8 +73,8 @@ def needed(workspace: Workspace, target_id: int) -> list[Refill]:
             "seconds": estimates.for_reading(workspace, len(lengths), sum(lengths)).seconds,
         }
         refills.append(Refill("read", key, params, target_id, len(lengths)))
-    if items and models.has_sources:
-        refills.append(Refill.of_sources(workspace, models.definition, revision))
+    if items:
+        refills += [of(workspace, models.definition, revision) for of in (Refill.of_sources, Refill.of_pairs)]
     return [refill for refill in refills if refill.missing]
 
 

@@ -1,7 +1,7 @@
 """Starting runs that train, and their history."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import uuid4
 
@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from sqlalchemy.orm import Session
 
 from app.errors import UserError
-from app.models import methods, throughput
+from app.models import methods, revisions, throughput
 from app.models.methods import METHODS, STCC
 from app.services import workers
 from app.services.corpus import scope
@@ -18,7 +18,8 @@ from app.storage.workspace import Workspace
 from db import jobs
 from db.corpus import targets, texts
 from db.modelling import runs, sources
-from db.models import Loss, Run
+from db.models import Job, Loss, Run
+from stance_engine.backbone.catalogue import second_for
 from stance_engine.models import topics
 from stance_engine.models.ridge import MOST_LABELS
 from stance_engine.settings import Settings
@@ -140,6 +141,8 @@ def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
     settings = settings_for(workspace, request.method, request.preset, request.changes)
     cost_of, backbone = methods.trainable()[request.method].cost, workspace.backbone
     seconds = cached = mean = 0.0
+    # What the second backbone costs for each text, which is alike for all the targets.
+    each = throughput.with_second(workspace, backbone, cost_of(settings, 1, 0, 0), request.target_ids)
     with workspace.db.read() as session:
         for target_id in request.target_ids:
             states = targets.state_counts(session, target_id)
@@ -148,20 +151,29 @@ def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
             pool = min(settings.pool_size, states.get("open", 0) + states.get("skipped", 0))
             beyond = sum(states.values()) - labelled - pool
             cost = cost_of(settings, labelled, pool, 0)
-            readings = (
-                max(0, unread - beyond) + cost.training + (0 if request.distil else beyond * cost.scoring)
-            )
-            seconds += throughput.reading_seconds(session, 1, mean) * readings
+            readings = max(0, unread - beyond) + cost.training + (labelled + pool) * each.second_training
+            readings += 0 if request.distil else beyond * (cost.scoring + each.second_scoring)
+            seconds += throughput.reading_seconds(session, backbone, 1, mean) * readings
             views = min(unread, labelled + pool) + cost.extra_views
             cached += unread * READING_BYTES + estimates.activation_bytes(views, mean)
         if source_targets := getattr(settings, "transfer", True) and source_ids(session, request):
             limit, counts = getattr(settings, "source_labels", MOST_LABELS), sources.counts(session)
             unread = estimates.unread_sources(session, set(source_targets), backbone, limit)
             cost = cost_of(settings, 0, 0, min(limit, sum(counts[target_id] for target_id in source_targets)))
-            seconds += throughput.reading_seconds(session, 1, mean) * (unread + cost.training)
+            seconds += throughput.reading_seconds(session, backbone, 1, mean) * (unread + cost.training)
             cached += estimates.activation_bytes(unread + cost.extra_views, mean)
     stored = cost_of(settings, 0, 0, 0).model_bytes
-    return estimates.of(workspace, seconds, cached, stored, preset_backbone(request.preset))
+    found = estimates.of(workspace, seconds, cached, stored, preset_backbone(request.preset))
+    second = each.second_training and second_for(backbone)
+    if second and not revisions.agreed(workspace, second):
+        return replace(found, download=f"{found.download} {estimates.download_note(second)}".strip())
+    return found
+
+
+def second_backbone(workspace: Workspace, method: str) -> str | None:
+    """The one that would give a run of this method a second opinion."""
+    offered = "second_opinion" in type(settings_for(workspace, method, "auto")).model_fields
+    return second_for(workspace.backbone) if offered else None
 
 
 def start(workspace: Workspace, request: Request, for_student: Sequence[int] = ()) -> Run:
@@ -219,6 +231,12 @@ def outstanding(every: Sequence[Summary], target_id: int) -> list[Summary]:
 def sources_of(run: Run) -> list[tuple[int, int]]:
     """Each other target that the run learned from, with how many of its labels."""
     return run.job.state.get("sources", []) if run.job else []
+
+
+def without_second(job: Job | None) -> str:
+    """Why a run had to do without the second opinion that it asked for. Empty if it did not."""
+    why = job.state.get("without_second") if job else ""
+    return f"The run went on without a second opinion. {why}" if why else ""
 
 
 def losses(workspace: Workspace, run_id: int) -> list[Loss]:

@@ -20,7 +20,7 @@ FEWEST_LABELS = 20
 class Suspect(NamedTuple):
     item: Item
     stance: str  # what a model fitted on the other labels says
-    confidence: float
+    confidence: float | None  # None: too few labels have calibrated it
 
 
 def suspects(workspace: Workspace, target_id: int) -> list[Suspect] | None:
@@ -29,10 +29,11 @@ def suspects(workspace: Workspace, target_id: int) -> list[Suspect] | None:
     read = model.labelled
     if len(read.items) < FEWEST_LABELS:
         return None
-    held_out = model.head.leave_one_out()
-    sure = Calibration.fit(held_out, read.stances, INSTANT_SPREAD).apply(held_out).max(1)
+    held_out = model.leave_one_out()
+    calibration = Calibration.fit(held_out, read.stances, INSTANT_SPREAD)
+    sure = calibration.apply(held_out).max(1)
     return [
-        Suspect(read.items[n], STANCES[held_out[n].argmax()], float(sure[n]))
+        Suspect(read.items[n], STANCES[held_out[n].argmax()], float(sure[n]) if calibration.is_firm else None)
         for n in diagnostics.label_errors(held_out, stances_of(read.items))
         if _open_to_doubt(read.items[n])
     ]

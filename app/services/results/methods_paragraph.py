@@ -13,8 +13,8 @@ from app.services.results.raw_count import SOURCES
 from app.services.results.shares import Shares
 from db.corpus import groups, targets, texts
 from db.modelling import predictions, runs, text_weights
-from db.models import Run, Target
-from stance_engine.models import scores
+from db.models import Definition, Run, Target
+from stance_engine.models import prior
 from stance_engine.question import STANCES
 
 _GROUPINGS = {
@@ -61,7 +61,8 @@ def _model(session: Session, shares: Shares) -> list[str]:
     if run is None:
         return []
     used = runs.definitions(session, run.id)
-    favor, against = question_of(used.get(definition.target_id, definition)).hypotheses
+    asked = used.get(definition.target_id, definition)
+    favor, against = question_of(asked).hypotheses
     revision = f" (revision {run.revision})" if run.revision else ""
     method, teacher = METHODS[run.method], run.settings.get("teachers", {}).get(str(definition.target_id))
     # Without labels of its own, the instant model is zero-shot with a transfer, which is described below.
@@ -78,11 +79,25 @@ def _model(session: Session, shares: Shares) -> list[str]:
         said.append(f"It was trained elsewhere, and came from the file {run.job.params['file']}.")
     else:
         said += _learned(session, run, list(used))
-    settings = {"ridge": scores.RIDGE} if method.follows_labels else run.settings
-    if settings:
-        said.append(f"Its settings: {', '.join(f'{name} {value}' for name, value in settings.items())}.")
+    said += _members(run, asked)
+    if run.settings and not method.follows_labels:
+        said.append(f"Its settings: {', '.join(f'{name} {value}' for name, value in run.settings.items())}.")
     if not run.trained:
         said.append("It draws no random numbers.")
+    return said
+
+
+def _members(run: Run, asked: Definition) -> list[str]:
+    """What took part besides the backbone and the main pair of hypotheses."""
+    said, state = [], run.job.state if run.job else {}
+    pairs = run.settings.get("pairs") or state.get("pairs", {}).get(str(asked.target_id), [])
+    if pairs and prior.of(run.backbone, question_of(asked)):
+        said.append("It started from the built-in prior, a linear model fitted on public stance data.")
+    if any(tuple(pair[:2]) != question_of(asked).hypotheses for pair in pairs):
+        weighed = "; ".join(f"“{favor}” and “{against}” at {weight:.0%}" for favor, against, weight in pairs)
+        said.append(f"Pairs of hypotheses were weighed by leave-one-out evidence: {weighed}.")
+    if second := state.get("second"):
+        said.append(f"Its committee had a second backbone, {second[0]} (revision {second[1]}).")
     return said
 
 

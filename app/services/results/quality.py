@@ -1,6 +1,7 @@
 """How well each model does on analysts' labels that it never saw, and whether more labels would help."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -83,12 +84,12 @@ class Quality:
         """The commonest first."""
         spoken = np.array([item.language for item in self.evaluated.items])
         places = {name: np.flatnonzero(spoken == name) for name, _ in Counter(spoken.tolist()).most_common()}
-        return {
-            name: replace(
-                self, evaluated=self.evaluated.only(mine.tolist()), probabilities=self.probabilities[mine]
-            )
-            for name, mine in places.items()
-        }
+        return {name: self.only(mine.tolist()) for name, mine in places.items()}
+
+    def only(self, places: Sequence[int]) -> "Quality":
+        return replace(
+            self, evaluated=self.evaluated.only(places), probabilities=self.probabilities[list(places)]
+        )
 
     @cached_property
     def scores(self) -> Scores:
@@ -144,7 +145,7 @@ def of_models(workspace: Workspace, target_id: int) -> list[Quality]:
     model = instant_model(workspace, target_id, evaluated.items)
     places = {item.body: place for place, item in enumerate(model.labelled.items)}
     known = evaluated.only([place for place, item in enumerate(evaluated.items) if item.body in places])
-    left_out = model.head.leave_one_out()[[places[item.body] for item in known.items]]
+    left_out = model.leave_one_out()[[places[item.body] for item in known.items]]
     return [
         *trained,
         Quality(INSTANT.name, INSTANT, known, left_out),
@@ -180,7 +181,7 @@ def curve(workspace: Workspace, target_id: int) -> Curve | None:
     weights = evaluated.only([in_evaluation[items[place].body] for place in places]).weights
     stances = stances_of(items)
     return diagnostics.learning_curve(
-        read.features[kept], read.base[kept], stances, places, informed=model.informed, weights=weights
+        read.features[kept], read.base[kept], stances, places, fit=model.main.fit, weights=weights
     )
 
 

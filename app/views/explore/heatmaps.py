@@ -62,6 +62,11 @@ def _heatmaps(found: dict[str, Any]) -> None:
     ranked = sorted(zip(found["probabilities"], STANCES, strict=True), reverse=True)
     plain.heading(f"{ranked[0][1]}, {ranked[0][0]:.0%}")
     plain.aside(" · ".join(f"{stance} {probability:.0%}" for probability, stance in ranked[1:]))
+    if final := found.get("committee"):
+        plain.aside(
+            "The network is unsure of this text and passes it on. The model's answer is the committee's: "
+            f"{STANCES[final.index(max(final))]}, {max(final):.0%}. The heatmaps show the network."
+        )
     st.write("**Attention**")
     heatmap.attention(found["words"], found["attention"])
     st.write("**Removing each word**")

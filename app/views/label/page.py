@@ -98,7 +98,8 @@ def _face(card: suggestions.Card, reading: bool, marks: list[tuple[int, int]]) -
     stance, detail = None, "No suggestion yet: the model is reading." if reading else "No suggestion."
     if card.probabilities:
         surest = max(card.probabilities)
-        stance, detail = STANCES[card.probabilities.index(surest)], f"suggested, {surest:.0%} sure"
+        stance, detail = STANCES[card.probabilities.index(surest)], "suggested"
+        detail += f", {surest:.0%} sure" * card.calibrated
     elif card.picked == "rejected":
         detail = "You rejected this text's pseudo-label."
     item = card.item

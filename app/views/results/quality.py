@@ -76,7 +76,7 @@ def second_look(chosen: Visit) -> None:
             "Text": plain.shorten(item.body),
             "Label": item.stance,
             "By": item.analyst,
-            "The model says": f"{stance}, {confidence:.0%} sure",
+            "The model says": f"{stance}, {confidence:.0%} sure" if confidence else stance,
         }
         for item, stance, confidence in found
     ]

@@ -1,10 +1,9 @@
-"""The choice between the English model and the multilingual one."""
+"""The choice among the quick, the accurate and the multilingual model."""
 
 from functools import partial
 
 from app.components import plain, widgets
-from app.services.corpus import languages
-from app.services.models import estimates
+from app.services.models import backbones, estimates
 from app.storage.workspace import Workspace
 
 
@@ -12,12 +11,11 @@ def choose(workspace: Workspace, place: str = "") -> None:
     current = workspace.backbone
     widgets.setting(
         "The model that reads this workspace's texts",
-        languages.offered_backbones(workspace),
+        backbones.offered(workspace),
         current,
-        partial(languages.choose_backbone, workspace),
+        partial(backbones.choose, workspace),
         key=f"backbone-{current}{place}",
         help="It holds for every target. Labels and trained runs stay as they are; the texts are read again. "
         "The multilingual model is the weaker one on English, and takes the two hypotheses in English too.",
     )
-    if note := estimates.download_note(current):
-        plain.aside(note)
+    plain.aside(f"{backbones.costs(workspace)} {estimates.download_note(current)}".strip())

@@ -17,6 +17,7 @@ _DOING = {
     "train": "Training",
     "map": "Drawing a map",
     "borrow": "Reading",
+    "pairs": "Reading",
     "check": "Checking",
 }
 

@@ -1,10 +1,10 @@
-"""Editing a target's two hypotheses and its guidelines, with a trial on a few texts."""
+"""Editing a target's hypotheses and its guidelines, with a trial on a few texts."""
 
 import streamlit as st
 
 from app.components import plain, widgets
 from app.errors import UserError
-from app.models.active import question_of
+from app.models.active import pairs_of, question_of
 from app.services.corpus import targets
 from app.services.labels import labelling
 from app.services.models import checks, exploring
@@ -19,6 +19,7 @@ _KINDS = {
     "claim": "a claim",
     "policy": "a policy",
     "event": "an event",
+    "praise": "praise and criticism",
     checks.SAVED: "as you worded it",
 }
 _SAVED = "Saved. New hypotheses are used from now on; earlier runs keep theirs."
@@ -38,10 +39,14 @@ def show(chosen: Visit) -> None:
         guidelines = st.text_area("Guidelines, shown beside each text that you label", saved.guidelines)
         with st.container(horizontal=True):
             save = st.form_submit_button("Save", type="primary")
+            add = st.form_submit_button("Add as a further pair")
             trial = st.form_submit_button("Try on a few texts")
     with explaining():
         if save:
             targets.define(workspace, target_id, favor, against, guidelines)
+            visit.announce(_SAVED)
+        if add:
+            targets.add_pair(workspace, target_id, favor, against)
             visit.announce(_SAVED)
         if trial:
             Question(saved.name, favor.strip(), against.strip())
@@ -53,6 +58,29 @@ def show(chosen: Visit) -> None:
             plain.notice("info", "Bring some texts first.")
         elif waiting.is_done(workspace, job := order.place(workspace)):
             _trial(chosen, job)
+    _in_use(chosen)
+
+
+def _in_use(chosen: Visit) -> None:
+    workspace, target_id = chosen.workspace, chosen.target_id
+    main, *added = pairs_of(targets.definition(workspace, target_id))
+    plain.heading("Pairs in use")
+    plain.aside(
+        "Your labels weigh these pairs, and the model averages those that have a weight. "
+        "Each of those reads every text."
+    )
+    names = {main: "Main"} | {question: f"Further pair {n}" for n, question in enumerate(added, 1)}
+    rows = [
+        {"Pair": names.get(question, "Tried for every target"), "Weight": f"{weight:.0%}"}
+        | dict(zip(("In favor", "Against"), question.hypotheses, strict=True))
+        for question, weight in checks.weights(workspace, target_id).items()
+    ]
+    widgets.table(rows, "Pairs in use")
+    with st.container(horizontal=True), explaining():
+        for question in added:
+            if st.button(f"Remove {names[question].lower()}", key=f"remove-{hash(question)}"):
+                targets.remove_pair(workspace, target_id, question.favor, question.against)
+                visit.announce(_SAVED)
 
 
 def _offer(chosen: Visit) -> None:

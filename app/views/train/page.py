@@ -8,7 +8,8 @@ from app.models import methods
 from app.models.methods import METHODS
 from app.services import activity
 from app.services.corpus import targets
-from app.services.models import distilling, estimates, scoring, training
+from app.services.models import backbones, distilling, estimates, refilling, scoring, training
+from app.services.results import comparison
 from app.storage.workspace import Workspace
 from app.views.label.page import ENOUGH_LABELS
 from app.views.shared import backbone, visit, waiting
@@ -35,6 +36,8 @@ def show() -> None:
     if not any(one.live for one in history):
         if history and history[0].run.name == scoring.chosen(chosen.workspace, chosen.target_id):
             plain.notice("success", f"{history[0].run.name} has finished, and is the active model.")
+            if why := training.without_second(history[0].run.job):
+                plain.notice("warning", why)
             if METHODS[history[0].run.method].has_teacher:
                 _verdicts(chosen.workspace, history[0].run)
                 visit.next_step("results", "Next: see the results")
@@ -42,6 +45,7 @@ def show() -> None:
                 visit.next_step("label", "Next: label a few texts, with its suggestions")
             else:
                 visit.next_step("review", "Next: review its pseudo-labels")
+        _comparison(chosen)
         _start(chosen)
         if distilling.is_worthwhile(chosen.workspace, [chosen.target_id]):
             sections.distillation(chosen)
@@ -51,6 +55,23 @@ def show() -> None:
     sections.live_workers(chosen.workspace)
     with st.expander("The pretrained model"):
         backbone.choose(chosen.workspace)
+
+
+def _comparison(chosen: Visit) -> None:
+    workspace, target_id = chosen.workspace, chosen.target_id
+    if (found := comparison.of_active(workspace, target_id)) is None:
+        return
+    for refill in refilling.needed(workspace, target_id)[:1]:
+        waiting.is_done(workspace, refill.request(workspace), "comparison")
+    if found.is_worse:
+        plain.notice("warning", str(found))
+    else:
+        plain.aside(str(found))
+    if st.button(f"Go back to {found.before.model}", type="primary" if found.is_worse else "secondary"):
+        scoring.choose(workspace, target_id, found.before.model)
+        visit.announce(
+            f"{found.before.model} is the active model again. The Results page offers every model."
+        )
 
 
 def _start(chosen: Visit) -> None:
@@ -84,7 +105,15 @@ def _start(chosen: Visit) -> None:
         "Afterwards, let a small student label the rest of the texts",
         help="It is several times as quick as the trained model, and passes on what it is unsure of.",
     )
+    second = training.second_backbone(workspace, name)
+    alone = second and not st.checkbox(
+        f"Get a second opinion from the {backbones.name_of(second)} model",
+        True,
+        help="It helps to teach the run, and reads the texts that the run is least sure of. "
+        "Most of what training gains comes from it.",
+    )
     preset, changes = sections.settings(workspace, name)
+    changes |= {"second_opinion": False} if alone else {}
     request = training.Request(target_ids, preset, changes, pause, hold_out, name, sources, distil)
     with explaining():
         training.check(workspace, request)

@@ -23,7 +23,7 @@ _PRESETS = {
     "gpu": "GPU: trains the whole model",
     "paper": "As in the paper: BERT-base, whole; needs a GPU",
 }
-_COLUMNS = {"zero-shot": "F1, zero-shot", "linear": "F1, with the others' labels", "fecl": "F1, FECL"}
+_COLUMNS = {"zero-shot": "F1, with no labels", "linear": "F1, with the others' labels", "fecl": "F1, FECL"}
 _STARTED_BY = {"server": "the app", "worker": "“stancelab worker”", "command": "a command"}
 
 
@@ -39,6 +39,8 @@ def _changes(base: Settings, scope: str) -> dict[str, Any]:
     switches, *others = st.columns(3, gap="medium")
     values: dict[str, Any] = {}
     for number, (name, field) in enumerate(type(base).model_fields.items()):
+        if name == "second_opinion":  # the page asks that itself
+            continue
         value, column = getattr(base, name), others[number % 2]
         title = field.title or name
         common: dict[str, Any] = {"help": field.description, "key": f"{scope}-{name}"}

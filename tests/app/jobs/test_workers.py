@@ -13,8 +13,9 @@ from app.config import load_config
 from app.errors import UserError
 from app.jobs import heartbeat, routing, sweeping
 from app.jobs.context import SupersededError, Work
-from app.jobs.heartbeat import Device, Heartbeat
+from app.jobs.heartbeat import Heartbeat
 from app.jobs.model_process import do_step
+from app.machine import Device
 from app.services import activity
 from app.services.labels import suggestions
 from app.services.models import scoring, training

@@ -10,9 +10,10 @@ from dbos import DBOS
 
 from app.errors import UserError
 from app.jobs import queues, retry, workflow
-from app.jobs.heartbeat import Device, Heartbeat
+from app.jobs.heartbeat import Heartbeat
 from app.jobs.retry import TransientError
 from app.jobs.runner import CrashError, Runner
+from app.machine import Device
 from app.services import activity
 from db import chunks, jobs
 from db.models import Job

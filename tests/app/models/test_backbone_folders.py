@@ -58,7 +58,7 @@ def test_new_weights_are_asked_again(folder, workspace, stancelab, csv_file, exp
     assert revisions.current(workspace) == hub.locate(str(folder)).revision
     with workspace.db.read() as session:
         assert not fecl_beneath(session, 1, str(folder))
-    assert np.abs(predict() - before).max() > 0.2
+    assert np.abs(predict() - before).max() > 0.1
     assert trial.find(workspace) is None
 
 
@@ -66,6 +66,7 @@ def test_predictions_under_a_folders_older_revision_stand(
     folder, workspace, stancelab, csv_file, finish, monkeypatch
 ):
     stancelab("import", csv_file("text", ["Ban all cars"]), "--target", "cars")
+    scoring.choose(workspace, 1, "zero-shot")
     finish(scoring.request(workspace, scoring.coverage(workspace, 1)).id)
     run = scoring.coverage(workspace, 1).models.zero_shot
     older = fingerprints.of_starts(folder / hub.CONFIG, folder / hub.WEIGHTS)

@@ -50,7 +50,7 @@ def test_the_label_page_has_the_sources_read_and_again_after_the_cache_goes(sour
                 finish(job.id)
         with workspace.db.read() as session:
             models = models_of(session, 1, workspace.config.backbone)
-        return instant.from_cache(workspace, models.definition, [], models.trained).informed
+        return instant.from_cache(workspace, models.definition, [], models.trained).source_labels
 
     training.refuse_sources(workspace, 1, [2])
     assert informed()
@@ -72,7 +72,8 @@ def test_predict_borrows_by_itself_until_the_sources_go(sources, stancelab, work
     targets.archive(workspace, 3)
     stancelab("predict", "--target", NEW)
     model, plain = answers()
-    assert model == "zero-shot" and borrowed > plain
+    assert model == "zero-shot+transfer" and borrowed != plain
+    assert "drew on" not in methods_of(workspace) and "built-in prior" in methods_of(workspace)
     assert cards != suggestions.next_cards(workspace, 1, 24)
 
 
@@ -184,7 +185,7 @@ def test_hypotheses_are_ranked_on_the_labels_and_the_best_is_saved(
     usual = targets.definition(workspace, 1)
     targets.define(workspace, 1, usual.against, usual.favor, "Keep these")
     lines = stancelab("hypotheses", "--use", "best").splitlines()
-    assert len(lines) == 6 and any(line.startswith("* saved") for line in lines[1:])
+    assert len(lines) == 7 and any(line.startswith("* saved") for line in lines[1:])
     now = targets.definition(workspace, 1)
     assert now.favor.replace("{target}", "trams") in lines[0] and now.guidelines == "Keep these"
     stancelab("sentences", "--use", "Event")  # the command's earlier name

@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from app.jobs.heartbeat import Device, Heartbeat
+from app.jobs.heartbeat import Heartbeat
+from app.machine import Device
 from app.services.corpus import targets
 from app.services.labels import labelling
 from app.services.models import exploring

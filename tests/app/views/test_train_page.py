@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from app.services import activity
-from app.services.models import training
+from app.services.models import scoring, training
 from db.models import Job
 
 
@@ -29,3 +29,20 @@ def test_paused_and_stopped_runs_of_any_target(workspace, cars, stancelab, csv_f
     page.get_by_role("button", name="Cancel").last.click()
     expect(page.get_by_role("button", name="Continue")).to_have_count(1)
     assert [activity.get(workspace, run.job_id).status for run in runs[1:3]] == ["paused", "cancelled"]
+
+
+def test_a_worse_run_is_named_and_one_click_goes_back(
+    with_model, workspace, cars, train, label, demo_rows, server, page, click
+):
+    train(rounds=0, head="linear", correction=False, committee=False, learning_rate=1e-7, teacher_epochs=1)
+    server.start()
+    page.goto(f"{server.url}/train")
+    expect(page.get_by_text("stcc-1 cannot be compared yet")).to_be_visible()
+    for number, (_, _, stance) in enumerate(demo_rows[12:48], 13):
+        label(number, stance)
+    page.reload()
+    expect(page.get_by_text("stcc-1 is worse than instant")).to_be_visible()
+    click("Go back to instant")
+    expect(page.get_by_text("instant is the active model again")).to_be_visible()
+    expect(page.get_by_text("is worse than")).to_have_count(0)
+    assert scoring.chosen(workspace, cars) == "instant"

@@ -1,19 +1,24 @@
 from collections import Counter
 
+import numpy as np
 import pytest
 from sqlalchemy import delete, select
 
 from app.jobs.methods.distilled import _held_out
 from app.models import distilled
-from app.services.corpus import deleting
+from app.models.plain_instant import PlainInstant
+from app.services.corpus import deleting, targets
 from app.services.models import distilling, model_files, scoring, training
 from app.services.results import shares
+from db.corpus import texts
 from db.corpus.texts import Item
 from db.modelling import predictions, runs
 from db.models import Prediction
 from stance_engine import EngineError
 from stance_engine.backbone import hub
+from stance_engine.backbone.cache import Readings
 from stance_engine.backbone.catalogue import ENGLISH_STUDENT
+from stance_engine.models import scores
 from stance_engine.models.distilled import DistilledModel
 from stance_engine.training import distillation
 
@@ -118,3 +123,20 @@ def test_the_exam_is_never_one_campaign_nor_empty(campaigns):
     items = [blank._replace(text_id=n, shuffle=n, group_id=g, group_shuffle=8) for n, g in enumerate(groups)]
     items += [blank._replace(text_id=n, shuffle=n) for n in range(len(groups), 1000)]
     assert 50 < len(_held_out(items)) <= 125
+
+
+def test_the_teacher_of_an_older_student_answers_as_it_did(workspace, cars, bring, demo_rows):
+    """The expected figures are those of release a49d435's instant model, on these made-up readings."""
+
+    def read(examples):
+        drawn = np.array(
+            [np.random.default_rng(len(one.text)).normal(size=11) for one in examples], np.float32
+        )
+        return Readings(np.ones(len(examples), bool), scores.to_probabilities(drawn[:, :3], 1), drawn[:, 3:])
+
+    bring([row[1:] for row in demo_rows[60:80]], header="text,stance")
+    with workspace.db.read() as session:
+        labelled, asked = texts.labelled(session, cars), list(texts.by_id(session, cars, [40]).values())
+    definition = targets.definition(workspace, cars)
+    said = PlainInstant(workspace, definition, labelled, read).predict_proba(definition, asked)
+    assert said[0] == pytest.approx([0.033983, 0.435426, 0.530591], abs=1e-4)

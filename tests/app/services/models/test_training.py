@@ -125,13 +125,16 @@ def test_the_active_model_goes_from_zero_shot_to_instant_to_what_is_chosen(
         return exported("model", "p_favor")[-1]
 
     stancelab("import", csv_file("text", *[[text] for _, text, _ in demo_rows[:10]]), "--target", "the ban")
-    zero_shot, stances = active_run(), exported("stance")
+    scoring.choose(workspace, 1, "zero-shot")
+    _, stances = active_run(), exported("stance")
+    scoring.choose(workspace, 1, "instant")
+    zero_shot = active_run()
     label(1, "favor")
     label(2, "against")
     first = active_run()
     label(3, "favor")
     second = active_run()
-    assert [zero_shot[0], first[0], second[0]] == ["zero-shot", "instant", "instant"]
+    assert [zero_shot[0], first[0], second[0]] == ["zero-shot+transfer", "instant", "instant"]
     assert len({zero_shot[1], first[1], second[1]}) == 3
     scoring.choose(workspace, 1, "zero-shot")
     # The labels have calibrated its probabilities since, which changes no stance.

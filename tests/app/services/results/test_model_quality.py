@@ -31,7 +31,7 @@ def test_a_report_scores_what_it_needs_and_a_run_that_saw_the_audit_does_not_cor
 ):
     run = train(rounds=0)
     unchecked = review.page(workspace, run.id, cars, Filter(), None)
-    assert "not yet checked" in review.expectation(unchecked.entries, unchecked.checked_on)
+    assert "is not known" in review.expectation(unchecked.entries, unchecked.checked_on)
 
     order = audit(36)
     stancelab("report", tmp_path / "report.html")
@@ -58,7 +58,7 @@ def test_a_second_look_finds_a_label_error_and_leaves_the_audit_alone(
     """The readings are made up, and tell the stances apart, so that only a label error is in doubt."""
     stances = {n: stance for n, (_, _, stance) in enumerate(demo_rows[:48], start=1)}
     readings = {
-        text: pack_reading(np.full(3, 1 / 3), np.eye(3)[STANCES.index(stance)])
+        text: pack_reading(np.full(3, 1 / 3), np.eye(3, 768)[STANCES.index(stance)])
         for _, text, stance in demo_rows
     }
     workspace.cache.put_readings(small_backbone.revision, Question("a car-free city centre"), readings)

@@ -1,0 +1,70 @@
+"""Whether the active run is better or worse than the model before it, on labels that neither saw."""
+
+from dataclasses import dataclass
+
+from app.models.active import models_of
+from app.models.methods import INSTANT
+from app.services.results import quality
+from app.services.results.quality import Quality
+from app.storage.workspace import Workspace
+from stance_engine.evaluation.metrics import macro_f1_gain
+from stance_engine.prevalence.intervals import Interval
+
+FEWEST_LABELS = 10
+# Less than this, in macro-F1, is no difference worth acting on.
+NOTICEABLE = 0.02
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The two models, on the same labels."""
+
+    run: Quality
+    before: Quality
+
+    @property
+    def gain(self) -> Interval | None:
+        """None: there are too few labels."""
+        if len(self.run.truth) < FEWEST_LABELS:
+            return None
+        stances = (one.probabilities.argmax(1) for one in (self.before, self.run))
+        return macro_f1_gain(self.run.truth, next(stances), next(stances), self.run.evaluated.weights)
+
+    @property
+    def is_worse(self) -> bool:
+        return bool((gain := self.gain) and gain.value <= -NOTICEABLE)
+
+    def __str__(self) -> str:
+        run, before, count = self.run.model, f"{self.before.model}, the model before it", len(self.run.truth)
+        if (gain := self.gain) is None:
+            more = FEWEST_LABELS - count
+            return (
+                f"{run} cannot be compared yet with {before}. That takes {FEWEST_LABELS} labels that neither "
+                f"has seen: label {more} more text{'s' * (more > 1)}."
+            )
+        verdict = "is worse than" if self.is_worse else "is better than"
+        chance = " On so many labels, the difference could be chance." * (gain.low <= 0 <= gain.high)
+        if abs(gain.value) < NOTICEABLE:
+            verdict, chance = "is about as good as", ""
+        return (
+            f"{run} {verdict} {before}: its macro-F1 is {self.run.scores.macro_f1:.0%} against "
+            f"{self.before.scores.macro_f1:.0%}, on {count:,} labels that neither saw.{chance}"
+        )
+
+
+def of_active(workspace: Workspace, target_id: int) -> Comparison | None:
+    """None: the active model is not a trained run. The instant model stands in for one that is gone."""
+    with workspace.db.read() as session:
+        run = models_of(session, target_id, workspace.backbone).trained
+        before = run.job.state.get("before", {}).get(str(target_id)) if run and run.job else None
+    if run is None:
+        return None
+    every = {one.model: one for one in quality.of_models(workspace, target_id)}
+    both = every[run.name], every.get(before or INSTANT.name, every[INSTANT.name])
+    common = set.intersection(*({item.text_id for item in one.evaluated.items} for one in both))
+    return Comparison(
+        *(
+            one.only([n for n, item in enumerate(one.evaluated.items) if item.text_id in common])
+            for one in both
+        )
+    )
