@@ -11,6 +11,8 @@ import argparse
 import os
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks import common, samples
 from stance_engine.backbone.catalogue import SMALL_BACKBONE
 from stance_engine.models import prior
@@ -49,7 +51,10 @@ def fit(backbone: str, folder: Path, besides: str | None = None) -> None:
     ]
     reader = common.reader(backbone)
     readings = reader.read_examples(examples)
-    fitted = Transfer.fit(examples, readings.features, readings.probabilities, penalty=PENALTY)
+    start = Transfer(
+        readings.features.mean(0), np.zeros((readings.features.shape[1] + 1, 3), np.float32), prior.OWN
+    )
+    fitted = Transfer.fit(examples, readings.features, readings.probabilities, start, PENALTY)
     notes = {
         "revision": reader.backbone.revision,
         "labels": len(examples),

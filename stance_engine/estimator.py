@@ -128,7 +128,10 @@ class _Estimator(ClassifierMixin, BaseEstimator, Generic[Chosen], ABC):
             )
         try:
             name, revision = backbone or description["backbone"], description["revision"]
-            target, settings = description.get("target"), cls._SETTINGS(**description.get("settings", {}))
+            target, settings = (
+                description.get("target"),
+                cls._SETTINGS.stored(description.get("settings", {})),
+            )
             target = Question(*target) if isinstance(target, list) else target
             questions = known_questions.learned(description)
         except (KeyError, TypeError, ValueError) as error:

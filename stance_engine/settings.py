@@ -1,6 +1,7 @@
 """How STCC and FECL train. The Train page shows each setting's title, and its docstring as help."""
 
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -10,6 +11,9 @@ TRANSLATOR = "google/flan-t5-base"
 
 Head = Literal["entailment", "linear"]
 Augmentation = Literal["target", "deletion", "synonyms", "translation"]
+
+# The settings that a released version lacked, with the values at which they have no effect.
+_ADDED: dict[str, Any] = {"prior": False, "committee": False, "steps": 1}
 
 
 class Settings(BaseModel):
@@ -22,9 +26,13 @@ class Settings(BaseModel):
     pool_size: int = Field(default=1000, ge=0, le=100_000, title="Unlabelled texts per target")
     """The most unlabelled texts of each target to learn from. More take longer."""
 
+    @classmethod
+    def stored(cls, values: Mapping[str, Any]) -> Self:
+        """Those of a run, a file or a pickle, which was made without any part that it does not name."""
+        return cls(**{name: off for name, off in _ADDED.items() if name in cls.model_fields} | dict(values))
+
     def __setstate__(self, state: dict[Any, Any]) -> None:
-        """A pickle lacks the settings that were added after it was made."""
-        super().__setstate__(state | {"__dict__": type(self)().model_dump() | state["__dict__"]})
+        super().__setstate__(state | {"__dict__": self.stored(state["__dict__"]).model_dump()})
 
 
 class NetworkSettings(Settings):
@@ -32,6 +40,8 @@ class NetworkSettings(Settings):
 
     correction: bool = Field(default=True, title="Closed-form correction")
     """Corrects each model's scores as the instant model does. It is not in the paper."""
+    prior: bool = Field(default=True, title="Prior in the correction")
+    """The correction starts from the backbone's built-in prior, which was fitted on public data."""
     head: Head = Field(default="entailment", title="Head")
     """Entailment starts from the zero-shot model. Linear is the paper's new layer on [CLS]."""
     whole_model: bool = Field(default=False, title="Train the whole model")
@@ -69,8 +79,8 @@ class StccSettings(NetworkSettings):
     """Uses the labels of the workspace's other targets, and any FECL run on these."""
     curriculum: bool = Field(default=True, title="Pseudo-label curriculum")
     """Starts with the surest pseudo-labels and adds more each round. Off, all enter at once."""
-    steps: int = Field(default=30, ge=1, le=100_000, title="Student steps")
-    """The fewest steps that a student takes, however small the corpus is."""
+    steps: int = Field(default=20, ge=1, le=100_000, title="Student steps")
+    """The fewest steps that the last student takes, however small the corpus. Earlier ones take fewer."""
     epochs: int = Field(default=1, ge=1, le=100, title="Student epochs")
     """How often, at least, a student goes through its pseudo-labelled texts."""
     teacher_epochs: int = Field(default=10, ge=1, le=100, title="Teacher epochs")

@@ -13,6 +13,8 @@ from stance_engine.models.ridge import Transfer
 from stance_engine.question import Question
 
 FOLDER = Path(__file__).parent / "priors"
+# Another corpus lies further off than another target of the same corpus, so its own mean counts for more.
+OWN = 2 / 3
 
 
 def of(backbone: str, *questions: Question) -> Transfer | None:
@@ -30,4 +32,4 @@ def save(prior: Transfer, backbone: str, folder: Path, notes: dict[str, object])
 
 @lru_cache(maxsize=8)
 def _load(path: Path) -> Transfer | None:
-    return Transfer(**modelfile.read(path)[1]) if path.is_file() else None
+    return Transfer(**modelfile.read(path)[1], own=OWN) if path.is_file() else None

@@ -34,6 +34,7 @@ class Transfer:
 
     centre: np.ndarray
     weights: np.ndarray
+    own: float = 0.5  # how much a target's own mean counts in its centre
 
     @classmethod
     def fit(
@@ -52,18 +53,18 @@ class Transfer:
         stances = np.array([example.stance for example in sources])
         centres, weights = np.empty_like(features), np.empty(len(sources), np.float32)
         for rows in by_question(sources).values():
-            centres[rows] = scores.centre(features[rows], prior.centre)
+            centres[rows] = scores.centre(features[rows], prior.centre, prior.own)
             weights[rows] = scores.balance(stances[rows])
         points = scores.points(features, centres)
         errors = scores.of_stances(stances) - scores.of_probabilities(probabilities) - points @ prior.weights
         fitted = scores.ridge(points[:, :-1], errors, weights / weights.mean(), penalty)
-        return cls(prior.centre, prior.weights + np.pad(fitted, ((0, 1), (0, 0))))
+        return cls(prior.centre, prior.weights + np.pad(fitted, ((0, 1), (0, 0))), prior.own)
 
     def predict_proba(
         self, features: np.ndarray, probabilities: np.ndarray, sample: np.ndarray
     ) -> np.ndarray:
         """`sample` has the features of some of the new target's texts, which place its centre."""
-        moved = scores.points(features, scores.centre(sample, self.centre)) @ self.weights
+        moved = scores.points(features, scores.centre(sample, self.centre, self.own)) @ self.weights
         return scores.to_probabilities(scores.of_probabilities(probabilities) + moved)
 
 
@@ -97,8 +98,8 @@ class Correction:
         learns what is left.
         """
         groups = by_question(examples)
-        overall = transfer.centre if transfer else features.mean(0)
-        centres = {question: scores.centre(features[rows], overall) for question, rows in groups.items()}
+        overall, own = (transfer.centre, transfer.own) if transfer else (features.mean(0), Transfer.own)
+        centres = {question: scores.centre(features[rows], overall, own) for question, rows in groups.items()}
         points = scores.points(features, np.stack([centres[example.question] for example in examples]))
         weights = np.array([example.stance is not None for example in examples], np.float32)
         weights[labels:] *= PSEUDO_WEIGHT

@@ -55,7 +55,7 @@ class RidgeHead:
             sample = None
         typical = features if sample is None else sample.features[sample.found]
         if transfer:
-            start = cls(scores.centre(typical, transfer.centre), transfer.weights, trust)
+            start = cls(scores.centre(typical, transfer.centre, transfer.own), transfer.weights, trust)
         elif len(stances):
             start = cls(typical.mean(0), np.zeros((typical.shape[1] + 1, 3), np.float32), trust)
         else:

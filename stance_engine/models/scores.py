@@ -41,9 +41,9 @@ def balance(stances: np.ndarray) -> np.ndarray:
     return counts.mean() / counts[stances]
 
 
-def centre(features: np.ndarray, overall: np.ndarray) -> np.ndarray:
-    """A target's own mean also holds which stance prevails there, so it counts for only two thirds."""
-    return (2 * features.mean(0) + overall) / 3 if len(features) else overall
+def centre(features: np.ndarray, overall: np.ndarray, own: float = 0.5) -> np.ndarray:
+    """A target's own mean also holds which stance prevails there, so it counts for only a part."""
+    return own * features.mean(0) + (1 - own) * overall if len(features) else overall
 
 
 def points(features: np.ndarray, centre: np.ndarray) -> np.ndarray:

@@ -29,7 +29,9 @@ def stcc_cost(settings: StccSettings, labelled: int, pool: int, sources: int) ->
     """Other targets' labels enter only the closed-form correction, which costs next to nothing."""
     rounds = settings.student_rounds if pool else 0
     selected = [pool * settings.share(n + 1) for n in range(rounds)]
-    each = [max(settings.epochs * n, settings.steps * min(settings.batch_size, n)) for n in selected]
+    each = [
+        max(settings.epochs * n, settings.steps * n / pool * min(settings.batch_size, n)) for n in selected
+    ]
     pseudo_labelled, second = sum(each), settings.committee and settings.second_opinion
     # A student's step holds a pseudo-labelled batch, its masked view, and half as many labelled texts.
     trained = settings.teacher_epochs * labelled + pseudo_labelled * (1.5 + settings.consistency)

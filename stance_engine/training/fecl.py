@@ -111,7 +111,7 @@ def train(
                 optimiser.step(loss)
                 if on_step:
                     on_step(done / len(batches), {name: term.item() for name, term in terms.items()})
-        return _corrected(model, feed, sources, new) if settings.correction else model
+        return _corrected(model, feed, sources, new, settings.prior) if settings.correction else model
 
     return within_memory(attempt, settings.batch_size)
 
@@ -137,7 +137,7 @@ def _loss(
 
 
 def _corrected(
-    model: StanceModel, feed: Feed, sources: Sequence[Example], new: Sequence[Example]
+    model: StanceModel, feed: Feed, sources: Sequence[Example], new: Sequence[Example], with_prior: bool
 ) -> StanceModel:
     """The linear transfer over the trained model, then fitted to the new targets."""
     labelled = [example for example in new if example.stance is not None]
@@ -145,7 +145,7 @@ def _corrected(
     if not sources:  # targets that train together are each other's sources
         sources, labelled = labelled, []
     learned, own = Answers(sources, *feed.answers(sources)), [*labelled, *pool]
-    prior = model.prior(own or sources)
+    prior = model.prior(own or sources) if with_prior else None
     if not own:
         return replace(model, correction=Correction.of(learned.transfer(prior)))
     self_taught = bool(pool) and self_teaching_helps(learned, prior)

@@ -83,7 +83,8 @@ def train(
         fit(feed, settings, number, labelled, selected, batch_size, on_step)
         if not settings.correction:
             return feed.model
-        return correct(feed, labelled, selected if settings.self_training else pool, sources.labelled)
+        prior = feed.model.prior([*labelled, *pool]) if settings.prior else None
+        return correct(feed, labelled, selected if settings.self_training else pool, sources.labelled, prior)
 
     for number in count(start):
         selected = select_confident(settings, number, pool, probabilities) if number else pool
@@ -147,7 +148,7 @@ def fit(
     top, random = feed.model.top, np.random.default_rng([settings.seed, number])
     pseudo_labelled = [example for example in pool if example.stance is not None]
     changed = _changed_view(feed, settings, pseudo_labelled)
-    batches = plan_batches(settings, batch_size, labelled, pseudo_labelled, random)
+    batches = plan_batches(settings, batch_size, labelled, pseudo_labelled, random, settings.share(number))
     weights = {"consistency": settings.lambda_consistency, "contrastive": settings.lambda_contrastive}
     with training(top, seed=int(random.integers(2**32))):
         optimiser = Optimiser(top, settings.learning_rate, len(batches))
@@ -159,11 +160,14 @@ def fit(
 
 
 def correct(
-    feed: Feed, labelled: Sequence[Example], pool: Sequence[Example], sources: Sequence[Example]
+    feed: Feed,
+    labelled: Sequence[Example],
+    pool: Sequence[Example],
+    sources: Sequence[Example],
+    transfer: Transfer | None,
 ) -> StanceModel:
     """Adds a ridge regression on what the trained model still gets wrong. The paper has no such step."""
     examples = [*labelled, *pool]
-    transfer = feed.model.prior(examples)
     if sources:
         transfer = Transfer.fit(sources, *feed.answers(sources), transfer)
     correction = Correction.fit(examples, len(labelled), *feed.answers(examples), transfer)
@@ -182,8 +186,12 @@ def plan_batches(
     labelled: Sequence[Example],
     pseudo_labelled: Sequence[Example],
     random: np.random.Generator,
+    share: float = 1.0,
 ) -> list[Batch]:
-    """A round's steps. A student's hold `size` pseudo-labelled texts, and half as many labelled ones."""
+    """A round's steps. A student's hold `size` pseudo-labelled texts, and half as many labelled ones.
+
+    `share` is the part of the pseudo-labels that the round has, and so of the steps that it takes.
+    """
 
     def epochs(examples: Sequence[Example], size: int, number: int | None) -> Iterator[list[Example]]:
         return chain.from_iterable(epoch(examples, size, random) for _ in islice(count(), number))
@@ -191,7 +199,7 @@ def plan_batches(
     if not pseudo_labelled:
         return [Batch(step, []) for step in epochs(labelled, size, settings.teacher_epochs)]
     beside = epochs(labelled, max(size // 2, 2), None)
-    steps = max(settings.steps, settings.epochs * math.ceil(len(pseudo_labelled) / size))
+    steps = max(math.ceil(share * settings.steps), settings.epochs * math.ceil(len(pseudo_labelled) / size))
     return [Batch(next(beside), step) for step in islice(epochs(pseudo_labelled, size, None), steps)]
 
 

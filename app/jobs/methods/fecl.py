@@ -26,7 +26,7 @@ class Fecl(NetworkPredictor):
         work, run, masked = self.work, self.run, self.work.state(MaskedPass)
         if not (data := training_data.prepare(work, run, masked)):
             return
-        settings, topics = FeclSettings(**run.settings), work.state(FoundTopics).topics
+        settings, topics = FeclSettings.stored(run.settings), work.state(FoundTopics).topics
         if topics is None:
             training_data.stage(work, "Finding topic words", 1)
             work.state(FoundTopics).topics = fecl.find_topics(settings, examples(data.everything))

@@ -25,9 +25,6 @@ from stance_engine.question import STANCES, Example, Question
 from stance_engine.settings import StccSettings
 from stance_engine.training import curriculum, stcc
 
-# A run whose stored settings lack these was begun without them, and ends as it began.
-_UNLESS_STORED = {"committee": False, "steps": 1}
-
 
 class CommitteePass(reading.Pass):
     done: bool = Field(default=False, alias="committee")
@@ -41,7 +38,7 @@ class CommitteePass(reading.Pass):
 class Stcc(NetworkPredictor):
     @property
     def settings(self) -> StccSettings:
-        return StccSettings.model_validate(_UNLESS_STORED | self.run.settings)
+        return StccSettings.stored(self.run.settings)
 
     def train(self) -> None:
         work, run, committee = self.work, self.run, self.work.state(CommitteePass)

@@ -110,7 +110,7 @@ def test_the_library_trains_on_when_the_second_backbone_cannot_be_had(reader, la
     assert model.predict_proba(["I love bike lanes"]).sum() == pytest.approx(1)
 
 
-def test_pickled_settings_get_the_defaults_that_they_lack():
+def test_pickled_settings_do_without_what_they_lack():
     older = StccSettings(rounds=2)
-    del older.__dict__["pass_on"]
-    assert pickle.loads(pickle.dumps(older)) == StccSettings(rounds=2)
+    del older.__dict__["pass_on"], older.__dict__["committee"]
+    assert pickle.loads(pickle.dumps(older)) == StccSettings(rounds=2, committee=False)

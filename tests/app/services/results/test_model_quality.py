@@ -48,7 +48,9 @@ def test_a_report_scores_what_it_needs_and_a_run_that_saw_the_audit_does_not_cor
     assert page.checked_on == sum(n > 12 for n in order)
     sure = [entry.confidence for entry in page.entries]
     assert sure == sorted(sure, reverse=True) != [entry.pseudo_label.confidence for entry in page.entries]
-    assert f"Expected accuracy: {np.mean(sure):.0%}" in review.expectation(page.entries, page.checked_on)
+    assert f"there are {page.checked_on}" in review.expectation(page.entries, page.checked_on)
+    firm = [entry._replace(calibrated=True) for entry in page.entries]
+    assert f"Expected accuracy: {np.mean(sure):.0%}" in review.expectation(firm, 30)
     assert review.page(workspace, run.id, cars, Filter(confidence=(sure[2], 1)), 1).total == 3
 
 
