@@ -123,7 +123,7 @@ def test_a_cache_that_keeps_nothing_is_not_filled_for_ever(workspace, corpus, fi
     monkeypatch.setenv("STANCELAB_CACHE_GB", "0")
     small = Workspace(load_config())
     with closing(small.db):
-        [refill] = refilling.needed(small, 1)
-        finish(refill.request(small).id, small)
+        for refill in refilling.needed(small, 1):
+            finish(refill.request(small).id, small)
         assert "the cache did not keep them" in shown(small, "Second look")
-        assert not [job for job in activity.active(small) if job.kind == "read"]
+        assert not [job for job in activity.active(small) if job.kind in ("read", "pairs")]

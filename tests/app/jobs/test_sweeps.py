@@ -171,7 +171,7 @@ def test_a_chunk_of_long_texts_ends_with_the_one_that_fills_it():
 
 def test_the_progress_bar_never_goes_back_while_a_run_reads_its_texts(workspace, corpus, step, monkeypatch):
     monkeypatch.setattr(reading, "STEP_SECONDS", 0)
-    monkeypatch.setattr(reading, "chunked", lambda items: chunked(items, 10))
+    monkeypatch.setattr(reading, "chunked", lambda items, most: chunked(items, 10))
     monkeypatch.setattr(context, "_REPORT_SECONDS", 0)
     shown, report = [], Work.report
     monkeypatch.setattr(Work, "report", lambda work, *said: shown.append(said) or report(work, *said))
