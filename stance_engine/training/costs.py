@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from stance_engine.hypotheses import MOST_LABELS
 from stance_engine.settings import FeclSettings, NetworkSettings, StccSettings
 
 # A token is stored once for each of a target's two hypotheses.
@@ -11,6 +12,8 @@ ACTIVATION_BYTES_PER_TOKEN = 2 * 768 * 2
 
 # A translation there and back.
 TRANSLATION = 8.0
+# A guess at how often a second pair of hypotheses takes part, which is known only once the labels are read.
+OTHER_PAIRS = 0.25
 
 
 class Cost(NamedTuple):
@@ -21,6 +24,7 @@ class Cost(NamedTuple):
     scoring: float = 1.0  # of each text afterwards
     extra_views: float = 0.0  # how many more texts' activations go into the cache
     model_bytes: int = 0
+    other_pairs: float = 0.0  # how many readings with other hypotheses the training may be expected to need
     second_training: float = 0.0  # how many texts a second backbone reads for the training
     second_scoring: float = 0.0  # and the share that it reads of those scored afterwards
 
@@ -43,6 +47,7 @@ def stcc_cost(settings: StccSettings, labelled: int, pool: int, sources: int) ->
         [0.4, *([0.2 + one / max(each) for one in each] or [1.0] * settings.student_rounds)],
         extra_views=pool * settings.consistency,
         model_bytes=_model_bytes(settings),
+        other_pairs=settings.committee * (min(labelled, MOST_LABELS) + OTHER_PAIRS * pool),
         second_training=second * (labelled + pool),
         second_scoring=second * settings.pass_on,
     )

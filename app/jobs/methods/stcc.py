@@ -88,7 +88,7 @@ class Stcc(NetworkPredictor):
             for reader, question, _ in seats(self.reader, second, weights[own]):
                 pairs.read_by(reader)(question, chunk.items)
 
-        doing = "Reading texts for a second opinion" if second else "Reading texts with other hypotheses"
+        doing = "Reading texts with other hypotheses" + " and the second model" * bool(second)
         progress = part(training_data.stage(work, doing, 0), work.state(Plan).first_reading, 1)
         reading.in_steps(work, state, [*data.labelled, *data.pool], read, progress, 2 * FIRST_CHUNK)
 

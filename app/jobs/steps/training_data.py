@@ -124,7 +124,7 @@ def _plan(work: Work, run: Run, reader: Reader) -> None:
         cost = method.training.cost(settings, labelled, pool, sources)
         beyond = (total - labelled - pool) * (1 + each.second_scoring)
         scoring = 0 if work.params.get("distil") else beyond + 0.02 * cost.training
-        read = unread + (labelled + pool) * each.second_training
+        read = unread + cost.other_pairs + (labelled + pool) * each.second_training
         plan.divide([read, *(cost.training * share / sum(cost.stages) for share in cost.stages), scoring])
         plan.gpu, plan.first_reading = has_gpu(), unread / read if read else 1.0
         plan.sources = [(group.definition.target_id, len(group.items)) for group in data.sources]

@@ -152,6 +152,7 @@ def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
             beyond = sum(states.values()) - labelled - pool
             cost = cost_of(settings, labelled, pool, 0)
             readings = max(0, unread - beyond) + cost.training + (labelled + pool) * each.second_training
+            readings += cost.other_pairs
             readings += 0 if request.distil else beyond * (cost.scoring + each.second_scoring)
             seconds += throughput.reading_seconds(session, backbone, 1, mean) * readings
             views = min(unread, labelled + pool) + cost.extra_views

@@ -7,7 +7,7 @@ from app.errors import UserError
 from app.models.active import pairs_of, question_of
 from app.services.corpus import targets
 from app.services.labels import labelling
-from app.services.models import checks, exploring
+from app.services.models import checks, exploring, refilling
 from app.views.shared import visit, waiting
 from app.views.shared.visit import Visit, explaining
 from db.models import Job
@@ -19,7 +19,7 @@ _KINDS = {
     "claim": "a claim",
     "policy": "a policy",
     "event": "an event",
-    "praise": "praise and criticism",
+    "praise": "something praised or blamed",
     checks.SAVED: "as you worded it",
 }
 _SAVED = "Saved. New hypotheses are used from now on; earlier runs keep theirs."
@@ -47,6 +47,7 @@ def show(chosen: Visit) -> None:
             visit.announce(_SAVED)
         if add:
             targets.add_pair(workspace, target_id, favor, against)
+            targets.define(workspace, target_id, saved.favor, saved.against, guidelines)
             visit.announce(_SAVED)
         if trial:
             Question(saved.name, favor.strip(), against.strip())
@@ -69,6 +70,9 @@ def _in_use(chosen: Visit) -> None:
         "Your labels weigh these pairs, and the model averages those that have a weight. "
         "Each of those reads every text."
     )
+    # A pair that was only just added has read no labelled text, and would keep its first weight.
+    for refill in refilling.needed(workspace, target_id)[:1] if added else ():
+        waiting.is_done(workspace, refill.request(workspace), "pairs")
     names = {main: "Main"} | {question: f"Further pair {n}" for n, question in enumerate(added, 1)}
     rows = [
         {"Pair": names.get(question, "Tried for every target"), "Weight": f"{weight:.0%}"}
