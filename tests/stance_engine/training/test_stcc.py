@@ -149,8 +149,8 @@ def test_consistency_teaches_the_masked_view_the_plain_views_answers(train, pool
 def test_the_student_follows_its_teacher(train, teacher, pool):
     wrong = np.roll(teacher, 1, axis=1)
     # Three pseudo-labels of nearly the same text stand against each label.
-    assert accuracy(train(epochs=8)[0], pool, teacher.argmax(1)) > 0.85
-    assert accuracy(train(epochs=8, teacher=wrong)[0], pool, teacher.argmax(1)) < 0.6
+    assert accuracy(train(committee=False, epochs=8)[0], pool, teacher.argmax(1)) > 0.85
+    assert accuracy(train(committee=False, epochs=8, teacher=wrong)[0], pool, teacher.argmax(1)) < 0.6
 
 
 def test_without_self_training_the_teachers_answers_do_not_reach_the_correction(train, teacher):
