@@ -21,13 +21,13 @@ from app.storage.workspace import Workspace
 from db.labelling import audits
 from stance_engine import EngineError
 from stance_engine.backbone import hub
+from stance_engine.backbone.catalogue import SMALL_BACKBONE
 from tests.support import shortcuts
 from tests.support.cluster import Cluster, programs
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
-SMALL_BACKBONE = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 # The files of tests/app that are about queries. Their tests that need no model run on both databases.
 QUERIES = "accounts audit_import assignment audits deleting exporting importing labelling shares teams"
 

@@ -39,7 +39,7 @@ def score(truth: ArrayLike, predicted: ArrayLike, weights: ArrayLike | None = No
     np.add.at(confusion, (known, guessed), counts)
     np.add.at(squares, (known, guessed), counts**2)
     right, actual, claimed = confusion.diagonal(), confusion.sum(1), confusion.sum(0)
-    f1 = _ratio(2 * right, actual + claimed)
+    f1 = _f1(confusion)
     return Scores(
         count=known.size,
         accuracy=float(_ratio(right.sum(), confusion.sum())),
@@ -105,4 +105,4 @@ def macro_f1_gain(
 
 
 def _f1(confusions: np.ndarray) -> np.ndarray:
-    return _ratio(2 * confusions.diagonal(axis1=1, axis2=2), confusions.sum(1) + confusions.sum(2))
+    return _ratio(2 * confusions.diagonal(axis1=-2, axis2=-1), confusions.sum(-2) + confusions.sum(-1))

@@ -57,7 +57,7 @@ def linear(
     if borrow:
         transfer = Transfer.fit(sources, readings.features[kept], readings.probabilities[kept], transfer)
     features, probabilities = readings.features[fold.rows], readings.probabilities[fold.rows]
-    for rows in by_question(left_out).values():
-        if transfer:
+    if transfer:
+        for rows in by_question(left_out).values():
             probabilities[rows] = transfer.predict_proba(features[rows], probabilities[rows], features[rows])
     return probabilities

@@ -34,9 +34,8 @@ class Fit(Checkpoint):
     instant: int = 0  # the run's id
     version: tuple[int, ...] = ()  # see `instant_version`
     borrowed: int = 0  # how many labels of other targets it learned from
-    pairs: list[tuple[str, str, float]] = Field(
-        default=[]
-    )  # the hypotheses that took part, and their weights
+    # The hypotheses that took part, and their weights.
+    pairs: list[tuple[str, str, float]] = Field(default=[])
 
 
 def begin(work: Work, reader: Reader, definition: Definition) -> None:

@@ -73,9 +73,7 @@ def rank_hypotheses(work: Work) -> None:
     for number, (kind, parts) in enumerate(pairs.items()):
         own = part(progress, number / len(pairs), (number + 1) / len(pairs))
         question = Question(*parts)
-        readings, built_in = (
-            reader.read(question, bodies, progress=own),
-            prior.of(reader.backbone.name, question),
-        )
+        readings = reader.read(question, bodies, progress=own)
+        built_in = prior.of(reader.backbone.name, question)
         scores[kind] = asdict(hypotheses.score_pair(readings, stances, built_in))
     work.finish(marks=scores)

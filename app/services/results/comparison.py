@@ -1,6 +1,7 @@
 """Whether the active run is better or worse than the model before it, on labels that neither saw."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from app.models.active import models_of
 from app.models.methods import INSTANT
@@ -22,13 +23,13 @@ class Comparison:
     run: Quality
     before: Quality
 
-    @property
+    @cached_property
     def gain(self) -> Interval | None:
         """None: there are too few labels."""
         if len(self.run.truth) < FEWEST_LABELS:
             return None
-        stances = (one.probabilities.argmax(1) for one in (self.before, self.run))
-        return macro_f1_gain(self.run.truth, next(stances), next(stances), self.run.evaluated.weights)
+        before, after = (one.probabilities.argmax(1) for one in (self.before, self.run))
+        return macro_f1_gain(self.run.truth, before, after, self.run.evaluated.weights)
 
     @property
     def is_worse(self) -> bool:
