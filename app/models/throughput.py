@@ -1,6 +1,7 @@
 """How fast this machine reads, so that long work can be estimated before it starts."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
@@ -10,7 +11,7 @@ from app.storage.workspace import Workspace
 from db import facts
 from db.corpus import targets, texts
 from stance_engine.backbone.catalogue import cost_of, second_for
-from stance_engine.training.costs import Cost
+from stance_engine.settings import Settings, StccSettings
 
 # A text costs its own characters and about this many more, for the hypothesis that it is paired with.
 _HYPOTHESIS_CHARACTERS = 60
@@ -24,10 +25,20 @@ def reading_seconds(session: Session, backbone: str, count: int, characters: flo
     return float(pace * cost_of(backbone) * (characters + count * _HYPOTHESIS_CHARACTERS))
 
 
-def with_second(workspace: Workspace, backbone: str, cost: Cost, target_ids: Sequence[int]) -> Cost:
-    """The cost with the second backbone's parts as readings by the first, less what it has read already."""
-    if not (cost.second_training and (second := second_for(backbone))):
-        return cost._replace(second_training=0.0, second_scoring=0.0)
+class SecondReadings(NamedTuple):
+    """What a second backbone adds for each text, as readings by the first."""
+
+    training: float = 0.0
+    scoring: float = 0.0
+
+
+def second_readings(
+    workspace: Workspace, backbone: str, settings: Settings, target_ids: Sequence[int]
+) -> SecondReadings:
+    """Less what it has read already."""
+    second = second_for(backbone)
+    if not (second and isinstance(settings, StccSettings) and settings.committee and settings.second_opinion):
+        return SecondReadings()
     with workspace.db.read() as session:
         some = [
             Texts(targets.definition(session, one), texts.sample(session, one, _TEXTS_LOOKED_AT))
@@ -35,9 +46,7 @@ def with_second(workspace: Workspace, backbone: str, cost: Cost, target_ids: Seq
         ]
     held = workspace.cache.holds(revisions.current(workspace, second) or "", examples(some))
     ratio, unread = cost_of(second) / cost_of(backbone), held.count(False) / max(len(held), 1)
-    return cost._replace(
-        second_training=cost.second_training * ratio * unread, second_scoring=cost.second_scoring * ratio
-    )
+    return SecondReadings(ratio * unread, ratio * settings.pass_on)
 
 
 def measure(session: Session, backbone: str, bodies: Sequence[str], seconds: float) -> None:

@@ -25,8 +25,6 @@ class Cost(NamedTuple):
     extra_views: float = 0.0  # how many more texts' activations go into the cache
     model_bytes: int = 0
     other_pairs: float = 0.0  # how many readings with other hypotheses the training may be expected to need
-    second_training: float = 0.0  # how many texts a second backbone reads for the training
-    second_scoring: float = 0.0  # and the share that it reads of those scored afterwards
 
 
 def stcc_cost(settings: StccSettings, labelled: int, pool: int, sources: int) -> Cost:
@@ -36,9 +34,8 @@ def stcc_cost(settings: StccSettings, labelled: int, pool: int, sources: int) ->
     each = [
         max(settings.epochs * n, settings.steps * n / pool * min(settings.batch_size, n)) for n in selected
     ]
-    pseudo_labelled, second = sum(each), settings.committee and settings.second_opinion
     # A student's step holds a pseudo-labelled batch, its masked view, and half as many labelled texts.
-    trained = settings.teacher_epochs * labelled + pseudo_labelled * (1.5 + settings.consistency)
+    trained = settings.teacher_epochs * labelled + sum(each) * (1.5 + settings.consistency)
     predicted = (rounds + 1) * (labelled + pool) * (1 + settings.correction)
     changed = pool if rounds and settings.consistency else 0
     translated = changed * TRANSLATION * (settings.augmentation == "translation")
@@ -48,8 +45,6 @@ def stcc_cost(settings: StccSettings, labelled: int, pool: int, sources: int) ->
         extra_views=pool * settings.consistency,
         model_bytes=_model_bytes(settings),
         other_pairs=settings.committee * (min(labelled, MOST_LABELS) + OTHER_PAIRS * pool),
-        second_training=second * (labelled + pool),
-        second_scoring=second * settings.pass_on,
     )
 
 

@@ -107,9 +107,7 @@ def _plan(work: Work, run: Run, reader: Reader) -> None:
         untrained_top(reader, settings)  # a backbone that cannot take this head is refused before any reading
     with work.workspace.db.read() as session:
         target_ids = list(runs.definitions(session, run.id))
-    each = throughput.with_second(
-        work.workspace, run.backbone, method.training.cost(settings, 1, 0, 0), target_ids
-    )
+    each = throughput.second_readings(work.workspace, run.backbone, settings, target_ids)
     with work.checkpoint() as session:
         stored = session.get_one(Run, run.id)
         stored.settings, stored.revision = settings.model_dump(), reader.backbone.revision
@@ -122,9 +120,9 @@ def _plan(work: Work, run: Run, reader: Reader) -> None:
         labelled, pool, sources = (len(flat(groups)) for groups in (data.labelled, data.pool, data.sources))
         total = sum(texts.size(session, group.definition.target_id)[0] for group in data.pool)
         cost = method.training.cost(settings, labelled, pool, sources)
-        beyond = (total - labelled - pool) * (1 + each.second_scoring)
+        beyond = (total - labelled - pool) * (1 + each.scoring)
         scoring = 0 if work.params.get("distil") else beyond + 0.02 * cost.training
-        read = unread + cost.other_pairs + (labelled + pool) * each.second_training
+        read = unread + cost.other_pairs + (labelled + pool) * each.training
         plan.divide([read, *(cost.training * share / sum(cost.stages) for share in cost.stages), scoring])
         plan.gpu, plan.first_reading = has_gpu(), unread / read if read else 1.0
         plan.sources = [(group.definition.target_id, len(group.items)) for group in data.sources]

@@ -142,7 +142,7 @@ def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
     cost_of, backbone = methods.trainable()[request.method].cost, workspace.backbone
     seconds = cached = mean = 0.0
     # What the second backbone costs for each text, which is alike for all the targets.
-    each = throughput.with_second(workspace, backbone, cost_of(settings, 1, 0, 0), request.target_ids)
+    each = throughput.second_readings(workspace, backbone, settings, request.target_ids)
     with workspace.db.read() as session:
         for target_id in request.target_ids:
             states = targets.state_counts(session, target_id)
@@ -151,9 +151,9 @@ def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
             pool = min(settings.pool_size, states.get("open", 0) + states.get("skipped", 0))
             beyond = sum(states.values()) - labelled - pool
             cost = cost_of(settings, labelled, pool, 0)
-            readings = max(0, unread - beyond) + cost.training + (labelled + pool) * each.second_training
+            readings = max(0, unread - beyond) + cost.training + (labelled + pool) * each.training
             readings += cost.other_pairs
-            readings += 0 if request.distil else beyond * (cost.scoring + each.second_scoring)
+            readings += 0 if request.distil else beyond * (cost.scoring + each.scoring)
             seconds += throughput.reading_seconds(session, backbone, 1, mean) * readings
             views = min(unread, labelled + pool) + cost.extra_views
             cached += unread * READING_BYTES + estimates.activation_bytes(views, mean)
@@ -165,7 +165,7 @@ def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
             cached += estimates.activation_bytes(unread + cost.extra_views, mean)
     stored = cost_of(settings, 0, 0, 0).model_bytes
     found = estimates.of(workspace, seconds, cached, stored, preset_backbone(request.preset))
-    second = each.second_training and second_for(backbone)
+    second = each.training and second_for(backbone)
     if second and not revisions.agreed(workspace, second):
         return replace(found, download=f"{found.download} {estimates.download_note(second)}".strip())
     return found
