@@ -91,7 +91,9 @@ def _members(run: Run, asked: Definition) -> list[str]:
     """What took part besides the backbone and the main pair of hypotheses."""
     said, state = [], run.job.state if run.job else {}
     pairs = run.settings.get("pairs") or state.get("pairs", {}).get(str(asked.target_id), [])
-    if pairs and prior.of(run.backbone, question_of(asked)):
+    corrected = all(run.settings.get(part) for part in ("correction", "prior"))
+    wants_prior = pairs or (corrected and run.settings["head"] == "entailment")
+    if wants_prior and prior.of(run.backbone, question_of(asked)):
         said.append("It started from the built-in prior, a linear model fitted on public stance data.")
     if any(tuple(pair[:2]) != question_of(asked).hypotheses for pair in pairs):
         weighed = "; ".join(f"“{favor}” and “{against}” at {weight:.0%}" for favor, against, weight in pairs)

@@ -83,6 +83,7 @@ def test_fecl_learns_from_the_sources_and_feeds_the_later_models(
     assert "The transfer helps" in stancelab("train", "--method", "FECL", "--target", NEW)
     model, share = answers()
     assert model == "fecl-1" and share > 0.4
+    assert "built-in prior" in methods_of(workspace)
     [made] = training.history(workspace, 1)
     assert (made.labels, made.sources) == (90, ["banning cars downtown", "pedestrian zones"])
     assert any("cars" in topic for topic in exploring.topics(workspace, made.run).of(NEW))
