@@ -27,7 +27,7 @@ from app.services.corpus import targets
 from app.services.labels import labelling, suggestions
 from app.storage.workspace import Workspace
 from benchmarks import common, fit_priors, samples
-from benchmarks.accuracy import Figures
+from benchmarks.accuracy import Figures, figures
 from benchmarks.common import Row
 from benchmarks.plan import BASELINE
 from stance_engine.evaluation.metrics import score
@@ -61,10 +61,15 @@ def run(data: str, model: str, draw: str, seed: int) -> Figures:
                         command("train", "--seed", seed)
                     guesses.setdefault(stage, {})[target] = _predict(folder, command, test[target])
     truth = {target: [STANCES.index(row.stance) for row in test[target]] for target in train}
-    return {
+    own = {
         stage: {target: 100 * score(truth[target], found[target]).macro_f1 for target in train}
         for stage, found in guesses.items()
     }
+    pooled = {
+        f"{stage}, pooled": np.eye(3)[np.concatenate([found[target] for target in train])]
+        for stage, found in guesses.items()
+    }
+    return own | figures([row for target in train for row in test[target]], pooled)
 
 
 def _picked(rows: Sequence[Row], path: Path) -> list[Row]:
@@ -113,6 +118,7 @@ def _predict(folder: Path, command: Command, test: Sequence[Row]) -> list[int]:
 @contextmanager
 def _workspace(process: subprocess.Popen[str]) -> Iterator[tuple[Path, Command]]:
     """A folder for a new workspace, which shares the benchmarks' cache, and a way to give it commands."""
+    common.CACHE.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as name:
         home = Path(name, "home")
 
