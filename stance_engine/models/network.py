@@ -28,6 +28,8 @@ TEMPERATURE = 2.0
 
 FUSED_WIDTH = 256
 PROJECTED_WIDTH = 128
+# The standard deviation of a new layer's weights, as in BERT.
+INITIAL_SPREAD = 0.02
 
 # Training keeps some 50 KB for each token in each layer. Past this many, it computes them twice instead.
 KEPT_TOKEN_STATES = 40_000
@@ -48,11 +50,16 @@ class EntailmentHead(nn.Module):
 
 
 class LinearHead(nn.Module):
-    """The paper's new layer on `[CLS]`. It starts at zero, so untrained it gives each stance a third."""
+    """The paper's new layer on `[CLS]`. Its weights are zero, which gives each stance a third."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.classify = Dense(torch.zeros(3, width), torch.zeros(3))
+
+    def randomise(self, seed: int) -> None:
+        """Training starts here. From zero, BERT's learning rate leaves weights too small to fit labels."""
+        drawn = torch.randn(self.classify.weight.shape, generator=torch.Generator().manual_seed(seed))
+        self.classify.weight.copy_(INITIAL_SPREAD * drawn)
 
     def forward(self, first: Tensor) -> Tensor:
         return self.classify(first.flatten(1)).float()

@@ -12,7 +12,7 @@ from stance_engine.backbone.trunk import Inputs, View
 from stance_engine.errors import EngineError
 from stance_engine.models import modelfile, prior
 from stance_engine.models.committee import Committee
-from stance_engine.models.network import Output, Top
+from stance_engine.models.network import LinearHead, Output, Top
 from stance_engine.models.ridge import Correction, Transfer
 from stance_engine.models.topics import Topics
 from stance_engine.models.zero_shot import Reader
@@ -32,7 +32,10 @@ class Prediction:
 def untrained_top(reader: Reader, settings: NetworkSettings) -> Top:
     trunk = reader.scanner.trunk
     split = None if settings.whole_model else max(trunk.encoder.depth - settings.trainable_layers, 0)
-    return Top(trunk.encoder, settings.head, split, trunk.feature_depth)
+    top = Top(trunk.encoder, settings.head, split, trunk.feature_depth)
+    if isinstance(top.head, LinearHead):
+        top.head.randomise(settings.seed)
+    return top
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import torch
 from stance_engine.backbone.cache import Cache
 from stance_engine.errors import EngineError
 from stance_engine.models.network import Top
-from stance_engine.models.stance_model import StanceModel
+from stance_engine.models.stance_model import StanceModel, untrained_top
 from stance_engine.models.zero_shot import Reader
 from stance_engine.question import Example
 from stance_engine.settings import StccSettings
@@ -191,6 +191,15 @@ def test_the_paper_preset_learns_on_a_tiny_bert(tiny_backbone, cache, labelled, 
     )
     assert len(models) == 2
     assert accuracy(models[-1].model, pool, teacher.argmax(1)) > 0.8
+
+
+def test_a_linear_head_trains_from_weights_drawn_by_the_seed(reader):
+    first, again, other = (
+        untrained_top(reader, StccSettings(head="linear", seed=seed)).head.classify.weight
+        for seed in (1, 1, 2)
+    )
+    assert torch.equal(first, again) and not torch.equal(first, other)
+    assert first.std().item() == pytest.approx(0.02, rel=0.3)
 
 
 def test_each_student_is_taught_by_the_model_before_it(reader, labelled, pool):
