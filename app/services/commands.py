@@ -96,7 +96,8 @@ def _compare(
     """Says nothing of a target that has too few labels for it, unless it is the only one."""
     said, names = [], targets.names(workspace) | targets.names(workspace, archived=True)
     for target_id in target_ids:
-        if len(target_ids) > 1 and targets.counts(workspace, target_id).labelled < comparison.FEWEST_LABELS:
+        few = targets.counts(workspace, target_id).labelled < comparison.FEWEST_LABELS
+        if (few and len(target_ids) > 1) or not comparison.compared(workspace, target_id):
             continue
         _refill(workspace, target_id, see_through)
         found = comparison.of_active(workspace, target_id)

@@ -53,15 +53,20 @@ class Comparison:
         )
 
 
-def of_active(workspace: Workspace, target_id: int) -> Comparison | None:
-    """None: the active model is not a trained run. The instant model stands in for one that is gone."""
+def compared(workspace: Workspace, target_id: int) -> tuple[str, str] | None:
+    """The names of the active run and of the model before it. None: the active model is not a run."""
     with workspace.db.read() as session:
         run = models_of(session, target_id, workspace.backbone).trained
         before = run.job.state.get("before", {}).get(str(target_id)) if run and run.job else None
-    if run is None:
+    return (run.name, before or INSTANT.name) if run else None
+
+
+def of_active(workspace: Workspace, target_id: int) -> Comparison | None:
+    """The instant model stands in for a model that is gone."""
+    if not (names := compared(workspace, target_id)):
         return None
-    every = {one.model: one for one in quality.of_models(workspace, target_id)}
-    both = every[run.name], every.get(before or INSTANT.name, every[INSTANT.name])
+    every = {one.model: one for one in quality.of_models(workspace, target_id, names)}
+    both = every[names[0]], every.get(names[1], every[INSTANT.name])
     common = set.intersection(*({item.text_id for item in one.evaluated.items} for one in both))
     return Comparison(
         *(

@@ -1,7 +1,7 @@
 """How well each model does on analysts' labels that it never saw, and whether more labels would help."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -124,8 +124,8 @@ class Quality:
         )
 
 
-def of_models(workspace: Workspace, target_id: int) -> list[Quality]:
-    """Each finished run, newest first, then instant and zero-shot."""
+def of_models(workspace: Workspace, target_id: int, only: Container[str] | None = None) -> list[Quality]:
+    """Each finished run, or `only` those so named, newest first. Then instant and zero-shot."""
     with workspace.db.read() as session:
         models = models_of(session, target_id, workspace.backbone)
         evaluated = confidence.evaluated(session, target_id)
@@ -137,7 +137,7 @@ def of_models(workspace: Workspace, target_id: int) -> list[Quality]:
                 confidence.trained_elsewhere(run),
             )
             for run in runs.history(session, target_id)
-            if run.trained
+            if run.trained and (only is None or run.name in only)
         ]
         zero_shot = evaluated.only([]), np.zeros((0, 3))
         if models.zero_shot:

@@ -9,7 +9,7 @@ from app.config import Config, load_config
 from app.errors import UserError
 from app.jobs.model_process import do_step
 from app.services.corpus import targets
-from app.services.models import backbones, checks, scoring, training
+from app.services.models import backbones, checks, refilling, scoring, training
 from app.services.results import comparison
 from app.storage.workspace import Workspace
 from db.models import Run
@@ -78,6 +78,11 @@ def test_a_worse_run_is_named_and_one_command_goes_back(
     assert scoring.chosen(workspace, cars) == "stcc-1"
     assert comparison.of_active(workspace, cars).before.model == "instant"
     assert "no model called" in stancelab("use", "stcc-3", fails=True)
+
+
+def test_with_no_run_to_compare_use_reads_nothing(with_model, workspace, cars, stancelab):
+    assert "the active model is" in stancelab("use")
+    assert refilling.needed(workspace, cars)
 
 
 def test_a_run_has_a_second_opinion_unless_told_not_to(with_model, tiny_second, workspace, cars, train):
