@@ -8,6 +8,7 @@ PRESETS = ("auto", "cpu", "gpu", "paper")
 
 
 def stcc_preset(name: str, has_gpu: bool) -> StccSettings:
+    """`auto` is `cpu` even with a GPU, because training the whole model has not scored better."""
     if name == "paper":
         return StccSettings(
             head="linear",
@@ -23,7 +24,7 @@ def stcc_preset(name: str, has_gpu: bool) -> StccSettings:
             lambda_contrastive=0.5,
             temperature=0.4,
         )
-    return StccSettings(whole_model=True, learning_rate=1e-5) if _whole(name, has_gpu) else StccSettings()
+    return StccSettings(whole_model=True, learning_rate=1e-5) if checked(name) == "gpu" else StccSettings()
 
 
 def fecl_preset(name: str, has_gpu: bool) -> FeclSettings:
@@ -36,7 +37,7 @@ def fecl_preset(name: str, has_gpu: bool) -> FeclSettings:
             learning_rate=2e-5,
             epochs=3,
         )
-    if _whole(name, has_gpu):
+    if checked(name) == "gpu":
         return FeclSettings(whole_model=True, source_labels=20_000, learning_rate=1e-5, epochs=2)
     return FeclSettings()
 
@@ -50,7 +51,3 @@ def checked(name: str) -> str:
     if name not in PRESETS:
         raise EngineError(f"There is no preset called {name!r}. Choose one of {', '.join(PRESETS)}.")
     return name
-
-
-def _whole(name: str, has_gpu: bool) -> bool:
-    return checked(name) == "gpu" or (name == "auto" and has_gpu)

@@ -18,7 +18,7 @@ from stance_engine.settings import Settings
 from stance_engine.training.presets import PRESETS
 
 _PRESETS = {
-    "auto": "Automatic: by what this machine has",
+    "auto": "Automatic: recommended on any machine",
     "cpu": "CPU: trains the top of the model",
     "gpu": "GPU: trains the whole model",
     "paper": "As in the paper: BERT-base, whole; needs a GPU",

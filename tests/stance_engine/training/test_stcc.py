@@ -13,7 +13,7 @@ from stance_engine.question import Example
 from stance_engine.settings import StccSettings
 from stance_engine.training import loop, stcc
 from stance_engine.training.costs import stcc_cost
-from stance_engine.training.presets import PRESETS, stcc_preset
+from stance_engine.training.presets import PRESETS, fecl_preset, stcc_preset
 
 QUICK = StccSettings(teacher_epochs=2, epochs=1, steps=1, batch_size=16, learning_rate=3e-3)
 
@@ -286,7 +286,8 @@ def test_other_devices_and_bfloat16_train_like_float32(
 
 def test_presets_and_their_costs():
     assert stcc_preset("auto", False) == stcc_preset("cpu", True) == StccSettings()
-    assert stcc_preset("auto", True) == stcc_preset("gpu", False)
+    assert stcc_preset("auto", True) == StccSettings() and stcc_preset("gpu", False).whole_model
+    assert not fecl_preset("auto", True).whole_model and fecl_preset("gpu", False).whole_model
     cpu, gpu, paper = (stcc_cost(stcc_preset(name, False), 20, 1000, 0).training for name in PRESETS[1:])
     assert stcc_cost(StccSettings(consistency=False), 20, 1000, 0).training < cpu < gpu < paper
     with pytest.raises(EngineError, match="no preset"):
