@@ -47,13 +47,14 @@ def run(data: str, model: str, draw: str, seed: int) -> Figures:
     train, test = common.by_target(samples.first_train(data)), common.by_target(samples.split(data, "test"))
     guesses: dict[str, dict[str, list[int]]] = {}
     fit_priors.leave_out(data)
-    with _commands(model) as process:
-        for number, target in enumerate(train):
-            random = np.random.default_rng([seed, number])
-            shuffled = [train[target][index] for index in random.permutation(len(train[target]))]
-            labelled = [] if draw == "none" else shuffled[:LABELS]
-            if draw == "picked":
-                labelled = _picked(shuffled, common.RESULTS / "picks" / f"{data}-{number}-{seed}.json")
+    for number, target in enumerate(train):
+        random = np.random.default_rng([seed, number])
+        shuffled = [train[target][index] for index in random.permutation(len(train[target]))]
+        labelled = [] if draw == "none" else shuffled[:LABELS]
+        if draw == "picked":
+            labelled = _picked(shuffled, common.RESULTS / "picks" / f"{data}-{number}-{seed}.json")
+        # Every command loads the backbone again, and a process gives little of that memory back.
+        with _commands(model) as process:
             for stage in ("instant", "trained")[: 1 + bool(labelled)]:
                 with _workspace(process) as (folder, command):
                     _import(folder, command, train[target], labelled)
