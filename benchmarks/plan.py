@@ -2,7 +2,7 @@
 
 import json
 import pkgutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,32 @@ STCC_VARIANTS: dict[str, dict[str, Any]] = {
     "Random deletion for the mask": {"augmentation": "deletion"},
     "Synonyms for the mask": {"augmentation": "synonyms"},
     "Back-translation for the mask": {"augmentation": "translation"},
+}
+# Targets by their places in their corpora. Settings that make the backbone read again are tried on a few.
+ALL_TARGETS = [
+    (data, place) for data, count in zip(CORPORA, (6, 4, 3), strict=True) for place in range(count)
+]
+FEW_TARGETS = [("semeval2016", 0), ("covid19", 0), ("semeval2016", 2), ("semeval2016", 4)]
+SCHEDULES_AND_LOSSES: dict[str, dict[str, Any]] = {
+    "One epoch, of 4 or 5 steps": {"steps": 1},
+    "20 steps": {},
+    "60 steps": {"steps": 60},
+    "With consistency": {"consistency": True},
+    "Without the contrastive loss": {"contrastive": False},
+    "A learning rate of 1e-4": {"learning_rate": 1e-4},
+    "Five rounds with consistency, which is the default": {"rounds": 5, "consistency": True},
+}
+DEPTHS_AND_MASKS: dict[str, dict[str, Any]] = {
+    name: {"batch_size": 16} | changes
+    for name, changes in (
+        ("The last layer", {}),
+        ("… with the target masked", {"consistency": True}),
+        ("… with words deleted", {"consistency": True, "augmentation": "deletion"}),
+        ("… with synonyms", {"consistency": True, "augmentation": "synonyms"}),
+        ("Four layers, at a rate of 1e-4", {"trainable_layers": 4, "learning_rate": 1e-4}),
+        ("The whole model, at 1e-5", {"whole_model": True, "learning_rate": 1e-5}),
+        ("The whole model, at 4e-5", {"whole_model": True, "learning_rate": 4e-5}),
+    )
 }
 # The correction would hide what the network itself learns, so FECL's ablations go without it.
 FECL_VARIANTS: dict[str, dict[str, Any]] = {
@@ -66,6 +92,10 @@ def analyst(data: str, model: str, draw: str) -> Experiment:
     return Experiment("analyst:run", {"data": data, "model": model, "draw": draw}, seeded=draw != "none")
 
 
+def tuning(targets: Sequence[tuple[str, int]], changes: dict[str, Any]) -> list[Experiment]:
+    return [Experiment("tuning:student", {"data": data, "target": n, **changes}) for data, n in targets]
+
+
 def few_shot(data: str, labels: int = 20, **changes: Any) -> Experiment:
     return Experiment("accuracy:few_shot", {"data": data, "labels": labels, **changes})
 
@@ -94,5 +124,7 @@ def experiments() -> Iterator[Experiment]:
     yield from (CROSS_TARGET, VAST)
     yield from (few_shot("covid19", **changes) for changes in STCC_VARIANTS.values())
     yield from (unseen("covid19", **changes) for changes in FECL_VARIANTS.values())
+    for targets, variants in ((ALL_TARGETS, SCHEDULES_AND_LOSSES), (FEW_TARGETS, DEPTHS_AND_MASKS)):
+        yield from (one for changes in variants.values() for one in tuning(targets, changes))
     yield from map(setfit, DATA)
     yield from (fidelity(contrastive=contrastive) for contrastive in (False, True))

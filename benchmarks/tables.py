@@ -4,9 +4,11 @@ import json
 import math
 import re
 import statistics
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -64,10 +66,14 @@ class Draws:
         return cls(np.array([[first[name] for name in names]]), next(stages), next(stages))
 
 
+def _measured() -> list[str]:
+    """The corpora on which every model has results."""
+    return [data for data in plan.CORPORA if all(Draws.of(data, model) for model in MODEL_NAMES)]
+
+
 def _models(kinds: Sequence[str] = plan.DRAWS) -> dict[str, list[Draws]]:
-    """For each model that has results on every corpus, those results."""
-    found = {name: [Draws.of(data, m, kinds) for data in plan.CORPORA] for m, name in MODEL_NAMES.items()}
-    return {name: list(filter(None, draws)) for name, draws in found.items() if all(draws)}
+    found = {name: [Draws.of(data, m, kinds) for data in _measured()] for m, name in MODEL_NAMES.items()}
+    return {name: list(filter(None, draws)) for name, draws in found.items() if draws}
 
 
 def _worst_tenth(values: np.ndarray) -> float:
@@ -81,7 +87,7 @@ def analyst() -> str:
         for stage, title in STAGES.items()
         for means in [[getattr(one, stage).mean() for one in corpora]]
     ]
-    return table(f"Model | Stage | {' | '.join(plan.CORPORA.values())} | Mean", rows)
+    return table(" | ".join(["Model | Stage", *(plan.CORPORA[data] for data in _measured()), "Mean"]), rows)
 
 
 def analyst_draws() -> str:
@@ -101,6 +107,45 @@ def analyst_draws() -> str:
         "Model | Labels | Instant | After Train | After Train, worst tenth | Change from labels, worst tenth"
     )
     return table(f"{header} | Change from Train, worst tenth | Draws that labels and Train harmed", rows)
+
+
+def analyst_pooled() -> str:
+    rows: list[Sequence[object]] = [
+        (name, *(cell(run, "trained, pooled", figure) for run in runs for figure in ("macro_f1", "favg")))
+        for model, name in MODEL_NAMES.items()
+        for runs in [[plan.analyst(data, model, "random") for data in DATA]]
+    ]
+    paper = [figure for data in DATA for figure in (PAPER_FEW_SHOT[data][20], "")]
+    rows += [("The STCC paper", *paper)] * any(None not in row for row in rows)
+    return table("20 random labels, after Train | SemEval | SemEval, Favg | COVID | COVID, Favg", rows)
+
+
+def _tuned(
+    targets: Sequence[tuple[str, int]], changes: dict[str, Any], model: str, figure: str = "macro_f1"
+) -> str | None:
+    """The mean over the draws that every target has, then over a corpus's targets, then over corpora."""
+    found = [run.results() for run in plan.tuning(targets, changes)]
+    draws, corpora = min(map(len, found)), defaultdict(list)
+    for (data, _), results in zip(targets, found, strict=True):
+        corpora[data] += [result["figures"][model][figure] for result in results[:draws]]
+    return f"{statistics.mean(map(statistics.mean, corpora.values())):.1f}" if draws else None
+
+
+def schedules_and_losses() -> str:
+    rows = [
+        (name, *(_tuned(plan.ALL_TARGETS, changes, model) for model in ("alone", "30% passed on")))
+        for name, changes in plan.SCHEDULES_AND_LOSSES.items()
+    ]
+    return table("Macro-F1 | The student alone | With 30% passed on to the committee", rows)
+
+
+def depths_and_masks() -> str:
+    columns = [("alone", "macro_f1"), ("30% passed on", "macro_f1"), ("alone", "agreement")]
+    rows = [
+        (name, *(_tuned(plan.FEW_TARGETS, changes, *column) for column in columns))
+        for name, changes in plan.DEPTHS_AND_MASKS.items()
+    ]
+    return table("What is trained | Alone | With 30% passed on | Agreement with the committee, %", rows)
 
 
 def few_shot() -> str:
@@ -196,7 +241,8 @@ def script(name: str) -> str:
 def write() -> None:
     """A table that has no result at all on this machine stays as it is."""
     makers = (few_shot, unseen, transfer_then_labels, stcc_parts, fecl_parts, setfit, fidelity, hardware)
-    made = {make.__name__: make() for make in (analyst, analyst_draws, *makers)}
+    single = (analyst, analyst_draws, analyst_pooled, schedules_and_losses, depths_and_masks)
+    made = {make.__name__: make() for make in (*single, *makers)}
 
     def fill(found: re.Match[str]) -> str:
         new = made.get(found[1]) or script(found[1])
