@@ -7,6 +7,7 @@ last label, SetFit is timed with its model loaded, and Stancelab both as a comma
 refits. SetFit's rows need `pip install -e '.[benchmarks]'`.
 """
 
+import shutil
 import tempfile
 import time
 from importlib.util import find_spec
@@ -24,17 +25,20 @@ TEXTS, LABELS = 1000, 20
 def main() -> None:
     rows = common.tweets(TEXTS)
     labelled = common.draw_labels([row for row in rows if row.target == common.TIMED_TARGET], LABELS, seed=0)
-    common.backbone()
+    common.reader().second()
     with tempfile.TemporaryDirectory() as name:
         folder, started = Path(name), time.perf_counter()
         home = common.new_workspace(folder, rows, labelled[1:])
         importing, reading = time.perf_counter() - started, common.stancelab(home, "predict")
         common.new_workspace(folder, rows, labelled)
-        refit, workspace = common.stancelab(home, "predict"), Workspace(load_config(home))
+        refit = common.stancelab(home, "predict")
+        # In a copy, so that neither run finds the other's readings in the cache.
+        alone = common.stancelab(shutil.copytree(home, folder / "copy"), "train", "--no-second-opinion")
+        workspace = Workspace(load_config(home))
         started = time.perf_counter()
         suggestions.next_cards(workspace, 1, 60)
         page = time.perf_counter() - started
-        training = common.stancelab(home, "train", "--preset", "cpu")
+        training = common.stancelab(home, "train")
         figures: dict[str, object] = {
             "Cold start to the instant model, seconds": importing + reading.seconds,
             "Cold start to STCC, seconds": importing + reading.seconds + training.seconds,
@@ -43,6 +47,8 @@ def main() -> None:
             "Last label to STCC on every row, seconds": training.seconds,
             "STCC's time, as a multiple of the reading": training.seconds / reading.seconds,
             "STCC's peak memory, GB": training.peak_bytes / 1e9,
+            "Without the second opinion: last label to STCC on every row, seconds": alone.seconds,
+            "Without the second opinion: peak memory, GB": alone.peak_bytes / 1e9,
         }
         if find_spec("setfit"):
             hub.download(setfit_baseline.MODEL, lambda done, total: None)

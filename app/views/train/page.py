@@ -16,6 +16,7 @@ from app.views.shared import backbone, visit, waiting
 from app.views.shared.visit import Visit, explaining
 from app.views.train import sections
 from db.models import Run
+from stance_engine.settings import ACCURATE_BACKBONE
 
 _MOST_CHIPS = 20
 _NOT_LOSSES = ("alignment", "uniformity")
@@ -109,9 +110,13 @@ def _start(chosen: Visit) -> None:
     alone = second and not st.checkbox(
         f"Get a second opinion from the {backbones.name_of(second)} model",
         True,
-        help="It helps to teach the run, and reads the texts that the run is least sure of. "
-        "Most of what training gains comes from it.",
+        help="It helps to teach the run, and reads the texts that the run is least sure of.",
     )
+    if second and workspace.backbone == ACCURATE_BACKBONE:
+        plain.aside(
+            "With the Accurate model, training has on average scored no better than the instant model. "
+            "Train to review pseudo-labels, and compare the two on labels that the run never saw."
+        )
     preset, changes = sections.settings(workspace, name)
     changes |= {"second_opinion": False} if alone else {}
     request = training.Request(target_ids, preset, changes, pause, hold_out, name, sources, distil)

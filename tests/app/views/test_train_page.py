@@ -3,8 +3,9 @@
 from playwright.sync_api import expect
 
 from app.services import activity
-from app.services.models import scoring, training
+from app.services.models import backbones, scoring, training
 from db.models import Job
+from stance_engine.settings import ACCURATE_BACKBONE, DEFAULT_BACKBONE
 
 
 def test_paused_and_stopped_runs_of_any_target(workspace, cars, stancelab, csv_file, server, page):
@@ -46,3 +47,13 @@ def test_a_worse_run_is_named_and_one_click_goes_back(
     expect(page.get_by_text("instant is the active model again")).to_be_visible()
     expect(page.get_by_text("is worse than")).to_have_count(0)
     assert scoring.chosen(workspace, cars) == "instant"
+
+
+def test_the_page_says_what_to_expect_of_training_the_accurate_model(workspace, cars, server, page):
+    server.start()
+    for backbone, second, notes in ((ACCURATE_BACKBONE, "Quick", 1), (DEFAULT_BACKBONE, "Accurate", 0)):
+        backbones.choose(workspace, backbone)
+        page.goto(f"{server.url}/train")
+        expect(page.get_by_text(f"a second opinion from the {second} model")).to_be_visible()
+        expect(page.get_by_text("Advanced")).to_be_visible()
+        expect(page.get_by_text("no better than the instant model")).to_have_count(notes)
