@@ -154,8 +154,9 @@ def home(database, tmp_path, monkeypatch, request):
     """The workspace's folder. Its model is nowhere to be had, unless a test asks for `with_model`."""
     monkeypatch.setenv("STANCELAB_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("STANCELAB_BACKBONE", "nobody/no-such-model")
+    # The library reads the variable once, on import. In the other order, it could stay offline for good.
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)  # this process has read it already
     monkeypatch.delenv("STANCELAB_ANALYST", raising=False)
     monkeypatch.setenv("STANCELAB_NICENESS", "0")  # or other tests would starve the model process
     if database == "sqlite" and _starts_from_a_copy(request):
