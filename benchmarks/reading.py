@@ -3,7 +3,8 @@
     python -m benchmarks.reading
 
 Both are timed as whole processes, on the same model, texts and hypotheses. Both run in float32, the pipeline
-with its default settings. The lean forward pass is also compared with transformers' logits.
+with its default settings. Stancelab is also timed in the precision that it would choose, and its lean forward
+pass is compared with transformers' logits.
 """
 
 import argparse
@@ -58,10 +59,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--texts", type=int, default=250)
     rows = common.tweets(parser.parse_args().texts)
-    os.environ["STANCELAB_FLOAT32"] = "1"
     backbone, question, texts = common.backbone(), Question(common.TIMED_TARGET), [row.text for row in rows]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        (folder / "default").mkdir()
+        default = common.stancelab(common.new_workspace(folder / "default", rows), "predict")
+        precision = common.hardware().rpartition(", ")[2]
+        os.environ["STANCELAB_FLOAT32"] = "1"
         ours = common.stancelab(common.new_workspace(folder, rows), "predict")
         (folder / "pipeline.json").write_text(json.dumps([texts, question.hypotheses]))
         theirs = common.timed("-c", PIPELINE, backbone.path, folder / "pipeline.json")
@@ -70,6 +74,7 @@ def main() -> None:
         f"`stancelab predict` on {len(texts)} tweets, seconds": ours.seconds,
         "transformers' pipeline, seconds": theirs.seconds,
         "Times as fast": theirs.seconds / ours.seconds,
+        f"Times as fast in {precision}, the default on this CPU": theirs.seconds / default.seconds,
         f"Largest difference in logits, on {len(compared)} tweets": largest_logit_difference(
             backbone, question, compared
         ),
