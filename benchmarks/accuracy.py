@@ -44,7 +44,7 @@ def few_shot(data: str, labels: int, seed: int, **changes: Any) -> Figures:
     asked = samples.examples(data, test, labelled=False)
     answers = {"zero-shot": reader().read_examples(asked, keep=True).probabilities}
     answers["instant"] = ridge_heads(reader(), labelled, asked, pool, labelled)
-    *_, last = stcc.train(reader(), settings, labelled, pool, stcc.Sources(second=_second(settings)))
+    *_, last = stcc.train(reader(), settings, labelled, pool, stcc.Sources(second=second_reader(settings)))
     answers["student"] = last.model.predict_examples(asked)
     return figures(test, answers)
 
@@ -156,7 +156,9 @@ def _transfer(
         labelled, pool = _draw(data, own, labels, seed, stcc_settings.pool_size)
         answers["instant"] = ridge_heads(reader(), labelled, asked, new, lent)
         others = stcc.Sources(
-            lent, dict(zip(pool, model.predict_examples(pool), strict=True)), second=_second(stcc_settings)
+            lent,
+            dict(zip(pool, model.predict_examples(pool), strict=True)),
+            second=second_reader(stcc_settings),
         )
         *_, last = stcc.train(reader(), stcc_settings, labelled, pool, others)
         answers["student"] = last.model.predict_examples(asked)
@@ -194,6 +196,6 @@ def _transfer_from(reader: Reader, sources: tuple[Example, ...], start: Transfer
     return Transfer.fit(sources, readings.features, readings.probabilities, start)
 
 
-def _second(settings: StccSettings) -> Reader | None:
+def second_reader(settings: StccSettings) -> Reader | None:
     wanted = settings.committee and settings.second_opinion and second_for(reader().backbone.name)
     return reader().second() if wanted else None

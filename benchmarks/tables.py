@@ -66,14 +66,10 @@ class Draws:
         return cls(np.array([[first[name] for name in names]]), next(stages), next(stages))
 
 
-def _measured() -> list[str]:
-    """The corpora on which every model has results."""
-    return [data for data in plan.CORPORA if all(Draws.of(data, model) for model in MODEL_NAMES)]
-
-
 def _models(kinds: Sequence[str] = plan.DRAWS) -> dict[str, list[Draws]]:
-    found = {name: [Draws.of(data, m, kinds) for data in _measured()] for m, name in MODEL_NAMES.items()}
-    return {name: list(filter(None, draws)) for name, draws in found.items() if draws}
+    """For each model that has results on every corpus, those results."""
+    found = {name: [Draws.of(data, m, kinds) for data in plan.CORPORA] for m, name in MODEL_NAMES.items()}
+    return {name: list(filter(None, draws)) for name, draws in found.items() if all(draws)}
 
 
 def _worst_tenth(values: np.ndarray) -> float:
@@ -87,7 +83,7 @@ def analyst() -> str:
         for stage, title in STAGES.items()
         for means in [[getattr(one, stage).mean() for one in corpora]]
     ]
-    return table(" | ".join(["Model | Stage", *(plan.CORPORA[data] for data in _measured()), "Mean"]), rows)
+    return table(f"Model | Stage | {' | '.join(plan.CORPORA.values())} | Mean", rows)
 
 
 def analyst_draws() -> str:
@@ -116,7 +112,8 @@ def analyst_pooled() -> str:
         for runs in [[plan.analyst(data, model, "random") for data in DATA]]
     ]
     paper = [figure for data in DATA for figure in (PAPER_FEW_SHOT[data][20], "")]
-    rows += [("The STCC paper", *paper)] * any(None not in row for row in rows)
+    if any(None not in row for row in rows):
+        rows.append(("The STCC paper", *paper))
     return table("20 random labels, after Train | SemEval | SemEval, Favg | COVID | COVID, Favg", rows)
 
 

@@ -16,8 +16,9 @@ from pathlib import Path
 from app.config import load_config
 from app.services.labels import suggestions
 from app.storage.workspace import Workspace
-from benchmarks import common, setfit_baseline
+from benchmarks import accuracy, common, setfit_baseline
 from stance_engine.backbone import hub
+from stance_engine.settings import StccSettings
 
 TEXTS, LABELS = 1000, 20
 
@@ -25,7 +26,8 @@ TEXTS, LABELS = 1000, 20
 def main() -> None:
     rows = common.tweets(TEXTS)
     labelled = common.draw_labels([row for row in rows if row.target == common.TIMED_TARGET], LABELS, seed=0)
-    common.reader().second()
+    common.backbone()
+    accuracy.second_reader(StccSettings())
     with tempfile.TemporaryDirectory() as name:
         folder, started = Path(name), time.perf_counter()
         home = common.new_workspace(folder, rows, labelled[1:])
