@@ -11,6 +11,7 @@ const UNDONE = "Undone. Here is that text again.";
 const HIDDEN = "stancelab:hide-suggestion";
 
 const FIELDS = "textarea, select, [contenteditable], input:not([type=checkbox], [type=radio], [type=range])";
+const INPUTS = ["pointerdown", "click", "keydown", "focusout"];
 const isTyping = () => document.activeElement?.matches(FIELDS);
 
 class Card {
@@ -33,6 +34,8 @@ class Card {
     const options = { capture: true, signal: this.listening.signal };
     window.addEventListener("keydown", (event) => this.key(event), options);
     ["pointerdown", "wheel"].forEach((name) => window.addEventListener(name, () => this.wake(), options));
+    const elsewhere = (event) => event.defaultPrevented || event.composedPath().includes(root) || this.deck.giveWay();
+    INPUTS.forEach((name) => window.addEventListener(name, elsewhere, options));
     this.timer = setInterval(() => this.tick(), 250);
     // A search or a filter makes a new card, which must not take the letters that are still being typed.
     // A select box that has closed is done with.

@@ -3,10 +3,18 @@
 const POLL_MS = 2500;
 // Asking renews the analyst's hold on the texts, which lasts two minutes.
 const RENEW_MS = 20000;
+const GIVE_WAY_MS = 250;
 
 class Deck {
   constructor(outbox) {
-    Object.assign(this, { outbox, passed: new Set(), askedAt: Date.now(), opened: null });
+    Object.assign(this, { outbox, passed: new Set(), askedAt: Date.now(), opened: null, givingWay: 0 });
+  }
+
+  // Streamlit sends the changes of one moment together, and draws only the card again if the card made one of them.
+  // Input elsewhere on the page would then have no effect. The wait starts once that input has been handled.
+  giveWay() {
+    this.givingWay++;
+    setTimeout(() => setTimeout(() => this.givingWay--, GIVE_WAY_MS));
   }
 
   update(component) {
@@ -47,7 +55,7 @@ class Deck {
     const unsure = due || this.outbox.presses.length;
     if (unsure && !this.outbox.fault?.busy) await this.outbox.deliver();
     this.asking = false;
-    if (!this.outbox.working) return;
+    if (!this.outbox.working || this.givingWay) return;
     this.asked = this.askedAt = Date.now();
     this.component.setStateValue("post", { ...this.report, showing: showing(), at: this.asked });
   }

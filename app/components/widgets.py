@@ -31,10 +31,22 @@ def setting(
     select(label, choices, current, key=key, on_change=changed, **options)
 
 
-def tabs(contents: Mapping[str, Callable[..., None]], *arguments: object, **options: Any) -> None:
+def tabs(
+    contents: Mapping[str, Callable[..., None]],
+    *arguments: object,
+    on_change: Callable[[], None] = lambda: None,
+    **options: Any,
+) -> None:
     """Calls the function of the open tab with `arguments`. The others are skipped, as some read every row."""
-    options.setdefault("on_change", "rerun")
-    for tab, draw in zip(st.tabs(list(contents), **options), contents.values(), strict=True):
+
+    def changed() -> None:
+        on_change()
+        # A click just after a card has asked for texts travels with that request, which draws only the card.
+        st.rerun()
+
+    for tab, draw in zip(
+        st.tabs(list(contents), on_change=changed, **options), contents.values(), strict=True
+    ):
         if tab.open:
             with tab:
                 draw(*arguments)

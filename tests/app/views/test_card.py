@@ -9,6 +9,19 @@ from app.services.corpus import targets
 from app.services.labels import assignment, labelling, suggestions, teams
 from db import facts
 
+ASK_AT_EVERY_INPUT = """() => {
+  const hosts = () => [...document.querySelectorAll('[class*="st-key-card-"] *')];
+  window.shown = () => hosts().map((one) => one.shadowRoot?.querySelector(".card")?.card).find(Boolean);
+  const ask = () => {
+    const card = shown();
+    if (!card) return;
+    card.deck.passed.add(-1 - card.deck.passed.size);
+    Object.assign(card.deck, { asked: undefined, askedAt: Date.now() });
+    card.tick();
+  };
+  ["pointerdown", "click", "keydown", "keypress"].forEach((name) => window.addEventListener(name, ask, true));
+}"""
+
 
 def labels(workspace):
     return {item.body: item for item in labelling.search(workspace, 1) if item.picked != "import"}
@@ -43,6 +56,20 @@ def test_mouse_notes_skip_and_undo(cars, workspace, server, page, click, card, s
     expect(page.get_by_text("nobody/no-such-model is not on this machine")).to_be_visible()
     click("Skipped texts", "tab")
     expect(page.locator(".card .text")).to_have_text(skipped)
+
+
+def test_a_click_counts_though_the_card_asks_for_texts_at_that_moment(cars, server, page, click, card, drawn):
+    server.start()
+    page.goto(f"{server.url}/label?analyst=ana")
+    card()
+    drawn()
+    page.evaluate(ASK_AT_EVERY_INPUT)
+    page.get_by_role("textbox", name="Your name").fill("ben")
+    page.keyboard.press("Enter")
+    page.wait_for_function("() => window.shown()?.data.analyst === 'ben'")
+    page.evaluate("() => { shown().deck.giveWay = () => {} }")  # as if it had asked just before the click
+    click("Team", "tab")
+    expect(page.locator(".card")).to_have_count(0)
 
 
 def test_presses_outlive_the_server_and_the_page(cars, workspace, server, page, card, eventually):
