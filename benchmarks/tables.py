@@ -236,14 +236,15 @@ def script(name: str) -> str:
 
 
 def write() -> None:
-    """A table that has no result at all on this machine stays as it is."""
+    """A table stays as it is if this machine has results for fewer rows than it shows."""
     makers = (few_shot, unseen, transfer_then_labels, stcc_parts, fecl_parts, setfit, fidelity, hardware)
     single = (analyst, analyst_draws, analyst_pooled, schedules_and_losses, depths_and_masks)
     made = {make.__name__: make() for make in (*single, *makers)}
 
     def fill(found: re.Match[str]) -> str:
         new = made.get(found[1]) or script(found[1])
-        return f"<!-- {found[1]} -->\n{new}\n<!-- end -->" if new else found[0]
+        filled = f"<!-- {found[1]} -->\n{new}\n<!-- end -->"
+        return filled if new and filled.count("\n") >= found[0].count("\n") else found[0]
 
     page = PAGE.read_text(encoding="utf-8")
     PAGE.write_text(re.sub(r"<!-- (\w+) -->\n.*?<!-- end -->", fill, page, flags=re.DOTALL), encoding="utf-8")
