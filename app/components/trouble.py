@@ -4,6 +4,7 @@ import logging
 import time
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from app.components import plain
 from app.errors import EXPECTED, describe
@@ -14,11 +15,19 @@ _RETRY_SECONDS = 3
 
 def show(error: Exception) -> bool:
     """Returns True, which tells Streamlit to show nothing of its own."""
+    _forget_undrawn_fragments()
     plain.notice("error", describe(error))
     if is_passing(error):
         st.session_state["trouble"] = describe(error)
         _retry(time.monotonic())
     return True
+
+
+def _forget_undrawn_fragments() -> None:
+    """Streamlit does this only after a page without errors. A fragment whose timer has just gone off would
+    draw in a place that is gone, after which the browser draws nothing more."""
+    if (context := get_script_run_ctx()) and not context.fragment_ids_this_run:
+        context.fragment_storage.clear(context.shared.new_fragment_ids.snapshot())
 
 
 def is_news(record: logging.LogRecord) -> bool:

@@ -21,6 +21,14 @@ ASK_AT_EVERY_INPUT = """() => {
   };
   ["pointerdown", "click", "keydown", "keypress"].forEach((name) => window.addEventListener(name, ask, true));
 }"""
+KEEP_THE_NEXT_REQUEST = """() => {
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (message) {
+    const copy = message.slice();
+    window.sendAgain ??= () => send.call(this, copy);
+    send.call(this, message);
+  };
+}"""
 
 
 def labels(workspace):
@@ -158,8 +166,11 @@ def test_the_card_says_why_labels_wait_and_loses_none(
     press(1)
     expect(trouble).to_contain_text("The connection to the database server is lost")
     expect(page.locator(".card .saved")).to_have_text("1 waiting")
+    page.evaluate(KEEP_THE_NEXT_REQUEST)  # which is the sidebar's, on its timer
+    page.wait_for_function("() => window.sendAgain")
     click("Team", "tab")
     expect(page.get_by_text("This page comes back by itself")).to_be_visible()
+    page.evaluate("sendAgain()")  # as if the timer had gone off just after the click
     expect(page.get_by_test_id("stSidebar")).to_contain_text("1 label is waiting")
     cluster.start()
     expect(page.get_by_text("The last click may have had no effect")).to_be_visible()
