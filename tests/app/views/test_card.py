@@ -9,18 +9,17 @@ from app.services.corpus import targets
 from app.services.labels import assignment, labelling, suggestions, teams
 from db import facts
 
-ASK_AT_EVERY_INPUT = """() => {
-  const hosts = () => [...document.querySelectorAll('[class*="st-key-card-"] *')];
-  window.shown = () => hosts().map((one) => one.shadowRoot?.querySelector(".card")?.card).find(Boolean);
+ASK_AT_EVERY_INPUT = """({ card }) => {
   const ask = () => {
-    const card = shown();
-    if (!card) return;
     card.deck.passed.add(-1 - card.deck.passed.size);
     Object.assign(card.deck, { asked: undefined, askedAt: Date.now() });
     card.tick();
   };
   ["pointerdown", "click", "keydown", "keypress"].forEach((name) => window.addEventListener(name, ask, true));
 }"""
+IS_UP_TO_DATE = (
+    "({ card }) => !card.data.poll && !card.deck.outdated && card.data.told.at === card.deck.asked"
+)
 KEEP_THE_NEXT_REQUEST = """() => {
   const send = WebSocket.prototype.send;
   WebSocket.prototype.send = function (message) {
@@ -66,18 +65,22 @@ def test_mouse_notes_skip_and_undo(cars, workspace, server, page, click, card, s
     expect(page.locator(".card .text")).to_have_text(skipped)
 
 
-def test_a_click_counts_though_the_card_asks_for_texts_at_that_moment(cars, server, page, click, card, drawn):
+def test_a_click_counts_though_the_card_asks_for_texts_at_that_moment(
+    cars, server, page, click, card, drawn, eventually
+):
     server.start()
     page.goto(f"{server.url}/label?analyst=ana")
     card()
     drawn()
-    page.evaluate(ASK_AT_EVERY_INPUT)
+    shown = page.locator(".card")
+    shown.evaluate(ASK_AT_EVERY_INPUT)
     page.get_by_role("textbox", name="Your name").fill("ben")
     page.keyboard.press("Enter")
-    page.wait_for_function("() => window.shown()?.data.analyst === 'ben'")
-    page.evaluate("() => { shown().deck.giveWay = () => {} }")  # as if it had asked just before the click
+    eventually(lambda: shown.evaluate_all("(all) => all.map(({ card }) => card?.data.analyst)") == ["ben"])
+    shown.evaluate(ASK_AT_EVERY_INPUT)
+    shown.evaluate("({ card }) => { card.deck.giveWay = () => {} }")  # as if it asked just before the click
     click("Team", "tab")
-    expect(page.locator(".card")).to_have_count(0)
+    expect(shown).to_have_count(0)
 
 
 def test_presses_outlive_the_server_and_the_page(cars, workspace, server, page, card, eventually):
@@ -146,7 +149,7 @@ def test_an_earlier_label_can_be_found_and_changed(cars, workspace, server, page
 
 @pytest.mark.postgresql
 def test_the_card_says_why_labels_wait_and_loses_none(
-    cars, workspace, cluster, server, page, click, card, saved
+    cars, workspace, cluster, server, page, click, card, saved, drawn, eventually
 ):
     def press(times):
         for _ in range(times):
@@ -162,6 +165,9 @@ def test_the_card_says_why_labels_wait_and_loses_none(
         expect(trouble).to_contain_text("An import or another long change is being stored. 20 labels are")
     saved()
     card()
+    # A request for texts that the outage cuts short would put a notice in the card's place.
+    eventually(lambda: page.locator(".card").evaluate(IS_UP_TO_DATE))
+    drawn()
     cluster.stop()
     press(1)
     expect(trouble).to_contain_text("The connection to the database server is lost")
