@@ -100,7 +100,8 @@ class Card {
   }
 
   key(event) {
-    if (!this.root.isConnected) return;
+    // The card of a tab that has been closed stays in the page, hidden, until the server has drawn the new one.
+    if (!this.root.getClientRects().length) return;
     this.wake();
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.composedPath()[0].matches?.(FIELDS)) return;

@@ -89,6 +89,8 @@ def click(page, drawn):
         if role == "tab":
             drawn()
         page.get_by_role(role, name=name, exact=True).click()
+        if role == "tab":  # the card of the tab before stays, hidden, until the page has been drawn
+            expect(page.locator(".card").filter(visible=False)).to_have_count(0)
 
     return press
 

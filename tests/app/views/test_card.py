@@ -83,6 +83,22 @@ def test_a_click_counts_though_the_card_asks_for_texts_at_that_moment(
     expect(shown).to_have_count(0)
 
 
+def test_a_card_in_a_closed_tab_takes_no_keys(cars, workspace, server, page, click, card, saved, drawn):
+    server.start()
+    page.goto(f"{server.url}/label?analyst=ana")
+    first = card()
+    drawn()
+    page.evaluate("() => { WebSocket.prototype.send = () => {} }")  # a server that is slow to draw the tab
+    page.get_by_role("tab", name="Skipped texts").click()
+    expect(page.locator(".card")).to_be_hidden()
+    page.keyboard.press("f")
+    click("Next texts", "tab")
+    assert card() == first
+    page.keyboard.press("a")
+    saved()
+    assert {body: item.stance for body, item in labels(workspace).items()} == {first: "against"}
+
+
 def test_presses_outlive_the_server_and_the_page(cars, workspace, server, page, card, eventually):
     server.start()
     page.goto(f"{server.url}/label")
