@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import suppress
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -26,8 +27,9 @@ def show(error: Exception) -> bool:
 def _forget_undrawn_fragments() -> None:
     """Streamlit does this only after a page without errors. A fragment whose timer has just gone off would
     draw in a place that is gone, after which the browser draws nothing more."""
-    if (context := get_script_run_ctx()) and not context.fragment_ids_this_run:
-        context.fragment_storage.clear(context.shared.new_fragment_ids.snapshot())
+    with suppress(AttributeError, TypeError):  # not a public interface, and the error must still be shown
+        if (context := get_script_run_ctx()) and not context.fragment_ids_this_run:
+            context.fragment_storage.clear(context.shared.new_fragment_ids.snapshot())
 
 
 def is_news(record: logging.LogRecord) -> bool:
