@@ -19,6 +19,9 @@ class Config(BaseSettings):
     cache_gb: float = Field(default=5.0, ge=0, allow_inf_nan=False)
     analyst: str = "analyst"
     niceness: int = Field(default=10, ge=0, le=19)
+    llm_url: str | None = None
+    llm_key: SecretStr | None = None
+    llm_timeout: float = Field(default=120.0, gt=0, le=3600)
 
     @property
     def names_backbone(self) -> bool:

@@ -1,12 +1,13 @@
 """The commands that bring files in, and take them back."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from app.cli.options import Home, open_workspace
+from app.cli.options import Home, agrees, open_workspace
 from app.errors import UserError
 from app.terminal import many, printable, progress, say
 
@@ -40,6 +41,16 @@ def import_file(
     audit: Annotated[
         bool, typer.Option("--audit", help="The labels are a blind random sample of the target's rows.")
     ] = False,
+    predictions: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The stances are this model's answers, and not labels.")
+    ] = None,
+    tuned: Annotated[
+        bool | None,
+        typer.Option(
+            "--tuned-on-audit/--not-tuned-on-audit",
+            help="Whether that model or its prompt was tuned on the audit's rows. Default: you are asked.",
+        ),
+    ] = None,
     analyst: Annotated[str | None, typer.Option(help="Who made the file's labels.")] = None,
     label_map: Annotated[str, typer.Option(help="What labels mean: 0=against,1=favor,2=none.")] = "",
     encoding: Annotated[str | None, typer.Option(help="Default: UTF-8, UTF-16 or Windows-1252.")] = None,
@@ -51,13 +62,16 @@ def import_file(
     home: Home = None,
 ) -> None:
     """Bring in a file's texts and labels, all or nothing."""
+    from app.files.cells import quoted
     from app.files.columns.mapping import Mapping, guess, parse_label_map
     from app.files.table import open_table
     from app.services.corpus import languages, targets
-    from app.services.imports import importing
+    from app.services.imports import file_answers, importing
 
     if all_rows and audit:
         raise UserError("An audit is about rows that the target has. Leave out --all-rows.")
+    if tuned is not None and predictions is None:
+        raise UserError("Only a model can have been tuned. Name it with --predictions.")
     analyst = analyst and targets.clean_name(analyst, "An analyst")
     columns = {
         "text": text_column,
@@ -68,21 +82,32 @@ def import_file(
         "group": group_column,
         "analyst": analyst_column,
     }
-    given = Mapping(**columns, labels=parse_label_map(label_map) if label_map else {})
+    model = None if predictions is None else importing.Predictions(predictions, tuned)
+    given = Mapping(**columns, labels=parse_label_map(label_map) if label_map else {}, answers=bool(model))
     table = open_table(file, encoding=encoding, sheet=sheet, hints=[c for c in columns.values() if c])
-    plan = importing.plan(table, guess(table, given), target or [], audit=audit)
+    plan = importing.plan(table, guess(table, given), target or [], audit=audit, predictions=model)
     # Unlike the name in the sidebar, --analyst says who labelled this very file, so the labels are theirs.
     plan = replace(plan, all_rows=all_rows, second_analyst=True)
-    workspace = open_workspace(context, home)
+    workspace = open_workspace(context, home, create=not plan.by_id)
+    unasked = bool(plan.predictions and tuned is None and file_answers.has_audit(workspace, plan))
+    if plan.predictions and unasked and sys.stdin.isatty():
+        question = printable(f"Was {plan.predictions.name}, or its prompt, tuned on the audit's rows?")
+        tuned, unasked = typer.confirm(question, default=None, err=True), False
+        plan = replace(plan, predictions=replace(plan.predictions, tuned=tuned))
     with progress() as show:
         outcome = importing.run(
             workspace, plan, analyst, lambda done: show("Importing", done), dry_run=dry_run
         )
     say(f"Read {table.name} as {table.description}.", str(outcome))
+    if model:
+        taken = plan.mapping.label and f"the column {quoted(plan.mapping.label)}"
+        say(f"The answers are those of {taken or 'p_favor, p_against and p_none'}.")
+    if unasked:
+        say("If the model or its prompt was tuned on the audit's rows, import again with --tuned-on-audit.")
     if outcome.recognised.earlier:
         say("If they are other people's rows, use --all-rows.")
     say("Nothing was stored." if dry_run else f"`stancelab imports --undo {outcome.number}` takes this back.")
-    if warning := languages.warning(workspace, languages.among(plan.survey.beginnings)):
+    if not model and (warning := languages.warning(workspace, languages.among(plan.survey.beginnings))):
         say(f"{warning} Use a multilingual backbone, or leave them out with `stancelab exclude --language`.")
 
 
@@ -104,7 +129,8 @@ def imports(
         every = deleting.every_import(workspace)
         for one in every:
             about = ", ".join(f"“{name}”" for name in one.targets[:3]) + " and more" * (len(one.targets) > 3)
-            held = f"{many(one.rows, 'row')} and {many(one.labels, 'label')} for {about}"
+            stances = f"the answers of {one.model}" if one.model else many(one.labels, "label")
+            held = f"{many(one.rows, 'row')} and {stances} for {about}"
             print(printable(f"{one.number}  {one.created_at:%Y-%m-%d %H:%M} UTC  {one.name}: {held}"))
         if not every:
             say("This workspace has no import.")
@@ -113,13 +139,6 @@ def imports(
     if found.needs_consent:
         say(*found.said("This deletes"))
         say(*(f"  {one.stance}, by {one.analyst}: {one.text[:70]}" for one in found.listed[:_LABELS_SHOWN]))
-        if not (yes or _agrees()):
+        if not (yes or agrees("Delete them for good?")):
             raise UserError("Nothing was deleted. To go ahead without being asked, add --yes.")
     say(*deleting.carry_out(workspace, found, workspace.config.analyst))
-
-
-def _agrees() -> bool:
-    try:
-        return typer.confirm("Delete them for good?", err=True)
-    except typer.Abort:  # there is nobody to ask
-        return False

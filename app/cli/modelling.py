@@ -10,6 +10,12 @@ from app.terminal import progress, say
 
 app = typer.Typer()
 Pair = tuple[str, str] | None
+_Answers = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help='The external model to learn from; "" for none. Default: the active or newest.'
+    ),
+]
 
 
 @app.command("predict")
@@ -43,6 +49,7 @@ def train(
     quick: Annotated[
         bool, typer.Option("--no-second-opinion", help="Keep the second backbone out of STCC's committee.")
     ] = False,
+    answers: _Answers = None,
     home: Home = None,
 ) -> None:
     """Train a model, make it the active one, and score every row."""
@@ -64,6 +71,7 @@ def train(
         method=method.lower(),
         sources=sources,
         distil=distil,
+        answers=answers,
     )
     with progress() as show:
         said = commands.train(workspace, request, show, named=bool(target))
@@ -73,7 +81,7 @@ def train(
 @app.command("use")
 def use_model(
     context: typer.Context,
-    name: Annotated[str | None, typer.Argument(help="instant, zero-shot, or a run such as stcc-1.")] = None,
+    name: Annotated[str | None, typer.Argument(help="instant, zero-shot, or a name such as stcc-1.")] = None,
     target: Targets = None,
     home: Home = None,
 ) -> None:
@@ -82,7 +90,7 @@ def use_model(
 
     workspace, chosen = open_targets(context, home, target)
     with progress() as show:
-        said = commands.use(workspace, chosen, name and name.lower(), show)
+        said = commands.use(workspace, chosen, name, show)
     say(*said)
 
 
@@ -99,6 +107,7 @@ def distil(
     ] = 5,
     encoder: Annotated[str | None, typer.Option(help="The student's model: a hub name or a folder.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Orders the distillation set.")] = 0,
+    answers: _Answers = None,
     home: Home = None,
 ) -> None:
     """Teach a small student the active model's answers, and score every row with it."""
@@ -106,7 +115,7 @@ def distil(
     from app.services.models import distilling
 
     workspace, chosen = open_targets(context, home, target)
-    request = distilling.Request(list(chosen), set_size, pass_on / 100, seed, encoder)
+    request = distilling.Request(list(chosen), set_size, pass_on / 100, seed, encoder, answers)
     with progress() as show:
         said = commands.distil(workspace, request, show)
     say(*said)

@@ -29,3 +29,10 @@ def open_targets(
 
     workspace = open_workspace(context, home, create=False)
     return workspace, targets.find(workspace, names or [])
+
+
+def agrees(question: str) -> bool:
+    try:
+        return typer.confirm(question, err=True)
+    except typer.Abort:  # there is nobody to ask
+        return False

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from app.errors import UserError
 from app.files.cells import listed, quoted
+from app.files.columns import answers
 from app.files.columns.header import is_unnamed
 from app.files.columns.labels import EXAMPLE, LabelReader
 from app.files.columns.mapping import ROLES, Mapping, guess
@@ -38,6 +39,8 @@ class Record:
     """The row's number among the file's rows, from 0. Every analyst's record of one row has the same."""
     again: bool
     """An earlier record gave this row already, for another analyst."""
+    answer: list[float] | None = None
+    """A model's probabilities, where the mapping says that the file has answers. There is then no stance."""
 
 
 class _Places:
@@ -93,14 +96,22 @@ def read_records(table: Table, mapping: Mapping) -> Iterator[Record]:
         extra = {name: cells[place] for place, name in extras.items() if cells[place] or place not in unnamed}
         asking = _targets(own, row["target"], cells)
         if without_targets:
-            asking = [("", answer) for _, answer in (asking if labelling else asking[:1])]
+            asking = [("", answer) for _, answer in (asking if labelling or mapping.answers else asking[:1])]
         for target, answer in asking:
             value, reviewed = row["label"], source_place is not None and cells[source_place] == "reviewed"
-            if answer and labelling and label_place is not None:
+            if mapping.answers:
+                value = answers.word(cells, label_place, answer if labelling else None)
+            elif answer and labelling and label_place is not None:
                 value, reviewed = answer.label(table, line, cells, label_place)
             understood, stance = read_label(value)
             if not understood:
                 raise _unknown_label(table, mapping, line, value)
+            said = None
+            if mapping.answers:
+                # An export's probabilities are not those of a column that was added to it.
+                theirs = answer and "source" in answer.places and label_place is not None and not labelling
+                said = answers.probabilities(table.where(line), cells, None if theirs else answer)
+                said, stance = answers.combined(stance, said), None
             place, again = numbering.take(row, target, None if task_place is None else cells[task_place])
             yield Record(
                 line=line,
@@ -116,6 +127,7 @@ def read_records(table: Table, mapping: Mapping) -> Iterator[Record]:
                 off_topic=stance == "none" and is_off_topic(value),
                 place=place,
                 again=again,
+                answer=said,
             )
 
 

@@ -127,11 +127,11 @@ class Work:
         finally:
             draft.unlink(missing_ok=True)
 
-    def report(self, message: str, fraction: float) -> None:
+    def report(self, message: str, fraction: float, seconds_left: float | None = None) -> None:
         """Say what is being done, and how much of the whole job is done."""
         if message == self.job.message and time.monotonic() - self._reported < _REPORT_SECONDS:
             return
-        self._show(message, fraction, self._seconds_left(fraction))
+        self._show(message, fraction, seconds_left or self._seconds_left(fraction))
 
     def span(self, message: str, start: float, end: float) -> Callable[[float], None]:
         """A progress callback for a part that takes the job from `start` to `end`."""

@@ -21,6 +21,7 @@ KINDS = {
     "help": Kind("long", "app.jobs.steps.helping:help_out"),
     "train": Kind("long", "app.jobs.steps.training:train"),
     "apply": Kind("long", "app.jobs.steps.scoring:apply"),
+    "ask": Kind("llm", "app.jobs.steps.asking:ask"),
     "map": Kind("maps", "app.jobs.steps.inspection:draw_map"),
     "explain": Kind("short", "app.jobs.steps.inspection:explain_text"),
     "try": Kind("short", "app.jobs.steps.inspection:try_hypotheses"),

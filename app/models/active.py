@@ -83,6 +83,11 @@ class TargetModels:
         return instant_name(self.labelled) if self.method.follows_labels else self.method.name
 
     @property
+    def needs_no_backbone(self) -> bool:
+        """An external model is active, and no backbone has read the texts. Nothing loads one unasked."""
+        return self.method.is_external and self.zero_shot is None
+
+    @property
     def intended(self) -> Run | None:
         """The active model's own run. Until it has scored enough, `active_run` may be another."""
         return self.trained or (self.instant if self.method.follows_labels else self.zero_shot)
@@ -121,6 +126,20 @@ def models_of(session: Session, target_id: int, backbone: str) -> TargetModels:
     return TargetModels(
         definition, zero_shot, instant, trained, method, active_run, labelled, transfers, has_prior
     )
+
+
+def trained_elsewhere(run: Run) -> bool:
+    """A model from a file, one that was tuned on the audit, or the student of either, may have learned from
+    these texts, and does not say which."""
+    by_job = run.job and (run.job.kind == "apply" or run.job.params.get("elsewhere"))
+    return bool(run.settings.get("elsewhere") or by_job)
+
+
+def activate(session: Session, run: Run, target_id: int) -> str | None:
+    """Returns the name of the run that was chosen until now, if there was another."""
+    target = session.get_one(Target, target_id)
+    before, target.active_run_id = target.active_run_id, run.id
+    return session.get_one(Run, before).name if before and before != run.id else None
 
 
 def fecl_beneath(session: Session, target_id: int, backbone: str) -> Run | None:

@@ -1,13 +1,13 @@
 """Ordering a student: a small model that learns the active model's answers, and gives them sooner."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from uuid import uuid4
 
 from sqlalchemy.orm import Session
 
-from app.models import throughput
-from app.models.active import INSTANT_LABELS, instant_name, models_of
+from app.models import external, throughput
+from app.models.active import INSTANT_LABELS, instant_name, models_of, trained_elsewhere
 from app.models.methods import DISTILLED, ZERO_SHOT
 from db import jobs
 from db.corpus import texts
@@ -30,20 +30,24 @@ class Teacher:
     label_ids: list[int | None]
 
 
-def teacher_of(session: Session, target_id: int, backbone: str) -> Teacher:
-    """The active model or, if that is a student, the run that taught it, or else the instant model."""
+def teacher_of(session: Session, target_id: int, backbone: str, *, has_answers: bool = False) -> Teacher:
+    """The active model or, if that is a student, the run that taught it, or else the instant model.
+
+    An external model cannot be asked here. The instant model stands in for it, and learns its answers.
+    """
     models = models_of(session, target_id, backbone)
-    run, zero_shot = models.trained, models.method is ZERO_SHOT
+    run, zero_shot = None if models.method.is_external else models.trained, models.method is ZERO_SHOT
     if run and models.method.has_teacher:
         run = teacher_run(session, run, target_id)
     if run:
         seen = runs.label_ids(session, run.id, target_id)
         return Teacher(run.name, runs.definition(session, run.id, target_id), run, [*seen])
-    if zero_shot or not models.has_instant:
+    if zero_shot or not (models.has_instant or has_answers):
         return Teacher(ZERO_SHOT.name, models.definition, None, [])
     # Without the audit's labels, which a student would pass on to the very rows that are to score it.
-    labelled = texts.trainable(session, target_id)[:INSTANT_LABELS]
-    return Teacher(instant_name(bool(labelled)), models.definition, None, [i.label_id for i in labelled])
+    labelled = [i for i in texts.trainable(session, target_id) if not (i.audit and has_answers)]
+    name = instant_name(bool(labelled) or has_answers)
+    return Teacher(name, models.definition, None, [i.label_id for i in labelled[:INSTANT_LABELS]])
 
 
 def teacher_run(session: Session, student: Run, target_id: int) -> Run | None:
@@ -84,8 +88,11 @@ def add(
     pass_on: float = PASS_ON,
     seed: int = 0,
     encoder: str | None = None,
+    answers: Mapping[int, Run] | None = None,
 ) -> Run:
-    teachers = {str(target_id): teacher_of(session, target_id, backbone) for target_id in target_ids}
+    """`answers` has, by target, the external model that the student learns from besides its teacher."""
+    answers = answers or {}
+    teachers = {str(t): teacher_of(session, t, backbone, has_answers=t in answers) for t in target_ids}
     taught_by = {key: teacher.run for key, teacher in teachers.items() if teacher.run}
     set_size = set_size or default_set_size(session, target_ids)
     costs = seconds(session, backbone, target_ids, set_size, pass_on)
@@ -99,7 +106,7 @@ def add(
             "teacher_runs": {key: one.id for key, one in taught_by.items()},
             "teacher_backbone": backbone,
             "teacher_prior": True,  # see `PlainInstant`
-            "elsewhere": any(one.job and one.job.kind == "apply" for one in taught_by.values()),
+            "elsewhere": any(map(trained_elsewhere, taught_by.values())),
             "lesson": set_size,
             "pass_on": pass_on,
             "seed": seed,
@@ -108,4 +115,5 @@ def add(
     )
     runs.add(session, run, [teacher.definition for teacher in teachers.values()])
     runs.note_labels(session, run.id, [label for one in teachers.values() for label in one.label_ids])
+    external.hand_over(session, run, answers)
     return run

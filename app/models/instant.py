@@ -52,7 +52,8 @@ class Pair:
     def head(self) -> RidgeHead:
         known = self.labelled
         groups = [item.group for item in known.items] if self.by_group else []
-        return self.fit(known.features, known.base, known.stances, groups)
+        answered = [item.source == "model" for item in known.items]
+        return self.fit(known.features, known.base, known.stances, groups, answered=answered)
 
 
 @dataclass(frozen=True)

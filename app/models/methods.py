@@ -48,6 +48,10 @@ class Method:
     has_topics: bool = False
     for_new_targets: bool = False  # it learns from other targets, and needs no label on its own
     has_teacher: bool = False  # it imitates another model, to spare that one a pass over every text
+    # Its answers come from outside, so it has no predictor, no backbone and no file, and may lack some texts.
+    is_external: bool = False
+    is_asked: bool = False  # Stancelab asks a server for them, in the fixed random order
+    learns_from_answers: bool = False  # an external model's
 
     def settings(self, preset: str, has_gpu: bool, changes: Mapping[str, object] | None = None) -> Settings:
         assert self.training
@@ -72,6 +76,7 @@ STCC = Method(
     Training("My labels on this target (STCC)", stcc_preset, stcc_cost),
     is_network=True,
     has_rounds=True,
+    learns_from_answers=True,
 )
 FECL = Method(
     "fecl",
@@ -85,8 +90,10 @@ FECL = Method(
 DISTILLED = Method(
     "distilled", "app.jobs.methods.distilled:Distilled", "{run}, a student of {teacher},", has_teacher=True
 )
+IMPORTED = Method("imported-model", "", "{run}, a model that was run outside Stancelab", is_external=True)
+LLM = Method("language-model", "", "{run}, a language model", is_external=True, is_asked=True)
 
-METHODS = {method.name: method for method in (INSTANT, ZERO_SHOT, STCC, FECL, DISTILLED)}
+METHODS = {method.name: method for method in (INSTANT, ZERO_SHOT, STCC, FECL, DISTILLED, IMPORTED, LLM)}
 
 
 def trainable() -> dict[str, Training]:

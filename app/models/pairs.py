@@ -31,10 +31,10 @@ def evidence(labelled: Sequence[Item]) -> list[Item]:
     """The labels that pairs are compared on, if there are enough.
 
     An audit's are left to score what is chosen, an accepted pseudo-label would vouch for the pair that made
-    it, and near copies would vouch for each other.
+    it, and near copies would vouch for each other. An external model's answers come after the labels.
     """
-    known = {item.group: item for item in labelled if item.source == "analyst" and not item.audit}
-    first = sorted(known.values(), key=lambda item: item.shuffle)[: hypotheses.MOST_LABELS]
+    known = {i.group: i for i in labelled if i.source in ("analyst", "model") and not i.audit}
+    first = sorted(known.values(), key=lambda item: (item.source, item.shuffle))[: hypotheses.MOST_LABELS]
     return first if hypotheses.can_compare([item.stance for item in first]) else []
 
 

@@ -114,6 +114,13 @@ def attending(workspace: Workspace, watch: Callable[[Job], object]) -> Iterator[
         yield _Command(workspace, watch, ending).see_through
 
 
+def do_here(workspace: Workspace, start: Callable[[str], int], watch: Callable[[Job], object]) -> None:
+    """Does a job here even if there are workers. `start` queues it for an owner, and gives its id."""
+    with ExitStack() as ending:
+        command = _Command(workspace, watch, ending)
+        command.see_through(start(command.me.id))
+
+
 class _Command:
     """Watches the workers do its job. While there is none, it is a worker itself, for that job alone."""
 
@@ -122,7 +129,7 @@ class _Command:
         self._has_waited = False
 
     @cached_property
-    def _me(self) -> Heartbeat:
+    def me(self) -> Heartbeat:
         """Only once there is a job, so that a command that has none writes nothing."""
         me = Heartbeat(self._workspace, "command", Device())
         me.join()
@@ -133,7 +140,7 @@ class _Command:
     def _executor(self) -> "Executor":
         from app.jobs.workflow import Executor  # pages and most commands can do without DBOS
 
-        return self._ending.enter_context(closing(Executor(self._workspace, self._me)))
+        return self._ending.enter_context(closing(Executor(self._workspace, self.me)))
 
     def see_through(self, job_id: int) -> None:
         try:
@@ -149,13 +156,13 @@ class _Command:
     def _look(self, job_id: int) -> bool:
         """False once the job has ended."""
         job = get(self._workspace, job_id)
-        if job and (job.status, job.message) == ("failed", _ABANDONED) and job.owner == self._me.id:
+        if job and (job.status, job.message) == ("failed", _ABANDONED) and job.owner == self.me.id:
             resume(self._workspace, job_id)  # this command was only frozen, or out of touch
             return True
         if job is None or job.status not in ACTIVE:
             return False
         self._watch(job)
-        if job.owner == self._me.id:
+        if job.owner == self.me.id:
             with ThreadPoolExecutor() as thread:  # DBOS refuses a thread with an event loop, as a notebook's
                 thread.submit(self._executor.dispatch).result()
             self._executor.wait(POLL_SECONDS)
@@ -163,7 +170,7 @@ class _Command:
                 raise error
         elif any(
             one.id == job.owner if job.owner else one.role != "command"
-            for one in heartbeat.living(self._workspace, self._me.id)
+            for one in heartbeat.living(self._workspace, self.me.id)
         ):
             time.sleep(POLL_SECONDS)
         else:
@@ -174,12 +181,12 @@ class _Command:
         refusal = None
         try:
             if seen.kind == "train":
-                self._me.share_models()
+                self.me.share_models()
         except UserError as error:
             refusal = str(error)
         with self._workspace.db.write() as session:
             if job := jobs.held(session, seen.id, seen.ticket):
-                jobs.queue(job, self._me.id)
+                jobs.queue(job, self.me.id)
                 if refusal:
                     jobs.fail(job, refusal)
 

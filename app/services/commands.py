@@ -10,6 +10,7 @@ from app.files.cells import listed, quoted
 from app.models.methods import to_train
 from app.services import activity
 from app.services.corpus import scope, targets
+from app.services.llm import asking
 from app.services.models import checks, distilling, refilling, scoring, training
 from app.services.models.exploring import Order
 from app.services.results import comparison
@@ -39,12 +40,19 @@ def _score(workspace: Workspace, target_id: int, see_through: Callable[[int], No
         if activity.get(workspace, job_id) is None:  # it went with the target, or with its model
             return _score(workspace, target_id, see_through)
     models = coverage.models
+    if models.method.is_external:
+        rest = " `stancelab train` learns from its answers, and scores the rest." * (
+            coverage.scored < coverage.texts
+        )
+        has = f"has answered {coverage.scored:,} of {coverage.texts:,} texts"
+        return f"“{models.definition.name}”: {models.name} {has}.{rest}"
     return f"“{models.definition.name}”: {coverage.texts:,} texts scored by {models.name}."
 
 
 def train(workspace: Workspace, request: training.Request, show: Show, *, named: bool) -> list[str]:
-    """Unless the targets were `named`, STCC leaves out those with no labels, which are only scored."""
-    ready = [target_id for target_id in request.target_ids if targets.counts(workspace, target_id).labelled]
+    """Unless the targets were `named`, STCC only scores those that have nothing to learn from."""
+    taught = training.teachers(workspace, request)
+    ready = [t for t in request.target_ids if t in taught or targets.counts(workspace, t).labelled]
     for_new_targets = to_train(request.method).for_new_targets
     whole = named or not ready or for_new_targets
     run = training.start(
@@ -53,7 +61,7 @@ def train(workspace: Workspace, request: training.Request, show: Show, *, named:
     assert run.job_id
     with _attending(workspace, show) as see_through:
         see_through(run.job_id)
-        said = [f"Trained {run.name}."]
+        said = [f"Trained {run.name}.", *training.taught_by(workspace, run)]
         if student := distilling.ordered_by(workspace, run.job_id):
             said += _teach(workspace, student, see_through)
         if why := training.without_second(activity.get(workspace, run.job_id)):
@@ -74,17 +82,33 @@ def distil(workspace: Workspace, request: distilling.Request, show: Show) -> lis
         return said + _compare(workspace, request.target_ids, see_through)
 
 
+def ask(workspace: Workspace, plan: asking.Plan, show: Show) -> Run:
+    """For a plan that the analyst has agreed to. No worker does it, as none need have this command's key."""
+    started = []
+
+    def start(owner: str) -> int:
+        started.append(run := asking.start(workspace, plan, agreed=True, owner=owner))
+        assert run.job_id
+        return run.job_id
+
+    activity.do_here(workspace, start, lambda job: show(activity.status_line(job), job.fraction))
+    return started[0]
+
+
 def use(workspace: Workspace, chosen: dict[int, str], name: str | None, show: Show) -> list[str]:
     """Makes the model of this name the active one. With no name, says which is, and how it compares."""
+    spelled = {}
     for target_id, target in chosen.items() if name else ():
-        if name not in (offered := scoring.choices(workspace, target_id)):
+        offered = scoring.choices(workspace, target_id)
+        spelled[target_id] = next((one for one in offered if one.casefold() == str(name).casefold()), "")
+        if not spelled[target_id]:
             raise UserError(
                 f"“{target}” has no model called {quoted(str(name))}. It has {listed(offered, 9)}."
             )
     said = []
     for target_id, target in chosen.items():
         if name:
-            scoring.choose(workspace, target_id, name)
+            scoring.choose(workspace, target_id, spelled[target_id])
         said.append(f"“{target}”: the active model is {scoring.chosen(workspace, target_id)}.")
     with _attending(workspace, show) as see_through:
         return said + _compare(workspace, list(chosen), see_through)
@@ -110,7 +134,11 @@ def _compare(
 def _teach(workspace: Workspace, student: Run, see_through: Callable[[int], None]) -> list[str]:
     assert student.job_id
     see_through(student.job_id)
-    return [f"Trained {student.name}.", *distilling.verdicts(workspace, student.id)]
+    return [
+        f"Trained {student.name}.",
+        *training.taught_by(workspace, student),
+        *distilling.verdicts(workspace, student.id),
+    ]
 
 
 def read_labelled(workspace: Workspace, target_id: int, show: Show) -> None:

@@ -26,6 +26,7 @@ _DOING = {
     "help": "Helping to score",
     "train": "Training",
     "apply": "Applying",
+    "ask": "Asking a language model about",
     "map": "Drawing a map",
     "explain": "Making a heatmap",
 }

@@ -7,13 +7,16 @@ import streamlit as st
 
 from app.components import plain, widgets
 from app.components.card import STANCE_ACTIONS, UNDO, Action, Face
+from app.models.methods import METHODS
 from app.services import activity
 from app.services.labels import review, suggestions
 from app.services.labels.assignment import Assigner
 from app.services.labels.review import Entry, Filter
+from app.services.results.findings import named
 from app.views.shared import bulk, visit, waiting
 from app.views.shared.desk import Desk
 from app.views.shared.visit import Visit
+from db.modelling.pseudo_labels import MOST_RANKED
 from db.models import Run
 from stance_engine.evaluation.calibration import FEWEST_LABELS
 from stance_engine.question import STANCES
@@ -46,7 +49,9 @@ def show() -> None:
             plain.notice("info", "The first pseudo-labels will show here once the teacher has been trained.")
             waiting.is_done(chosen.workspace, job)
         else:
-            plain.notice("info", "Pseudo-labels come from training, and this target has had none yet.")
+            plain.notice(
+                "info", "Pseudo-labels come from training or from a language model. There are none yet."
+            )
             visit.next_step("train", "Go to Train")
         return
     run, wanted = _filters(chosen, runs)
@@ -58,6 +63,8 @@ def show() -> None:
 
 def _progress(chosen: Visit, run: Run) -> None:
     """A run that is training draws the page again once it pauses or ends."""
+    if METHODS[run.method].is_external and run.job and run.job.status not in activity.ACTIVE:
+        return  # only the Train page goes on asking, as texts may leave the machine
     if run.job and run.job.status != "paused":
         waiting.is_done(chosen.workspace, run.job)
     elif run.job and st.button("Continue training", type="primary"):
@@ -66,22 +73,24 @@ def _progress(chosen: Visit, run: Run) -> None:
 
 
 def _filters(chosen: Visit, runs: dict[str, Run]) -> tuple[Run, Filter]:
-    which, stance, rounds, sure, search = st.columns([2, 3, 3, 3, 3])
+    which, stance, rounds, sure, search = st.columns([3, 3, 2, 3, 3])
     run = runs[which.selectbox("Run", list(runs))]
+    has_rounds = METHODS[run.method].has_rounds
     low, high = sure.slider("Confidence", 30, 100, (30, 100), format="%d%%", help=_UNCALIBRATED)
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
         spoken = review.languages(chosen.workspace, run.id, chosen.target_id)
         several = len(set(spoken) - {UNKNOWN}) > 1
         how: dict[str, Any] = {"format_func": name_of, "placeholder": "any", "width": 240}
         languages = st.multiselect("Language", spoken, **how) if several else []
-        disagreement = st.checkbox("Models disagree", help="Zero-shot or the first teacher said otherwise.")
-        masking = st.checkbox("Changes when the target is hidden")
+        disagreement = st.checkbox("Models disagree", help="Another model said otherwise.")
+        masking = has_rounds and st.checkbox("Changes when the target is hidden")
         surest_first = st.checkbox("Surest first")
     stances = stance.multiselect("Stance", STANCES, placeholder="any")
     numbers = rounds.multiselect(
         "Round",
-        range(1, run.settings["rounds"] + 1),
+        range(1, run.settings.get("rounds", 0) + 1),
         placeholder="any",
+        disabled=not has_rounds,
         help="The round in which a student first learned from the text. The surest come first.",
     )
     return run, Filter(
@@ -107,36 +116,44 @@ def _card(chosen: Visit, run: Run, wanted: Filter) -> None:
     by_id = {entry.pseudo_label.text_id: entry for entry in entries}
     entries = [by_id[text_id] for text_id in assigner.assign(list(by_id), desk.size)]
     marks = suggestions.deciding_places(workspace, target_id, [entry.body for entry in entries])
+    rival = review.rival(workspace, run.id, target_id)
     desk.ask(
         f"Is this the author's stance on “{chosen.target}”?",
-        [_face(entry, places) for entry, places in zip(entries, marks, strict=True)],
+        [_face(entry, places, rival) for entry, places in zip(entries, marks, strict=True)],
         _ACTIONS,
         "No pseudo-label is left under these filters. Texts for two analysts are kept out.",
         withheld=assigner.withheld,
         run=run.id,
     )
+    order = (
+        f"Those on which {named(rival)} disagrees come first. " if rival and not wanted.surest_first else ""
+    )
     plain.aside(
-        f"{left:,} to review. Favor, Against and None correct the pseudo-label. "
+        f"{left:,}{' or more' * (left == MOST_RANKED)} to review. {order}"
+        "Favor, Against and None correct the pseudo-label. "
         "Reject keeps the text out of training, and offers it on the Label page."
     )
     desk.group()
 
 
-def _face(entry: Entry, marks: list[tuple[int, int]]) -> Face:
+def _face(entry: Entry, marks: list[tuple[int, int]], rival: Run | None) -> Face:
     label = entry.pseudo_label
     others = {
+        **({rival.name: entry.rival_stance} if rival else {}),
         "zero-shot": label.zero_shot_stance,
         "the teacher": label.teacher_stance,
         "with the target hidden, it": label.masked_stance,
     }
     said = [f"{who} said {stance}" for who, stance in others.items() if stance not in (None, label.stance)]
-    entered = f"from round {label.round}" if label.round else "not yet learned from"
+    entered = [f"from round {label.round}" if label.round else "not yet learned from"] * bool(
+        label.teacher_stance
+    )
     sure = [f"{entry.confidence:.0%} sure"] * entry.calibrated
-    detail, group = " · ".join([*sure, entered, *said]), ""
+    detail, group = " · ".join([*sure, *entered, *said]), ""
     if entry.group_texts > 1:
         group = f"One of {entry.group_rows:,} in a group"
     elif entry.group_rows > 1:
-        detail += f" · {entry.group_rows:,} rows have this text"
+        detail += f"{' · ' * bool(detail)}{entry.group_rows:,} rows have this text"
     return Face(label.text_id, entry.body, entry.context, "review", label.stance, detail, marks, group)
 
 
@@ -146,7 +163,10 @@ def _rows(entries: list[Entry]) -> list[dict[str, object]]:
         "In reply to": not any(entry.context for entry in entries),
         "Confidence": not any(entry.calibrated for entry in entries),
         "Rows in its group": all(entry.group_rows == 1 for entry in entries),
+        "Other model": not any(entry.rival_stance for entry in entries),
     }
+    if not any(entry.pseudo_label.teacher_stance for entry in entries):
+        idle |= dict.fromkeys(("Round", "Zero-shot", "Teacher", "Target hidden"), True)
     return [{name: cell for name, cell in _row(entry).items() if not idle.get(name)} for entry in entries]
 
 
@@ -158,6 +178,7 @@ def _row(entry: Entry) -> dict[str, object]:
         "Rows in its group": entry.group_rows,
         "Pseudo-label": label.stance,
         "Confidence": f"{entry.confidence:.0%}",
+        "Other model": entry.rival_stance,
         "Round": label.round,
         "Zero-shot": label.zero_shot_stance,
         "Teacher": label.teacher_stance,

@@ -14,6 +14,7 @@ from db.engine.batches import batches
 from db.labelling import audits, labels
 from db.modelling import runs
 from db.models import (
+    Answer,
     Audit,
     Base,
     Definition,
@@ -138,7 +139,7 @@ def _delete(session: Session, column: Any, values: Iterable[int], *which: Column
 
 
 def remove(session: Session, lost: Part, analyst: str) -> list[str]:
-    """Take the part from its target. Returns the names of the runs that are left with no target."""
+    """Take the part from its target. Returns the names of the runs whose files are to go."""
     target_id, events = lost.target_id, [event.id for event in lost.deleted]
     gone = [name for run in lost.runs for name in _detach_run(session, run, target_id)]
     relabelled = {event.text_id for event in lost.deleted} - lost.texts
@@ -148,7 +149,7 @@ def remove(session: Session, lost: Part, analyst: str) -> list[str]:
     for batch in batches(relabelled):
         its = TargetText.target_id == target_id, TargetText.text_id.in_(batch)
         session.connection().execute(update(TargetText).where(*its).values(label_id=None))
-    for table in (Prediction, PseudoLabel, TargetText):
+    for table in (Answer, Prediction, PseudoLabel, TargetText):
         _delete(session, table.text_id, lost.texts, table.target_id == target_id)
     _delete(session, TargetRow.row_id, lost.rows, TargetRow.target_id == target_id)
     for column in (RunLabel.label_id, Label.id):
@@ -168,8 +169,14 @@ def goes_on(session: Session, run: Run, without: Collection[int]) -> bool:
     return bool(left) and not (run.job and run.job.status != "done")
 
 
+def forget_run(session: Session, run: Run, target_id: int) -> None:
+    """For one that has no file and no student."""
+    ids.retire(session, Run)
+    _detach_run(session, run, target_id)
+
+
 def _detach_run(session: Session, run: Run, target_id: int) -> list[str]:
-    """Take the target from the run. Returns the names of the runs that this deletes, students included."""
+    """Take the target from the run and its students. Returns the names of those whose files are to go."""
     if target_id not in (served := runs.definitions(session, run.id)):  # it was deleted with its teacher
         return []
     whole, gone = not goes_on(session, run, [target_id]), []
@@ -177,7 +184,7 @@ def _detach_run(session: Session, run: Run, target_id: int) -> list[str]:
         for student in runs_of(session, leaving):
             if student.settings.get("teacher_runs", {}).get(str(leaving)) == run.id:
                 gone += _detach_run(session, student, leaving)
-        for table in (Prediction, PseudoLabel, RunTarget):
+        for table in (Answer, Prediction, PseudoLabel, RunTarget):
             session.execute(delete(table).where(table.run_id == run.id, table.target_id == leaving))
         its = Target.id == leaving, Target.active_run_id == run.id
         session.execute(update(Target).where(*its).values(active_run_id=None))
@@ -187,7 +194,7 @@ def _detach_run(session: Session, run: Run, target_id: int) -> list[str]:
         for column in (RunLabel.run_id, Loss.run_id, Run.id):
             _delete(session, column, [run.id])
         _delete(session, Job.id, [run.job_id] if run.job_id else [])
-    return gone + [run.name] * whole
+    return gone + [run.name] * (whole and bool(run.backbone))
 
 
 def _shrink_audits(session: Session, lost: Part) -> None:

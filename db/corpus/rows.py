@@ -218,6 +218,12 @@ def with_text(session: Session, target_id: int) -> Iterator[Any]:
     return iter(session.execute(_held(target_id).where(Text.body != "").order_by(Row.stem.desc())))
 
 
+def file_ids(session: Session, target_id: int) -> Iterator[Any]:
+    """The id in its file, the id and the text's id of each of the target's rows."""
+    query = select(Row.file_id, Row.id, Row.text_id).join(TargetRow).where(TargetRow.target_id == target_id)
+    return iter(session.execute(query.execution_options(yield_per=5000)))
+
+
 def as_imported(session: Session, target_id: int) -> Iterator[Any]:
     return iter(session.execute(_held(target_id).order_by(TargetRow.row_id)))
 

@@ -143,6 +143,10 @@ def labelled(session: Session, target_id: int, limit: int | None = None) -> list
     return in_order(session, target_id, ids)
 
 
+def audited(session: Session, target_id: int) -> list[Item]:
+    return _items(session, _query(target_id).where(TargetText.audit))
+
+
 def trainable(session: Session, target_id: int) -> list[Item]:
     """What a run may learn from. Audit labels are kept back to score it, unless there are no others."""
     settled = labelled(session, target_id)

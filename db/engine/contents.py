@@ -42,7 +42,7 @@ def is_blank(connection: Connection) -> bool:
 
 def trained_runs(connection: Connection) -> list[str]:
     """The names of those that should have a model file."""
-    return list(connection.scalars(select(Run.name).where(Run.trained).order_by(Run.id)))
+    return list(connection.scalars(select(Run.name).where(Run.trained, Run.backbone != "").order_by(Run.id)))
 
 
 def rows(connection: Connection, table: Table) -> Iterator[list[Any]]:

@@ -1,18 +1,21 @@
-"""A run's pseudo-labels, and the verdicts on them."""
+"""A run's pseudo-labels, and the verdicts on them. Those of an external model are its predictions."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import and_, delete, insert, or_, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from db.corpus.texts import containing
 from db.engine.batches import batches
 from db.engine.connection import Query
 from db.labelling import teams
 from db.labelling.resolution import EXCLUDED
-from db.models import Label, PseudoLabel, TargetText, Text
+from db.models import Label, Prediction, PseudoLabel, TargetText, Text
+
+# An external model may have answered a whole corpus, which would be too much to rank at every key press.
+MOST_RANKED = 5000
 
 _PROBABILITIES = (PseudoLabel.p_favor, PseudoLabel.p_against, PseudoLabel.p_none)
 
@@ -28,6 +31,24 @@ class Filter:
     languages: Sequence[str] = ()
     reviewed: bool = False  # True: only those that have a verdict
     surest_first: bool = False
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What is under review."""
+
+    run_id: int
+    target_id: int
+    is_external: bool = False
+    rival_id: int | None = None  # the run whose predictions it is compared with
+
+    @property
+    def table(self) -> Any:
+        return Prediction if self.is_external else PseudoLabel
+
+    @property
+    def rows(self) -> tuple[Any, ...]:
+        return self.table.run_id == self.run_id, self.table.target_id == self.target_id
 
 
 def replace(session: Session, run_id: int, rows: Sequence[dict[str, Any]]) -> None:
@@ -49,10 +70,8 @@ def by_text(session: Session, run_id: int, target_id: int) -> dict[int, PseudoLa
     return {p.text_id: p for p in session.scalars(select(PseudoLabel).where(*_of(run_id, target_id)))}
 
 
-def languages(session: Session, run_id: int, target_id: int) -> list[str]:
-    query = (
-        select(Text.language).join(PseudoLabel, PseudoLabel.text_id == Text.id).where(*_of(run_id, target_id))
-    )
+def languages(session: Session, subject: Subject) -> list[str]:
+    query = select(Text.language).join(subject.table, subject.table.text_id == Text.id).where(*subject.rows)
     return list(session.scalars(query.distinct().order_by(Text.language)))
 
 
@@ -65,56 +84,66 @@ def get(session: Session, run_id: int, target_id: int, text_ids: Iterable[int]) 
     }
 
 
-def _filtered(query: Query, run_id: int, target_id: int, wanted: Filter) -> Query:
+def _filtered(query: Query, subject: Subject, wanted: Filter) -> Query:
+    table, target_id = subject.table, subject.target_id
     unlabelled = TargetText.state.in_(["open", "skipped", "rejected"])
     has_verdict = or_(Label.source == "reviewed", and_(unlabelled, TargetText.rejected.is_not(None)))
     # A text for two analysts must reach them with no suggestion.
     waits = and_(unlabelled, TargetText.rejected.is_(None), ~teams.in_share(target_id), ~TargetText.behind)
     query = (
-        query.select_from(PseudoLabel)
-        .join(TargetText, (TargetText.target_id == target_id) & (TargetText.text_id == PseudoLabel.text_id))
-        .join(Text, Text.id == PseudoLabel.text_id)
+        query.select_from(table)
+        .join(TargetText, (TargetText.target_id == target_id) & (TargetText.text_id == table.text_id))
+        .join(Text, Text.id == table.text_id)
         .outerjoin(Label, Label.id == TargetText.label_id)
-        .where(*_of(run_id, target_id), TargetText.state != EXCLUDED)
+        .where(*subject.rows, TargetText.state != EXCLUDED)
         .where(has_verdict if wanted.reviewed else waits)
     )
     if wanted.stances:
-        query = query.where(PseudoLabel.stance.in_(wanted.stances))
+        query = query.where(table.stance.in_(wanted.stances))
     if wanted.languages:
         query = query.where(Text.language.in_(wanted.languages))
     if wanted.rounds:
         query = query.where(PseudoLabel.round.in_(wanted.rounds))
     if wanted.disagreement:
-        query = query.where(
-            or_(
-                PseudoLabel.stance != PseudoLabel.zero_shot_stance,
-                PseudoLabel.stance != PseudoLabel.teacher_stance,
-            )
+        rival = aliased(Prediction)
+        same_text = (
+            rival.run_id == subject.rival_id,
+            rival.target_id == target_id,
+            rival.text_id == table.text_id,
         )
+        own = [] if subject.is_external else [PseudoLabel.zero_shot_stance, PseudoLabel.teacher_stance]
+        query = query.outerjoin(rival, and_(*same_text))
+        query = query.where(or_(*(table.stance != other for other in (rival.stance, *own))))
     if wanted.masking:
         query = query.where(PseudoLabel.stance != PseudoLabel.masked_stance)
     return query.where(containing(wanted.words)) if wanted.words.strip() else query
 
 
-def matching(session: Session, run_id: int, target_id: int, wanted: Filter) -> dict[int, list[float]]:
+def matching(session: Session, subject: Subject, wanted: Filter) -> dict[int, list[float]]:
     """The probabilities of the pseudo-labels that pass every filter but the confidence, by text."""
-    query = _filtered(select(PseudoLabel.text_id, *_PROBABILITIES), run_id, target_id, wanted)
+    table = subject.table
+    query = _filtered(select(table.text_id, table.p_favor, table.p_against, table.p_none), subject, wanted)
+    if subject.is_external:
+        query = query.order_by(TargetText.shuffle).limit(MOST_RANKED)
     return {
-        text_id: probabilities
-        for text_id, *probabilities in session.execute(query.order_by(PseudoLabel.text_id))
+        text_id: probabilities for text_id, *probabilities in session.execute(query.order_by(table.text_id))
     }
 
 
 def described(
-    session: Session, run_id: int, target_id: int, text_ids: Iterable[int]
+    session: Session, subject: Subject, text_ids: Iterable[int]
 ) -> dict[int, tuple[PseudoLabel, str | None]]:
     """Each pseudo-label with the stance that a verdict gave it."""
-    its_text = (TargetText.target_id == target_id) & (TargetText.text_id == PseudoLabel.text_id)
+    table = subject.table
+    its_text = (TargetText.target_id == subject.target_id) & (TargetText.text_id == table.text_id)
     # Outer joins make SQLite start from the chosen pseudo-labels, and not from every open text.
-    query = select(PseudoLabel, Label.stance).select_from(PseudoLabel).outerjoin(TargetText, its_text)
-    query = query.outerjoin(Label, Label.id == TargetText.label_id).where(*_of(run_id, target_id))
+    query = select(table, Label.stance).select_from(table).outerjoin(TargetText, its_text)
+    query = query.outerjoin(Label, Label.id == TargetText.label_id).where(*subject.rows)
     return {
-        pseudo.text_id: (pseudo, stance)
+        one.text_id: (
+            PseudoLabel(text_id=one.text_id, stance=one.stance) if subject.is_external else one,
+            stance,
+        )
         for batch in batches(text_ids)
-        for pseudo, stance in session.execute(query.where(PseudoLabel.text_id.in_(batch)))
+        for one, stance in session.execute(query.where(table.text_id.in_(batch)))
     }

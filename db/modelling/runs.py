@@ -30,7 +30,7 @@ def add(session: Session, run: Run, definitions: Iterable[Definition]) -> Run:
 
 
 def _last_number(session: Session) -> int:
-    numbers = [int(run.name.rpartition("-")[2]) for run in history(session)]
+    numbers = [int(run.name.rpartition("-")[2]) for run in history(session) if run.backbone]
     return max(facts.get(session, _LAST_NUMBER, 0), *numbers, 0)
 
 
@@ -49,7 +49,7 @@ def of_job(session: Session, job_id: int) -> Run:
 
 
 def history(session: Session, target_id: int | None = None) -> list[Run]:
-    """Training runs, newest first."""
+    """Trained and external runs, newest first."""
     query = select(Run).where(Run.job_id.is_not(None)).order_by(Run.id.desc())
     if target_id is not None:
         query = query.join(RunTarget).where(RunTarget.target_id == target_id)

@@ -6,9 +6,10 @@ from db.models.base import Base, Fact, now
 from db.models.corpus import Collection, Definition, Row, Target, TargetRow, TargetText, Text
 from db.models.jobs import Job
 from db.models.labels import Label
-from db.models.runs import Loss, Prediction, PseudoLabel, Run, RunLabel, RunTarget
+from db.models.runs import Answer, Loss, Prediction, PseudoLabel, Run, RunLabel, RunTarget
 
 __all__ = [
+    "Answer",
     "Audit",
     "Base",
     "Collection",

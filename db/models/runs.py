@@ -11,14 +11,14 @@ from db.models.jobs import Job
 
 
 class Run(Base):
-    """A model that makes predictions: zero-shot, instant, or a trained one."""
+    """A model that makes predictions: zero-shot, instant, a trained one, or an external one."""
 
     __tablename__ = "runs"
     id: Mapped[int] = mapped_column(primary_key=True)
     key: Mapped[str] = mapped_column(unique=True)
     method: Mapped[str]
     name: Mapped[str]
-    backbone: Mapped[str]
+    backbone: Mapped[str]  # empty for an external model, which has no file either
     revision: Mapped[str | None]
     settings: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict)
     device: Mapped[str | None]
@@ -82,3 +82,18 @@ class PseudoLabel(_Scored, Base):
     zero_shot_stance: Mapped[str | None]
     teacher_stance: Mapped[str]
     masked_stance: Mapped[str | None]
+
+
+class Answer(Base):
+    """What an external model said of a text. A run that learns from such answers keeps its own copy."""
+
+    __tablename__ = "answers"
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), primary_key=True)
+    target_id: Mapped[int] = mapped_column(ForeignKey("targets.id"), primary_key=True)
+    text_id: Mapped[int] = mapped_column(ForeignKey("texts.id"), primary_key=True)
+    # The number of the import that brought it, or of the time that the model was asked.
+    batch: Mapped[int] = mapped_column(primary_key=True)
+    # None: the reply was of no use.
+    p_favor: Mapped[float | None]
+    p_against: Mapped[float | None]
+    p_none: Mapped[float | None]

@@ -19,6 +19,8 @@ SPREAD, INSTANT_SPREAD = 0.6, 0.2
 FEWEST_LABELS = 30
 _GRID = np.linspace(-3, 2, 101)
 _FLOOR = 1e-12
+# No temperature moves a probability of 0 or 1, so a bare answer starts with this much on each other stance.
+_BARE = 0.08
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Calibration:
         weights: ArrayLike | None = None,
     ) -> Self:
         """The posterior mean, summed on a grid, so that a few labels move the model only a little."""
-        probabilities, truth = np.asarray(probabilities, float).reshape(-1, 3), np.asarray(stances, int)
+        probabilities, truth = _softened(np.reshape(probabilities, (-1, 3))), np.asarray(stances, int)
         if not len(truth):
             return cls()
         counts, by_stance = as_counts(weights, len(truth)), probabilities.argmax(1) == np.arange(3)[:, None]
@@ -60,10 +62,16 @@ class Calibration:
         probabilities = np.asarray(probabilities, float)
         if not self.labels or not probabilities.size:
             return probabilities
+        probabilities = _softened(probabilities)
         powered = (probabilities / probabilities.max(-1, keepdims=True)) ** np.take(
             self.sharpness, probabilities.argmax(-1)
         )[..., None]
         return powered / powered.sum(-1, keepdims=True)
+
+
+def _softened(probabilities: np.ndarray) -> np.ndarray:
+    bare = np.count_nonzero(probabilities, axis=-1, keepdims=True) == 1
+    return np.where(bare, probabilities * (1 - 3 * _BARE) + _BARE, probabilities).astype(float)
 
 
 def _likelihood(probabilities: np.ndarray, truth: np.ndarray, counts: np.ndarray) -> np.ndarray:

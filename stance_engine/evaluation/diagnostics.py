@@ -29,6 +29,12 @@ class Curve:
     points: list[Point]  # no labels, then doubling up to all of them
     gain: Interval  # the accuracy that the last doubling added
 
+    def forecast(self, factor: float) -> float:
+        """The accuracy that this many times the labels would add, at the rate of the last two doublings."""
+        earlier, last = self.points[-3], self.points[-1]
+        rate = (last.accuracy.value - earlier.accuracy.value) / np.log(last.labels / earlier.labels)
+        return float(np.clip(rate * np.log(factor), 0, 1 - last.accuracy.value))
+
 
 def learning_curve(
     features: np.ndarray,

@@ -79,9 +79,12 @@ class Committee:
         labelled: Sequence[Example],
         pool: Sequence[str],
         sources: Mapping[Reader, Sequence[Example]],
+        answered: Sequence[Example] = (),
     ) -> "Committee":
-        """`sources` are the labelled texts of other targets that each backbone may learn from."""
-        texts, stances = [example.text for example in labelled], [example.stance for example in labelled]
+        """`sources` are the labelled texts of other targets that each backbone may learn from. `answered` are
+        texts with an external model's stance."""
+        every, by_model = [*labelled, *answered], [False] * len(labelled) + [True] * len(answered)
+        texts, stances = [example.text for example in every], np.array([example.stance for example in every])
         members, said = [], np.zeros((len(pool), 3))
         for reader, question, weight in seated:
             transfer = prior.of(reader.backbone.name, question)
@@ -91,7 +94,12 @@ class Committee:
             known, unknown = reader.read(question, texts), reader.read(question, pool)
             sample = reader.read(question, pool[:CENTRE_TEXTS])
             head = RidgeHead.fit(
-                known.features, known.probabilities, np.array(stances), transfer=transfer, sample=sample
+                known.features,
+                known.probabilities,
+                stances,
+                transfer=transfer,
+                sample=sample,
+                answered=by_model,
             )
             members.append(Member(reader.backbone.revision, question, weight, head))
             said += weight * head.scores(unknown.features, unknown.probabilities)

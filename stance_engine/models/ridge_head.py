@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from stance_engine.backbone.cache import Readings
 from stance_engine.models import scores
-from stance_engine.models.ridge import Transfer
+from stance_engine.models.ridge import PSEUDO_WEIGHT, Transfer
 
 # The penalty is the first of these, plus the second divided by the number of labels.
 PENALTY = (1.5, 10.0)
@@ -43,12 +43,14 @@ class RidgeHead:
         transfer: Transfer | None = None,
         sample: Readings | None = None,
         informed: bool = False,
+        answered: Sequence[bool] = (),
     ) -> "RidgeHead":
         """The average of the base with and without the transfer, each with and without a regression on its
         errors, weighed by leave-one-out evidence.
 
         `sample` is a fair sample of the target's texts. Texts with the same entry in `groups` are left out
-        together. A base that is `informed` has learned from labels, and is taken at its word.
+        together. A base that is `informed` has learned from labels, and is taken at its word. Stances that
+        another model has `answered` count as pseudo-labels do, if there are labels beside them.
         """
         stances, trust = np.asarray(stances, dtype=int), 1 / scores.SHARPNESS if informed else scores.TRUST
         if sample is not None and not sample.found.any():
@@ -62,7 +64,7 @@ class RidgeHead:
             return cls(np.zeros(0), np.zeros((0, 3)), trust)
         if not len(stances):
             return start
-        head = start._learn(features, base_probabilities, stances, groups)
+        head = start._learn(features, base_probabilities, stances, groups, answered)
         return head if sample is None else head._with_floor(start, sample, stances)
 
     def scores(self, features: np.ndarray, base_probabilities: np.ndarray) -> np.ndarray:
@@ -80,12 +82,18 @@ class RidgeHead:
         return scores.to_probabilities(self.held_out)
 
     def _learn(
-        self, features: np.ndarray, probabilities: np.ndarray, stances: np.ndarray, groups: Sequence[Hashable]
+        self,
+        features: np.ndarray,
+        probabilities: np.ndarray,
+        stances: np.ndarray,
+        groups: Sequence[Hashable],
+        answered: Sequence[bool],
     ) -> "RidgeHead":
         points, wanted = scores.points(features, self.centre), scores.of_stances(stances)
         penalty = PENALTY[0] + PENALTY[1] / len(stances)
+        counts = scores.balance(stances) * (1 if all(answered) else np.where(answered, PSEUDO_WEIGHT, 1))
         # In the dual form, whose inverse also gives every leave-one-out score.
-        inverse = np.linalg.inv(points @ points.T + np.diag(penalty / scores.balance(stances)))
+        inverse = np.linalg.inv(points @ points.T + np.diag(penalty / counts))
         weights, held_out, odds = [], [], []
         for moved, chance in ((self.weights, 1.0), (0 * self.weights, ODDS_WITHOUT)):
             base = scores.of_probabilities(probabilities, self.trust) + points @ moved

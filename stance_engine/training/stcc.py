@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import chain, count, islice
+from itertools import chain, count, islice, repeat
 
 import numpy as np
 import torch
@@ -33,13 +33,21 @@ _Changed = Callable[[Sequence[Example]], list[Inputs]]
 @dataclass(frozen=True)
 class Sources:
     """What a run learns from besides its labels and its pool: other targets' labelled texts, FECL's
-    probabilities for texts of the pool, the weights of each question's `pairs` of hypotheses, and a second
-    backbone."""
+    probabilities for texts of the pool, the weights of each question's `pairs` of hypotheses, a second
+    backbone, and an external model's `answers` for texts of the pool."""
 
     labelled: Sequence[Example] = ()
     fecl: Mapping[Example, np.ndarray] = field(default_factory=dict)
     pairs: Mapping[Question, Mapping[Question, float]] = field(default_factory=dict)
     second: Reader | None = None
+    answers: Mapping[Example, np.ndarray] = field(default_factory=dict)
+
+    def answered(self, pool: Sequence[Example]) -> list[Example]:
+        """The pool, with the external model's stance where it has one."""
+        said = (self.answers.get(example) for example in pool)
+        return [
+            e if p is None else replace(e, stance=int(p.argmax())) for e, p in zip(pool, said, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
@@ -72,9 +80,9 @@ def train(
 
     To resume at round `start`, perhaps with more labels, pass the `probabilities` of the round before it.
     """
-    if not labelled:
-        raise EngineError("There is no label to learn from. Label a few texts first.")
     pool, sources = [replace(example, stance=None) for example in pool], sources or Sources()
+    if not labelled and not (settings.self_training and any(example in sources.answers for example in pool)):
+        raise EngineError("There is no label to learn from. Label a few texts first.")
     committees = convene(reader, labelled, pool, sources) if settings.committee else {}
 
     def learn(number: int, selected: Sequence[Example], batch_size: int) -> StanceModel:
@@ -87,14 +95,17 @@ def train(
         return correct(feed, labelled, selected if settings.self_training else pool, sources.labelled, prior)
 
     for number in count(start):
-        selected = select_confident(settings, number, pool, probabilities) if number else pool
+        selected = (
+            select_confident(settings, number, pool, probabilities) if number else sources.answered(pool)
+        )
         model = within_memory(partial(learn, number, selected), settings.batch_size)
         is_last = number >= settings.student_rounds or not pool
         # The committee answers for all of a first teacher's texts, and for more of an early student's.
         share = settings.pass_on if is_last else max(settings.pass_on, 1 - number / settings.rounds)
         model = with_committees(model, committees, pool, share)
-        fecl = sources.fecl if number == 0 and not is_last else {}
-        yield (done := Round(number, model, is_last, partial(pseudo_label, model, pool, fecl)))
+        first = sources if number == 0 and not is_last else Sources()
+        said = partial(pseudo_label, model, pool, first.fecl, first.answers)
+        yield (done := Round(number, model, is_last, said))
         if is_last:
             return
         probabilities = done.probabilities
@@ -103,15 +114,18 @@ def train(
 def convene(
     reader: Reader, labelled: Sequence[Example], pool: Sequence[Example], sources: Sources
 ) -> dict[Question, Committee]:
-    """A committee for each question that has labels. The second backbone reads only the run's own texts."""
-    committees, groups, unlabelled = {}, by_question(labelled), by_question(pool)
+    """One for each question with labels or answers. The second backbone reads only the run's own texts."""
+    known = [*labelled, *(one for one in sources.answered(pool) if one.stance is not None)]
+    committees, groups, unlabelled = {}, by_question(known), by_question(pool)
     for question, rows in groups.items():
-        own = [labelled[row] for row in rows]
+        own = [known[row] for row in rows if row < len(labelled)]
+        answered = [known[row] for row in rows[len(own) :]]
         others = [one for one in labelled if one.question != question] if len(groups) <= _MANY_TARGETS else []
         lent = {sources.second or reader: others, reader: [*others, *sources.labelled]}
-        seated = seats(reader, sources.second, sources.pairs.get(question) or weigh(reader, question, own))
+        pairs = sources.pairs.get(question) or weigh(reader, question, own + answered)
+        seated = seats(reader, sources.second, pairs)
         texts = [pool[row].text for row in unlabelled.get(question, ())]
-        committees[question] = Committee.fit(seated, own, texts, lent)
+        committees[question] = Committee.fit(seated, own, texts, lent, answered)
     return committees
 
 
@@ -127,12 +141,16 @@ def with_committees(
 
 
 def pseudo_label(
-    teacher: StanceModel, pool: Sequence[Example], fecl: Mapping[Example, np.ndarray]
+    teacher: StanceModel,
+    pool: Sequence[Example],
+    fecl: Mapping[Example, np.ndarray],
+    answers: Mapping[Example, np.ndarray] | None = None,
 ) -> np.ndarray:
-    """The teacher's probabilities for the pool, averaged with FECL's where there are any."""
+    """An external model's answers for the pool, or else the teacher's, averaged with any of FECL's."""
     own = teacher.predict_examples(pool)
     second = [fecl.get(example, row) for example, row in zip(pool, own, strict=True)]
-    return (own + np.reshape(second, own.shape)) / 2
+    mean = (own + np.reshape(second, own.shape)) / 2
+    return np.reshape([(answers or {}).get(e, row) for e, row in zip(pool, mean, strict=True)], own.shape)
 
 
 def fit(
@@ -198,7 +216,7 @@ def plan_batches(
 
     if not pseudo_labelled:
         return [Batch(step, []) for step in epochs(labelled, size, settings.teacher_epochs)]
-    beside = epochs(labelled, max(size // 2, 2), None)
+    beside = epochs(labelled, max(size // 2, 2), None) if labelled else repeat([])
     steps = max(math.ceil(share * settings.steps), settings.epochs * math.ceil(len(pseudo_labelled) / size))
     return [Batch(next(beside), step) for step in islice(epochs(pseudo_labelled, size, None), steps)]
 
@@ -229,7 +247,7 @@ def _losses(feed: Feed, changed: _Changed, settings: StccSettings, batch: Batch)
     top, examples, known = feed.model.top, batch.labelled + batch.pseudo_labelled, len(batch.labelled)
     stances = torch.tensor([example.stance for example in examples], device=top.device)
     plain = top(feed(examples))
-    terms = {"supervised": losses.supervised(plain.logits[:known], stances[:known])}
+    terms = {"supervised": losses.supervised(plain.logits[:known], stances[:known])} if known else {}
     if batch.pseudo_labelled and settings.self_training:
         terms["self_training"] = losses.self_training(plain.logits[known:], stances[known:])
     if batch.pseudo_labelled and settings.consistency:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from app.errors import UserError
 from app.files.cells import listed, quoted
+from app.files.columns import answers
 from app.files.columns.labels import LabelReader, parse_label_map
 from app.files.columns.vocabulary import (
     COLUMN_NAMES,
@@ -46,12 +47,13 @@ class Mapping:
     group: str | None = None
     analyst: str | None = None
     labels: dict[str, str | None] = field(default_factory=dict)
+    answers: bool = False  # the stances are a model's, and ids may then stand in for the texts
 
 
 def guess(table: Table, given: Mapping) -> Mapping:
     """`given`, with every role resolved to one of the table's columns or to ""."""
     chosen = {role: _find(table, name) for role in ROLES if (name := getattr(given, role)) is not None}
-    if chosen.get("text") == "":
+    if chosen.get("text") == "" and not given.answers:
         raise UserError(f"Choose the column of {table.name} that holds the texts: {listed(table.columns)}.")
     if chosen.get("label") != "":
         refuse_labels(table)
@@ -62,8 +64,12 @@ def guess(table: Table, given: Mapping) -> Mapping:
     if table.annotated:
         ours |= table.annotated.columns
         chosen = _tool_roles(table, table.annotated, chosen.get("label")) | chosen
+    if given.answers and "label" not in chosen:
+        chosen |= _answer_role(table, own)
     if own:
         chosen = _own_roles(table, own) | chosen
+    if given.answers and "text" not in chosen and _has_only_ids(table, chosen):
+        chosen["text"] = ""
     for role in ("text", "target", "label", "id", "context", "group"):
         if role not in chosen:
             taken = ours | set(chosen.values())
@@ -73,7 +79,10 @@ def guess(table: Table, given: Mapping) -> Mapping:
                 if column not in taken
             }
             chosen[role] = _guess_text(table, free) if role == "text" else _guess_other(table, role, free)
-    if given.group is None and chosen["group"] and not _groups_copies(table, chosen["text"], chosen["group"]):
+    if given.answers:
+        _check_answers(table, own, chosen)
+    guessed_group = given.group is None and chosen["group"]
+    if guessed_group and not (chosen["text"] and _groups_copies(table, chosen["text"], chosen["group"])):
         chosen["group"] = ""
     # Never guessed: an `analyst` or a `rater` may as well be the author of the text.
     chosen.setdefault("analyst", "")
@@ -94,10 +103,15 @@ def label_values(table: Table, mapping: Mapping) -> dict[str, tuple[int, str | N
     if mapping.label:
         place = table.columns.index(mapping.label)
         own = recognise(table)
-        answers = own.answers_in(table, place) if own else []
+        ours = own.answers_in(table, place) if own else []
         for line, cells in table.rows():
-            values = [answer.label(table, line, cells, place)[0] for answer in answers] or [cells[place]]
-            for value in values:
+            values = [
+                answers.word(cells, place, one)
+                if mapping.answers
+                else one.label(table, line, cells, place)[0]
+                for one in ours
+            ]
+            for value in values or [cells[place]]:
                 if value and (value in counts or len(counts) < MOST_LABEL_VALUES):
                     counts[value] += 1
     reader = LabelReader(mapping.labels)
@@ -127,6 +141,37 @@ def _own_roles(table: Table, own: OwnExport) -> dict[str, str]:
     roles = {role: by_key[name] for role, name in names.items() if name in by_key}
     stances = [answer.places[ANSWER[0]] for answer in own.answers if ANSWER[0] in answer.places]
     return roles | ({"label": table.columns[stances[0]]} if stances else {})
+
+
+def _answer_role(table: Table, own: OwnExport | None) -> dict[str, str]:
+    """Beside a model's stances or probabilities, a file often has the labels that it was tested on."""
+    if columns := answers.machine_made(table):
+        if own and own.is_wide:
+            columns = [column for column in columns if not column.casefold().endswith("_stance")]
+        cells = {column: [row[table.columns.index(column)] for row in table.sample] for column in columns}
+        if label := _only(table, "label", columns, cells):
+            return {"label": label}
+    if own and answers.has_probabilities(own):
+        label = _own_roles(table, own).get("label", "")
+        return {"label": label if label and answers.agree(table, label, own) else ""}
+    return {}
+
+
+def _has_only_ids(table: Table, chosen: dict[str, str]) -> bool:
+    """Beside ids, prose under a name that texts do not go by may be the model's reasons."""
+    free = [column for column in table.columns if column not in chosen.values()]
+    has_ids = chosen.get("id", "id" in map(role_of, free))
+    return bool(has_ids) and not any(role_of(column.rpartition(".")[2]) == "text" for column in free)
+
+
+def _check_answers(table: Table, own: OwnExport | None, chosen: dict[str, str]) -> None:
+    if not chosen["text"] and not chosen["id"]:
+        raise UserError(f"Choose the column of {table.name} that holds the texts or the ids.")
+    if not chosen["label"] and not answers.has_probabilities(own):
+        raise UserError(
+            f"{table.name} has no column of stances, and no p_favor, p_against and p_none. Its columns are "
+            f"{listed(table.columns)}. If one of them holds the answers, name it with --label-column."
+        )
 
 
 def _tool_roles(table: Table, annotated: Annotated, label: str | None) -> dict[str, str]:

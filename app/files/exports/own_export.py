@@ -107,5 +107,6 @@ def _is_ours(table: Table, places: dict[str, int]) -> bool:
         sources = (cells[places["source"]] for _, cells in table.rows())
         return any(source.casefold() in SOURCES for source in islice(filter(None, sources), 200))
     if "model" in places and "stance" in places:
-        return any(cells[places["model"]].startswith(tuple(METHODS)) for cells in table.sample)
+        ours = tuple(name for name, method in METHODS.items() if not method.is_external)
+        return any(cells[places["model"]].startswith(ours) for cells in table.sample)
     return False

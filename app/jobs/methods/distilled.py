@@ -11,13 +11,15 @@ from itertools import compress
 
 import numpy as np
 from pydantic import Field
+from sqlalchemy.orm import Session
 
 from app.errors import UserError
 from app.jobs.context import Checkpoint, Work, loss_writer
 from app.jobs.methods.base import RunPredictor, load_predictor
 from app.jobs.sizes import CHUNK
 from app.jobs.steps import reading, training_data
-from app.models import distilled, pairs
+from app.models import distilled, external, pairs
+from app.models.active import INSTANT_LABELS
 from app.models.instant import fit_ridge_head
 from app.models.methods import ZERO_SHOT, Predictor
 from app.models.plain_instant import PlainInstant
@@ -25,7 +27,7 @@ from app.models.transfer import Texts
 from db.corpus import texts
 from db.corpus.texts import Item
 from db.labelling.resolution import EXCLUDED
-from db.modelling import predictions, runs
+from db.modelling import answers, predictions, runs
 from db.models import Definition, Run
 from stance_engine.models.distilled import DistilledModel
 from stance_engine.models.scores import margins
@@ -126,6 +128,9 @@ class Distilled(RunPredictor):
                 return _StoredFirst(load_predictor(work, run))
             # The labels that there were when this run was ordered.
             labelled = texts.learned(session, self.run.id, definition.target_id)
+            labelled += self._answered(session, definition.target_id)[
+                : max(INSTANT_LABELS - len(labelled), 0)
+            ]
         if self._teacher_name(definition) == ZERO_SHOT.name:
             return load_predictor(work, Run(key=backbone, method=ZERO_SHOT.name, backbone=backbone))
         reader = work.reader(backbone)
@@ -134,6 +139,10 @@ class Distilled(RunPredictor):
         return fit_ridge_head(
             work.workspace, definition, backbone, reader.key, labelled, pairs.read_by(reader)
         )
+
+    def _answered(self, session: Session, target_id: int) -> list[Item]:
+        """The texts that an external model has answered, with its stances."""
+        return external.answered(session, target_id, answers.kept(session, self.run.id, target_id))
 
     def _plan(self) -> None:
         work, settings = self.work, self.run.settings
@@ -179,13 +188,14 @@ class Distilled(RunPredictor):
             stored.trained = True
 
     def _split(self, groups: list[Texts]) -> tuple[DistillationSet, DistillationSet]:
-        """The texts to learn from and to hold out. A label that the teacher saw replaces its answer."""
-        answers: dict[str, np.ndarray] = {}
+        """The texts to learn from and to hold out. An external model's answer replaces the teacher's, and a
+        label that the teacher saw replaces both."""
+        wanted: dict[str, np.ndarray] = {}
         held_out: set[str] = set()
         labelled: set[str] = set()
 
         def note(body: str, head: int, probabilities: object) -> None:
-            answers.setdefault(body, np.zeros((len(groups), 3), np.float32))[head] = probabilities
+            wanted.setdefault(body, np.zeros((len(groups), 3), np.float32))[head] = probabilities
 
         with self.work.workspace.db.read() as session:
             for head, group in enumerate(groups):
@@ -193,13 +203,17 @@ class Distilled(RunPredictor):
                 said = predictions.get(session, self.run.id, target_id, ids)
                 items = [item for item in group.items if item.text_id in said]
                 held_out |= {item.body for item in _held_out(items)}
+                tested = {item.group for item in items if item.body in held_out}
                 for item in items:
                     note(item.body, head, said[item.text_id])
+                for item in self._answered(session, target_id):
+                    if item.group not in tested:
+                        note(item.body, head, np.eye(3)[STANCES.index(str(item.stance))])
                 for _, body, stance in texts.seen_by(session, self.run.id, target_id):
                     note(body, head, np.eye(3)[STANCES.index(stance)])
                     labelled.add(body)
-        whole = DistillationSet(list(answers), np.reshape(list(answers.values()), (-1, len(groups), 3)))
-        kept_out = np.array([body in held_out and body not in labelled for body in answers], dtype=bool)
+        whole = DistillationSet(list(wanted), np.reshape(list(wanted.values()), (-1, len(groups), 3)))
+        kept_out = np.array([body in held_out and body not in labelled for body in wanted], dtype=bool)
         return whole.part(np.flatnonzero(~kept_out)), whole.part(np.flatnonzero(kept_out))
 
 

@@ -1,5 +1,7 @@
 """An STCC run. Each step is one round of `stcc.train`, on the labels and verdicts that there are by then."""
 
+from dataclasses import replace
+
 import numpy as np
 from pydantic import Field
 from sqlalchemy.orm import Session
@@ -44,7 +46,8 @@ class Stcc(NetworkPredictor):
         work, run, committee = self.work, self.run, self.work.state(CommitteePass)
         if not (data := training_data.prepare(work, run, committee)):
             return
-        if not flat(data.labelled):
+        answers = _answers(data)
+        if not flat(data.labelled) and not answers:
             raise UserError("There is no label left to learn from. Label a few texts first.")
         settings, number = self.settings, 0 if run.round is None else run.round + 1
         if settings.committee and not committee.done:
@@ -55,13 +58,13 @@ class Stcc(NetworkPredictor):
         with work.workspace.db.read() as session:
             before = self._pseudo_labels(session, data)
             fecl = self._fecl(session, data) if number == 0 and settings.transfer else {}
-        weights = {question_of(g.definition): self._weights(g) for g in data.labelled if settings.committee}
+        weights = {question_of(g.definition): self._weights(g) for g in _known(data) if settings.committee}
         rounds = stcc.train(
             self.reader,
             settings,
             examples(data.labelled),
             examples(data.pool),
-            stcc.Sources(examples(data.sources), fecl, weights, self._second(committee)),
+            stcc.Sources(examples(data.sources), fecl, weights, self._second(committee), answers),
             start=number,
             probabilities=np.array([[p.p_favor, p.p_against, p.p_none] for p in before if p], np.float32),
             on_step=loss_writer(work, run, number, progress),
@@ -79,7 +82,7 @@ class Stcc(NetworkPredictor):
                 state.second = name, work.locate(name).revision
             except EngineError as error:
                 state.without_second = str(error)
-        second, labelled = self._second(state), {group.definition.id: group for group in data.labelled}
+        second, labelled = self._second(state), {group.definition.id: group for group in _known(data)}
         weights: dict[int, dict[Question, float]] = {}
 
         def read(chunk: Texts) -> None:
@@ -163,6 +166,22 @@ class Stcc(NetworkPredictor):
         )
         stored = _predictions(session, run, group) if run else {}
         return {text_id: STANCES[int(np.argmax(row))] for text_id, row in stored.items()}
+
+
+def _known(data: TrainingData) -> list[Texts]:
+    """Each target's labelled texts, and those of its pool that an external model has answered."""
+    return [
+        Texts(own.definition, own.items + [item for item in pool.items if item.stance])
+        for own, pool in zip(data.labelled, data.pool, strict=True)
+    ]
+
+
+def _answers(data: TrainingData) -> dict[Example, np.ndarray]:
+    return {
+        replace(example, stance=None): np.array(data.answers[target_id][item.text_id], np.float32)
+        for example, (target_id, item) in zip(examples(data.pool), flat(data.pool), strict=True)
+        if item.stance
+    }
 
 
 def _predictions(session: Session, run: Run, group: Texts) -> dict[int, list[float]]:

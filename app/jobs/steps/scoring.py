@@ -14,12 +14,13 @@ from app.jobs.methods.base import load_predictor
 from app.jobs.sizes import CHUNK, HEAD, STEP_SECONDS, chunked
 from app.jobs.steps import reading
 from app.jobs.steps.reading import note_device
+from app.models import active
 from app.models.active import untrained_key
 from app.models.methods import ZERO_SHOT
 from db.corpus import texts
 from db.corpus.texts import Item
 from db.modelling import predictions, runs, text_weights
-from db.models import Definition, Run, Target
+from db.models import Definition, Run
 from stance_engine.prevalence.partly_read import large_from
 
 
@@ -35,10 +36,8 @@ class Replaced(Checkpoint):
 
 def activate(work: Work, session: Session, run: Run) -> None:
     for target_id in runs.definitions(session, run.id):
-        target = session.get_one(Target, target_id)
-        if target.active_run_id not in (None, run.id):
-            work.state(Replaced).before[target_id] = session.get_one(Run, target.active_run_id).name
-        target.active_run_id = run.id
+        if before := active.activate(session, run, target_id):
+            work.state(Replaced).before[target_id] = before
 
 
 def score(work: Work) -> None:

@@ -4,7 +4,7 @@ from app.jobs.context import Checkpoint, Work
 from app.jobs.methods.base import load_predictor
 from app.jobs.steps.scoring import activate, score_run
 from app.jobs.steps.training_data import Plan
-from app.models import distilled
+from app.models import distilled, external
 from db.corpus import texts
 from db.modelling import runs
 
@@ -25,5 +25,8 @@ def train(work: Work) -> None:
         with work.checkpoint("done") as session:
             activate(work, session, run)
             if distil:
-                student = distilled.add(session, taught, work.params["backbone"], seed=run.settings["seed"])
+                teachers = external.teachers_behind(session, run, taught)
+                student = distilled.add(
+                    session, taught, work.params["backbone"], seed=run.settings["seed"], answers=teachers
+                )
                 work.state(Sequel).student = student.id

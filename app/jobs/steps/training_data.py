@@ -14,12 +14,12 @@ from sqlalchemy.orm import Session
 
 from app.jobs.context import Checkpoint, Work
 from app.jobs.steps import reading
-from app.models import throughput
+from app.models import external, throughput
 from app.models.methods import METHODS, ZERO_SHOT
 from app.models.transfer import Texts, source_texts
 from db.corpus import texts
 from db.corpus.texts import Item
-from db.modelling import predictions, pseudo_labels, runs
+from db.modelling import answers, predictions, pseudo_labels, runs
 from db.models import Run
 from stance_engine.backbone.device import has_gpu
 from stance_engine.models.ridge import MOST_LABELS
@@ -41,11 +41,13 @@ class Plan(Checkpoint):
 
 @dataclass(frozen=True)
 class TrainingData:
-    """The run's own targets' labelled texts and pool, and the other targets' labelled texts."""
+    """The run's own targets' labelled texts and pool, the other targets' labelled texts, and by target and
+    text an external model's answers for the pool."""
 
     labelled: list[Texts]
     pool: list[Texts]
     sources: list[Texts]
+    answers: dict[int, dict[int, list[float]]]
 
     @property
     def everything(self) -> list[Texts]:
@@ -129,14 +131,20 @@ def _plan(work: Work, run: Run, reader: Reader) -> None:
 
 
 def _gather(session: Session, work: Work, run: Run) -> TrainingData:
-    labelled, pool, method = [], [], METHODS[run.method]
+    labelled, pool, given, method = [], [], {}, METHODS[run.method]
     for target_id, definition in runs.definitions(session, run.id).items():
         own = sorted(texts.trainable(session, target_id), key=lambda item: item.shuffle)
-        # A method that can do without the target's own labels never takes an audit's.
-        own = [item for item in own if not (item.audit and method.for_new_targets)]
+        given[target_id] = answers.kept(session, run.id, target_id)
+        # A run that can do without the target's own labels never takes an audit's.
+        own = [item for item in own if not (item.audit and (method.for_new_targets or given[target_id]))]
         kept_back = {item.group for item in own if item.held_out and work.params["hold_out"]}
         labelled.append(Texts(definition, [item for item in own if item.group not in kept_back]))
-        waiting = texts.pool(session, target_id, run.settings["pool_size"])
+        answered = external.answered(session, target_id, given[target_id])
+        groups = {item.group for item in answered}
+        others = texts.pool(session, target_id, run.settings["pool_size"])
+        waiting = sorted(
+            answered + [i for i in others if i.group not in groups], key=lambda item: item.shuffle
+        )
         waiting = [item for item in waiting if item.group not in kept_back]
         if run.round is not None:  # a student learns only from texts that its teacher has labelled
             taught = pseudo_labels.by_text(session, run.id, target_id)
@@ -145,9 +153,8 @@ def _gather(session: Session, work: Work, run: Run) -> TrainingData:
     if most := run.settings.get("source_labels"):
         labelled = _evenly(labelled, most)
     wanted = work.params.get("sources", []) if run.settings.get("transfer", True) else []
-    return TrainingData(
-        labelled, pool, source_texts(session, wanted, run.settings.get("source_labels", MOST_LABELS))
-    )
+    sources = source_texts(session, wanted, run.settings.get("source_labels", MOST_LABELS))
+    return TrainingData(labelled, pool, sources, given)
 
 
 def _evenly(groups: list[Texts], limit: int) -> list[Texts]:

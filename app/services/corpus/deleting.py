@@ -8,7 +8,9 @@ from typing import NamedTuple
 from sqlalchemy.orm import Session
 
 from app.errors import UserError
+from app.models import external
 from app.services.corpus import scope
+from app.services.imports import file_answers
 from app.storage import corpus
 from app.storage.workspace import Workspace
 from app.terminal import many
@@ -31,6 +33,7 @@ class Imported(NamedTuple):
     targets: list[str]
     rows: int
     labels: int
+    model: str = ""  # whose answers it brought
 
 
 class Lost(NamedTuple):
@@ -59,6 +62,7 @@ class Deletion:
     audits: list[str]  # the targets that lose theirs
     targets: list[str]
     label_ids: frozenset[int]
+    answers_of: tuple[str, ...] = ()  # the external models that lose answers which a file brought
 
     @property
     def needs_consent(self) -> bool:
@@ -82,6 +86,7 @@ class Deletion:
             )
         for what, names in (
             ("The models that were trained on them", [m for m in self.models if m not in self.shared_models]),
+            ("The answers of", self.answers_of),
             ("The models that go on serving other targets only", self.shared_models),
             ("The audit that the file began, of", self.audits),
             ("The targets that the file named, and that are left empty", self.targets),
@@ -95,12 +100,15 @@ def every_import(workspace: Workspace) -> list[Imported]:
     with workspace.db.read() as session:
         every, labels = imports.every(session), imports.label_counts(session)
         held: dict[int, Counter[str]] = {one.id: Counter() for one in every}
+        models = dict.fromkeys(held, "")
         for target in (*targets.every(session), *targets.every(session, archived=True)):
             for number, size in imports.sizes(session, target.id).items():
                 held[number][target.name] = size
+            for run in external.every(session, target.id):
+                models |= dict.fromkeys(map(int, run.settings.get("files", ())), run.name)
     return [
-        Imported(one.id, one.created_at, one.name, one.analyst, list(rows), rows.total(), labels[one.id])
-        for one, rows in zip(every, held.values(), strict=True)
+        Imported(n, one.created_at, one.name, one.analyst, list(rows), rows.total(), labels[n], models[n])
+        for one, (n, rows) in zip(every, held.items(), strict=True)
     ]
 
 
@@ -142,7 +150,10 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
     first = sorted(labels, key=lambda one: one[2])[:_LISTED]
     starts = texts.beginnings(session, [label.text_id for _, label, _ in first])
     rows = sum(len(part.rows) for part in parts)
-    trained = {run.name: run for part in parts for run in part.runs if run.job_id}
+    brought = [
+        run for part in parts if number and (run := file_answers.brought_by(session, number, part.target_id))
+    ]
+    trained = {run.name: run for part in parts for run in part.runs if run.job_id and run not in brought}
     losers = {name: [part.target_id for part in parts if run in part.runs] for name, run in trained.items()}
     found = Deletion(
         number=number,
@@ -164,6 +175,7 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
         audits=[f"“{names[part.target_id]}”" for part in parts if part.first_audit_id and not part.whole],
         targets=[f"“{names[part.target_id]}”" for part in parts if part.whole and number is not None],
         label_ids=frozenset(label.id for _, label, _ in labels),
+        answers_of=tuple(sorted({run.name for run in brought})),
     )
     return found, parts
 
@@ -176,6 +188,8 @@ def _parts_of_import(session: Session, one: Import) -> list[Part]:
         part = deletion.part(session, target_id, rows, label_ids, audited)
         if part.demoted or any(label.id in audited for label in part.labels):
             part.first_audit_id = audits.first_without_file(session, target_id, one.id)
+        if (run := file_answers.brought_by(session, one.id, target_id)) and len(run.settings["files"]) == 1:
+            part.runs.append(run)
         if target_id in one.made_targets and targets.definition(session, target_id).version == 1:
             part.whole = len(imports.sizes(session, target_id)) == 1
         parts.append(part)
@@ -195,6 +209,8 @@ def carry_out(workspace: Workspace, shown: Deletion, analyst: str) -> list[str]:
             runs.retire_names(session)
             gone = []
             for part in parts:
+                if found.number:
+                    file_answers.take_back(session, found.number, part.target_id)
                 scope.forget_rows(session, part.target_id, part.rows)
                 gone += deletion.remove(session, part, analyst)
             copied = corpus.forget(session, deletion.sweep(session, parts))

@@ -7,10 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from app.errors import UserError
-from app.files.columns.mapping import Mapping
+from app.files.cells import listed
+from app.files.columns.mapping import Mapping, guess
 from app.files.exports.own_export import recognise
 from app.files.records import Record, read_records
 from app.files.table import Table
+from app.models import external
 from app.services.corpus.targets import clean_name
 from app.terminal import many
 from db.corpus import targets
@@ -26,6 +28,7 @@ class Survey:
     rows: Counter[str] = field(default_factory=Counter)
     labels: Counter[str] = field(default_factory=Counter)
     characters: Counter[str] = field(default_factory=Counter)
+    answers: Counter[str] = field(default_factory=Counter)
     spellings: dict[str, str] = field(default_factory=dict)
     first_without_target: int = 0
     rows_digest: str = ""
@@ -35,6 +38,14 @@ class Survey:
     analysts: set[str] = field(default_factory=set)
     first_reviewed: int = 0
     beginnings: list[str] = field(default_factory=list)  # of a random sample of the texts
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """The model whose answers a file holds."""
+
+    name: str
+    tuned: bool | None = None  # on the audit's rows. None: nobody has said.
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,7 @@ class Plan:
     audit: bool = False
     all_rows: bool = False  # rows without ids are new, even where the file has come before
     second_analyst: bool = False  # the labels are this analyst's, even if they came before as another's
+    predictions: Predictions | None = None
 
     @property
     def is_export(self) -> bool:
@@ -63,14 +75,31 @@ class Plan:
             f"With the id and text of an earlier row, and so not added: {many(self.survey.repeats, 'row')}. "
             'To keep such rows, import with no id column (--id-column "").'
         )
-        return f"{self.remark} {repeats if self.survey.repeats else ''}".strip()
+        return f"{self.remark} {repeats if self.survey.repeats and self.mapping.text else ''}".strip()
+
+    @property
+    def by_id(self) -> bool:
+        """The file has answers and no texts, so it is about rows that the targets have."""
+        return self.mapping.answers and not self.mapping.text
 
     def total(self, counted: Counter[str]) -> int:
         return sum(counted[folded] * len(names) for folded, names in self.routes.items())
 
 
-def plan(table: Table, mapping: Mapping, names: Sequence[str], *, audit: bool = False) -> Plan:
-    """`audit` says that the file's labels are a blind random sample of the targets' rows."""
+def plan(
+    table: Table,
+    mapping: Mapping,
+    names: Sequence[str],
+    *,
+    audit: bool = False,
+    predictions: Predictions | None = None,
+) -> Plan:
+    """`audit` says that the file's labels are a blind random sample of the targets' rows, and `predictions`
+    that they are a model's answers."""
+    if predictions:
+        if audit:
+            raise UserError("An audit holds people's labels, so a model's predictions cannot be one.")
+        return _plan_answers(table, guess(table, replace(mapping, answers=True)), names, predictions)
     found = _route(table, mapping, names)
     if audit and not found.total(found.survey.labels):
         raise UserError(f"{table.name} has no analyst's label for this target, so it cannot be an audit.")
@@ -82,6 +111,15 @@ def plan(table: Table, mapping: Mapping, names: Sequence[str], *, audit: bool = 
     return replace(found, audit=audit)
 
 
+def _plan_answers(table: Table, mapping: Mapping, names: Sequence[str], model: Predictions) -> Plan:
+    model = replace(model, name=clean_name(model.name, "A model"))
+    external.check_name(model.name)
+    found = _route(table, mapping, names)
+    if not found.total(found.survey.answers):
+        raise UserError(f"{table.name} has no answer of {model.name} for this target.")
+    return replace(found, predictions=model)
+
+
 def _route(table: Table, mapping: Mapping, names: Sequence[str]) -> Plan:
     given = {targets.fold(name): name for name in map(clean_name, names)}
     survey = _survey(table, mapping)
@@ -90,6 +128,8 @@ def _route(table: Table, mapping: Mapping, names: Sequence[str]) -> Plan:
     if "" in survey.rows and set(named) - set(given) and (not given or set(named) & set(given)):
         raise UserError(f"{table.where(survey.first_without_target)} names no target.")
     if not given:
+        if not named and mapping.answers and not mapping.text:
+            return Plan(table, mapping, survey, {"": [""]})  # whichever target has the id
         if not named:
             raise UserError(f"{table.name} does not say what its texts are about. Name one with --target.")
         own = {folded: [survey.spellings[folded]] for folded in named}
@@ -100,6 +140,8 @@ def _route(table: Table, mapping: Mapping, names: Sequence[str]) -> Plan:
         return _plan_other_question(table, mapping, survey, missing)
     if named and missing:
         raise UserError(f"No row of {table.name} is about “{missing[0]}”. Import that target on its own.")
+    if survey.answers[""] and len(given) > 1:
+        raise UserError(f"The answers in {table.name} can be about only one target. Name just that one.")
     if survey.labels[""] and len(given) > 1:
         raise UserError(
             f"The labels in {table.name} can be about only one target. Import it for that one first, "
@@ -114,6 +156,11 @@ def _route(table: Table, mapping: Mapping, names: Sequence[str]) -> Plan:
 
 def _plan_other_question(table: Table, mapping: Mapping, survey: Survey, names: list[str]) -> Plan:
     """The file is about other targets: its texts serve, but its labels answer another question."""
+    if mapping.answers:
+        raise UserError(
+            f"The answers in {table.name} are about {listed(list(survey.spellings.values()), 3)}, not "
+            f'“{names[0]}”. If those mean the same, choose no target column (--target-column "").'
+        )
     if len(survey.spellings) == 1 and survey.labels.total():
         [theirs] = survey.spellings.values()
         raise UserError(
@@ -138,6 +185,7 @@ def _survey(table: Table, mapping: Mapping) -> Survey:
             else:
                 survey.first_without_target = record.line
         survey.labels[folded] += record.stance is not None
+        survey.answers[folded] += record.answer is not None
         survey.first_reviewed = survey.first_reviewed or record.line * record.reviewed
         if record.stance and record.analyst.strip():
             survey.analysts.add(person(_name(table, record, record.analyst, "An analyst")))
@@ -157,7 +205,7 @@ def _survey(table: Table, mapping: Mapping) -> Survey:
             identity = hash((folded, record.id, record.text, record.context))
             survey.repeats += identity in seen
             seen.add(identity)
-    if not survey.characters.total():
+    if not survey.characters.total() and not (mapping.answers and not mapping.text):
         raise UserError(f"{table.name} holds no texts.")
     survey.rows_digest = of_rows.hexdigest()[:32]
     return survey

@@ -7,31 +7,33 @@ from dataclasses import dataclass, field
 
 from sqlalchemy.orm import Session
 
+from app.errors import UserError
 from app.files.columns.vocabulary import is_missing
 from app.files.exports.own_columns import DETAILS, EXCLUDED, TARGET_SEPARATOR
 from app.files.records import Record
 from app.services.corpus import scope
 from app.services.corpus.targets import clean_name, ensure
+from app.services.imports import file_answers
 from app.services.imports.audit_import import FileAudit
+from app.services.imports.file_answers import FileAnswers, Placed
 from app.services.imports.file_labels import FileLabels
-from app.services.imports.import_plan import Plan, plan, routed_records
+from app.services.imports.import_plan import Plan, Predictions, plan, routed_records
 from app.services.imports.recognising import Recognised, recognise
 from app.storage import corpus
 from app.storage.workspace import Workspace
 from app.terminal import many
 from db.corpus import copies, groups, imports, rows, targets
-from db.corpus.rows import GROUP, NewRow, StoredRow
-from db.engine.batches import batches_by_length
+from db.corpus.rows import GROUP, NewRow
+from db.engine.batches import batches, batches_by_length
 from stance_engine.text.language import language_of
 
-__all__ = ["Outcome", "Plan", "plan", "routed_records", "run"]
+__all__ = ["Outcome", "Plan", "Predictions", "plan", "routed_records", "run"]
 
 # The part of an import's time that storing its rows takes. Finding the copies takes the rest.
 _STORING = 0.7
 _BATCH_ROWS, _BATCH_CHARACTERS = 2000, 20_000_000  # one text may have a million
 
 _Routed = tuple[Record, NewRow]
-_Placed = list[tuple[Record, StoredRow]]
 
 
 @dataclass
@@ -48,12 +50,15 @@ class Outcome:
     grouped_rows: int = 0
     excluded: int = 0  # how many more rows are out of scope
     dry_run: bool = False
+    answers: int = 0
+    about_answers: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         verb = "Would add" if self.dry_run else "Added"
-        parts = [f"{verb} {many(self.rows, 'row')} and {many(self.labels['added'], 'label')}"]
+        stances = many(self.answers, "prediction") if self.answers else many(self.labels["added"], "label")
+        parts = [f"{verb} {many(self.rows, 'row')} and {stances}"]
         parts[0] += f" to {len(self.target_ids):,} targets." if len(self.target_ids) > 1 else "."
-        if self.known_rows:
+        if self.known_rows and not self.answers:
             same = "text" if self.recognised.rows else "id and text"
             parts.append(f"Already there, with the same {same}: {many(self.known_rows, 'row')}.")
         parts += [self.recognised.about_rows, self.recognised.about_labels]
@@ -75,7 +80,7 @@ class Outcome:
             )
         if (disputed := self.labels["disputed"]) > 0:
             parts.append(f"With labels that disagree, to settle on the Label page: {many(disputed, 'text')}.")
-        return " ".join(filter(None, [*parts, self.remark, *self.audits]))
+        return " ".join(filter(None, [*parts, self.remark, *self.audits, *self.about_answers]))
 
 
 class _DryRunError(Exception):
@@ -92,18 +97,39 @@ def run(
 ) -> Outcome:
     """`analyst` made the labels for which the file names nobody, and is None if that is not known."""
     with suppress(_DryRunError), workspace.db.write_rows() as session:
-        outcome = _run(session, plan, analyst, workspace.config.analyst, progress)
+        name = clean_name(analyst or workspace.config.analyst, "An analyst")
+        outcome = (
+            _run_by_id(session, plan, name) if plan.by_id else _run(session, plan, analyst, name, progress)
+        )
         if dry_run:
             outcome.dry_run = True
             raise _DryRunError
     return outcome
 
 
+def _run_by_id(session: Session, plan: Plan, name: str) -> Outcome:
+    this = imports.add(session, plan.table.name, name)
+    outcome, answers = Outcome([], this.id), FileAnswers(session, plan, this.id)
+    for target_id, placed in file_answers.by_id(session, plan):
+        for batch in batches(placed):
+            imports.hold_rows(session, this.id, target_id, [row for _, row in batch])
+        answers.add(target_id, placed)
+        outcome.target_ids.append(target_id)
+    if not answers.count:
+        raise UserError(
+            f"No answer in {plan.table.name} has the id of a row. Import the texts first or, if the file "
+            "has them, name their column with --text-column."
+        )
+    if unknown := plan.total(plan.survey.answers) - answers.count:
+        outcome.remark = f"Left out, as no row has the id: {many(unknown, 'answer')}."
+    outcome.answers, outcome.about_answers = answers.count, answers.finish()
+    return outcome
+
+
 def _run(
-    session: Session, plan: Plan, analyst: str | None, unnamed: str, progress: Callable[[float], object]
+    session: Session, plan: Plan, analyst: str | None, name: str, progress: Callable[[float], object]
 ) -> Outcome:
     survey = plan.survey
-    name = clean_name(analyst or unnamed, "An analyst")
     this = imports.add(session, plan.table.name, name)
     this.audit = plan.audit
     this.columns = sorted(survey.columns - set(DETAILS)) + [GROUP] * bool(plan.mapping.group)
@@ -118,7 +144,9 @@ def _run(
     this.digest = digest if known.earlier else ""
     outcome = Outcome(list(ids.values()), this.id, known, remark=plan.remarks)
     labels = FileLabels(session, plan, this.id, name, named=bool(analyst), twin=known.twin)
-    scopes = _ScopeUpdate()
+    scopes, answers = _ScopeUpdate(), plan.predictions and FileAnswers(session, plan, this.id)
+    if answers:
+        file_answers.refuse_other_texts(session, plan, ids)
     routed = _routed(plan, ids, collection.first_number, known.ids)
     for batch in batches_by_length(routed, _BATCH_ROWS, _BATCH_CHARACTERS, lambda one: len(one[0].text)):
         for target_id, placed in _store(session, collection.id, batch).items():
@@ -127,6 +155,8 @@ def _run(
             imports.hold_rows(session, this.id, target_id, [row for _, row in placed])
             labels.add(target_id, placed)
             scopes.add(target_id, placed)
+            if answers:
+                answers.add(target_id, placed)
             if audits:
                 audits[target_id].add(placed)
         progress(_STORING * (outcome.rows + outcome.known_rows) / plan.total(survey.rows))
@@ -140,6 +170,8 @@ def _run(
     for audit in audits.values():
         audit.check()
     outcome.labels = labels.finish()
+    if answers:
+        outcome.answers, outcome.about_answers = answers.count, answers.finish()
     for target, target_id in ids.items() if audits else ():
         said = audits[target_id].finish(name)
         outcome.audits.append(f"“{target}”: {said}" if len(ids) > 1 else said)
@@ -161,10 +193,10 @@ def _routed(
             yield record, NewRow(ids[name], file_id, record.text, record.context, group, extra)
 
 
-def _store(session: Session, collection_id: int, batch: list[_Routed]) -> dict[int, _Placed]:
+def _store(session: Session, collection_id: int, batch: list[_Routed]) -> dict[int, Placed]:
     """Store the rows, and return each target's with their records."""
     stored = rows.store(session, collection_id, [row for _, row in batch], language_of)
-    by_target: dict[int, _Placed] = defaultdict(list)
+    by_target: dict[int, Placed] = defaultdict(list)
     for (record, new), row in zip(batch, stored, strict=True):
         by_target[new.target_id].append((record, row))
     return by_target
@@ -178,7 +210,7 @@ class _ScopeUpdate:
         self._regrouped: set[int] = set()
         self._marked: dict[int, list[str]] = defaultdict(list)
 
-    def add(self, target_id: int, placed: _Placed) -> None:
+    def add(self, target_id: int, placed: Placed) -> None:
         for record, row in placed:
             if row.added or row.replaced:
                 self._changed.add(target_id)

@@ -78,7 +78,7 @@ def recognise(
     held = {name: n for name, n in ids.items() if imports.sizes(session, n)}
     if analyst and survey.labels.total() and not plan.mapping.analyst and not plan.is_export and held:
         found.twin = _twin(session, plan, held, analyst)
-    if not plan.audit and (plan.all_rows or not survey.without_id):
+    if not plan.audit and (plan.all_rows or plan.by_id or not (survey.without_id or plan.predictions)):
         return found
     # A file's rows are the same rows for every target that asks about them all, now or later.
     shared = not plan.audit and len({tuple(names) for names in plan.routes.values()}) <= 1
@@ -95,13 +95,15 @@ def recognise(
             matchers[target_id].note(record, record.id or str(first_number + place))
     for target_id, matcher in matchers.items():
         own = target_id not in elsewhere
-        if plan.audit or copy:
+        if plan.audit or copy or plan.predictions:
             matcher.match(rows.with_text(session, target_id))
         if plan.audit:
             found.ids[target_id] = audits[target_id].place(matcher) if audits else {}
-        elif copy and len(matcher.found) == len(matcher.given):
+        elif (
+            matcher.is_mostly_found if plan.predictions else copy and len(matcher.found) == len(matcher.given)
+        ):
             found.ids[target_id] = matcher.found
-        elif earlier := _mostly_held(session, target_id, matcher):
+        elif survey.without_id and (earlier := _mostly_held(session, target_id, matcher)):
             matcher.match_again(rows.as_imported(session, target_id), set().union(*earlier.values()))
             found.ids[target_id] = matcher.found
             found.earlier.update(earlier if matcher.found and own else ())

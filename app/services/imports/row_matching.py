@@ -67,6 +67,11 @@ class Matcher:
     def by_id(self) -> bool:
         return any(self.given[place].file_id == file_id for place, file_id in self.found.items())
 
+    @property
+    def is_mostly_found(self) -> bool:
+        """By distinct texts, or a form letter from other people would pass for the same rows."""
+        return 2 * len(self.copies) > len({one.body for one in self.given.values()})
+
     def match(self, held: Iterable[Any]) -> None:
         """Pair the rows of a file that is a sample of the held ones. It may have ids of its own."""
         self._match(held, self.given, self.given)

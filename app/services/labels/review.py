@@ -5,16 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from app.models import external
+from app.models.active import models_of
 from app.models.methods import METHODS
 from app.services.labels import bulk
 from app.services.results import confidence
 from app.storage.workspace import Workspace
 from db import jobs
 from db.corpus import texts
-from db.modelling import pseudo_labels, runs
-from db.modelling.pseudo_labels import Filter
+from db.modelling import predictions, pseudo_labels, runs
+from db.modelling.pseudo_labels import Filter, Subject
 from db.models import Job, PseudoLabel, Run
 from stance_engine.evaluation.calibration import FEWEST_LABELS
+from stance_engine.question import STANCES
 
 
 class Entry(NamedTuple):
@@ -26,6 +29,7 @@ class Entry(NamedTuple):
     calibrated: bool  # on enough labels for the confidence to be shown
     group_rows: int
     group_texts: int
+    rival_stance: str | None = None
 
 
 class Page(NamedTuple):
@@ -35,9 +39,35 @@ class Page(NamedTuple):
 
 
 def reviewable(workspace: Workspace, target_id: int) -> list[Run]:
-    """Runs that have finished a round, newest first."""
+    """Runs that have finished a round, and external models that have answers, newest first."""
     with workspace.db.read() as session:
-        return [run for run in runs.history(session, target_id) if run.round is not None]
+        every = runs.history(session, target_id)
+    return [
+        run for run in every if run.round is not None or (run.trained and METHODS[run.method].is_external)
+    ]
+
+
+def rival(workspace: Workspace, run_id: int, target_id: int) -> Run | None:
+    """For an external model, the best of our own. For one of ours, an external model."""
+    with workspace.db.read() as session:
+        run, models = session.get(Run, run_id), models_of(session, target_id, workspace.backbone)
+        others = [one for one in external.teachers(session, target_id) if one.id != run_id]
+        if run and METHODS[run.method].is_external:
+            own = [one for one in runs.history(session, target_id) if one.trained and one.backbone]
+            untrained = [one for one in (models.instant, models.zero_shot) if one]
+            untrained.sort(key=lambda one: -predictions.count(session, one.id, target_id))
+            return next(iter([*own, *untrained, *others]), None)
+        taught_by = external.teachers_behind(session, run, [target_id]).values() if run else ()
+        return next(iter([*taught_by, *others]), None)
+
+
+def _subject(workspace: Workspace, run_id: int, target_id: int) -> Subject:
+    other = rival(workspace, run_id, target_id)
+    with workspace.db.read() as session:
+        run = session.get(Run, run_id)
+    return Subject(
+        run_id, target_id, bool(run and METHODS[run.method].is_external), other.id if other else None
+    )
 
 
 def first_round(workspace: Workspace, target_id: int) -> Job | None:
@@ -54,27 +84,46 @@ def matching(
 
 
 def page(workspace: Workspace, run_id: int, target_id: int, wanted: Filter, limit: int | None) -> Page:
-    """The first of the matching pseudo-labels, filtered and ordered by their calibrated confidence."""
-    calibration = confidence.calibration(workspace, target_id, run_id)
+    """The first of the matching pseudo-labels: those that the rival disputes, and then the least sure."""
+    calibration, subject = (
+        confidence.calibration(workspace, target_id, run_id),
+        _subject(workspace, run_id, target_id),
+    )
     with workspace.db.read() as session:
-        found = pseudo_labels.matching(session, run_id, target_id, wanted)
+        found = pseudo_labels.matching(session, subject, wanted)
         calibrated = calibration.apply(np.reshape(list(found.values()), (-1, 3))).max(1).tolist()
         low, high = wanted.confidence
         within = {n: value for n, value in zip(found, calibrated, strict=True) if low <= value <= high}
-        first = sorted(within, key=within.__getitem__, reverse=wanted.surest_first)[:limit]
-        described = pseudo_labels.described(session, run_id, target_id, first)
+        theirs = predictions.get(session, subject.rival_id, target_id, within) if subject.rival_id else {}
+
+        def doubt_first(text_id: int) -> tuple[bool, float]:
+            own, other = _likeliest(found[text_id]), theirs.get(text_id)
+            if other is None or _likeliest(other) == own:
+                return True, within[text_id]
+            return False, within[text_id] * other[own]
+
+        first = sorted(within, key=(lambda n: (True, -within[n])) if wanted.surest_first else doubt_first)[
+            :limit
+        ]
+        described = pseudo_labels.described(session, subject, first)
         items = texts.by_id(session, target_id, first)
     entries = []
     for text_id in first:
         (pseudo_label, verdict), item = described[text_id], items[text_id]
         sure, size = (within[text_id], calibration.is_firm), (item.group_rows, item.group_texts)
-        entries.append(Entry(pseudo_label, item.body, item.context, verdict, *sure, *size))
+        other = STANCES[_likeliest(theirs[text_id])] if text_id in theirs else None
+        entries.append(Entry(pseudo_label, item.body, item.context, verdict, *sure, *size, other))
     return Page(entries, len(within), calibration.labels)
 
 
+def _likeliest(probabilities: list[float]) -> int:
+    return probabilities.index(max(probabilities))
+
+
 def languages(workspace: Workspace, run_id: int, target_id: int) -> list[str]:
+    subject = _subject(workspace, run_id, target_id)
     with workspace.db.read() as session:
-        return pseudo_labels.languages(session, run_id, target_id)
+        return pseudo_labels.languages(session, subject)
 
 
 def expectation(entries: Sequence[Entry], checked_on: int) -> str:

@@ -61,12 +61,14 @@ def ranked(
         rejected = [] if skipped else texts.sample(session, target_id, picks + len(besides), state="rejected")
         waiting = _head(session, target_id, "skipped" if skipped else "open", besides)
     waiting = [item for item in waiting if not in_share(item.shuffle, percent)]
-    model = instant.from_cache(workspace, models.definition, labelled, models.trained)
+    # An external model's answers may be bare stances, which a ridge head cannot correct.
+    over = None if models.method.is_external else models.trained
+    model = instant.from_cache(workspace, models.definition, labelled, over)
     known = model.labelled
     candidates = model.main.encode([item for item in waiting if item.text_id not in besides])
     cards = [Card(item, "rejected") for item in rejected]
     if candidates.items:
-        calibration = _calibration(workspace, model, models.trained, target_id)
+        calibration = _calibration(workspace, model, over, target_id)
         probabilities = calibration.apply(model.predict_encoded(candidates))
         best = pick_next(
             candidates.features, probabilities, known.features, known.stances, picks, len(labelled)

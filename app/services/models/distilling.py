@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from app.errors import UserError
-from app.models import distilled, throughput
+from app.models import distilled, external, throughput
 from app.services import activity
 from app.services.corpus import scope
 from app.services.models import estimates
@@ -28,6 +28,7 @@ class Request:
     pass_on: float = distilled.PASS_ON
     seed: int = 0
     encoder: str | None = None
+    answers: str | None = None  # as in a request to train
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,11 @@ def plan(workspace: Workspace, request: Request) -> Plan:
                 f"A student would save no time: its distillation set of {set_size:,} texts "
                 f"holds all {most:,} of them."
             )
-        teachers = [distilled.teacher_of(session, t, backbone).name for t in request.target_ids]
+        answers = external.teachers_of(session, request.target_ids, request.answers)
+        teachers = [
+            distilled.teacher_of(session, t, backbone, has_answers=t in answers).name
+            for t in request.target_ids
+        ] + [f"the answers of {run.name}" for run in answers.values()]
         seconds = sum(distilled.seconds(session, backbone, request.target_ids, set_size, request.pass_on))
         without = sum(throughput.reading_seconds(session, backbone, *size) for size in sizes.values())
     estimate = estimates.of(workspace, seconds, 0, _STUDENT_BYTES, request.encoder or student_for(backbone))
@@ -77,9 +82,9 @@ def start(workspace: Workspace, request: Request) -> Run:
         if job.kind == "score" and job.target_id in request.target_ids:
             activity.cancel(workspace, job.id)
     with workspace.db.write() as session:
-        return distilled.add(
-            session, request.target_ids, backbone, set_size, request.pass_on, request.seed, request.encoder
-        )
+        answers = external.teachers_of(session, request.target_ids, request.answers)
+        how = set_size, request.pass_on, request.seed, request.encoder
+        return distilled.add(session, request.target_ids, backbone, *how, answers)
 
 
 def ordered_by(workspace: Workspace, job_id: int) -> Run | None:

@@ -56,6 +56,8 @@ def needed(workspace: Workspace, target_id: int) -> list[Refill]:
     backbone, revision = workspace.backbone, revisions.current(workspace) or ""
     with workspace.db.read() as session:
         models = models_of(session, target_id, backbone)
+        if models.needs_no_backbone:
+            return []
         items = confidence.evaluated(session, target_id).items + texts.labelled(
             session, target_id, INSTANT_LABELS
         )

@@ -27,7 +27,8 @@ class Coverage:
 
     @property
     def complete(self) -> bool:
-        return self.scored >= self.texts and not self.stale
+        """Whether no scoring is left to do. What an external model has not answered cannot be scored."""
+        return self.models.method.is_external or (self.scored >= self.texts and not self.stale)
 
 
 def coverage(workspace: Workspace, target_id: int) -> Coverage:

@@ -9,15 +9,16 @@ from pydantic import ValidationError
 from sqlalchemy.orm import Session
 
 from app.errors import UserError
-from app.models import methods, revisions, throughput
+from app.models import external, methods, revisions, throughput
 from app.models.methods import METHODS, STCC
 from app.services import workers
 from app.services.corpus import scope
 from app.services.models import estimates
 from app.storage.workspace import Workspace
+from app.terminal import many
 from db import jobs
 from db.corpus import targets, texts
-from db.modelling import runs, sources
+from db.modelling import predictions, runs, sources
 from db.models import Job, Loss, Run
 from stance_engine.backbone.catalogue import second_for
 from stance_engine.models import topics
@@ -31,7 +32,8 @@ from stance_engine.training.presets import preset_backbone
 class Request:
     """`changes` are settings that differ from the preset's. `sources` are the other targets whose labels
     are learned from: with None, all that have any and that none of the run's targets has refused.
-    With `distil`, a student labels the texts beyond the pool."""
+    With `distil`, a student labels the texts beyond the pool. `answers` names the external model to learn
+    from: with None, each target's active or newest one, and with "" none."""
 
     target_ids: list[int]
     preset: str = "auto"
@@ -41,6 +43,7 @@ class Request:
     method: str = STCC.name
     sources: list[int] | None = None
     distil: bool = False
+    answers: str | None = None
 
 
 @dataclass(frozen=True)
@@ -94,11 +97,34 @@ def refuse_sources(workspace: Workspace, target_id: int, others: Collection[int]
         sources.refuse(session, target_id, others)
 
 
+def teachers(workspace: Workspace, request: Request) -> dict[int, Run]:
+    """By target, the external model whose answers the run would learn from."""
+    if not methods.to_train(request.method).learns_from_answers:
+        if request.answers:
+            raise UserError(
+                f"{request.method.upper()} learns from other targets, and from no model's answers."
+            )
+        return {}
+    with workspace.db.read() as session:
+        return external.teachers_of(session, request.target_ids, request.answers)
+
+
+def taught_by(workspace: Workspace, run: Run) -> list[str]:
+    """A sentence for each target on which the run learned from an external model."""
+    with workspace.db.read() as session:
+        return [
+            f"“{definition.name}”: {run.name} learned from {many(one['count'], 'answer')} of {one['model']}."
+            for target_id, definition in runs.definitions(session, run.id).items()
+            if (one := external.taught(run, target_id))
+        ]
+
+
 def check(workspace: Workspace, request: Request) -> None:
     if not request.target_ids:
         raise UserError("Choose a target to train on.")
     scope.require_rows(workspace, request.target_ids)
     settings = settings_for(workspace, request.method, request.preset, request.changes)
+    taught = teachers(workspace, request)
     with workspace.db.read() as session:
         counts = sources.counts(session)
         for empty in set(request.sources or ()) - counts.keys():
@@ -107,7 +133,7 @@ def check(workspace: Workspace, request: Request) -> None:
         if METHODS[request.method].for_new_targets:
             _check_sources(session, request, counts, settings)
         else:
-            for target_id in request.target_ids:
+            for target_id in (one for one in request.target_ids if one not in taught):
                 _check_labels(session, target_id, request.hold_out)
 
 
@@ -141,6 +167,7 @@ def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
     settings = settings_for(workspace, request.method, request.preset, request.changes)
     cost_of, backbone = methods.trainable()[request.method].cost, workspace.backbone
     seconds = cached = mean = 0.0
+    taught = teachers(workspace, request)
     # What the second backbone costs for each text, which is alike for all the targets.
     each = throughput.second_readings(workspace, backbone, settings, request.target_ids)
     with workspace.db.read() as session:
@@ -149,6 +176,8 @@ def estimate(workspace: Workspace, request: Request) -> estimates.Estimate:
             unread, mean = estimates.unread(session, target_id, backbone)
             labelled = states.get("labelled", 0)
             pool = min(settings.pool_size, states.get("open", 0) + states.get("skipped", 0))
+            if run := taught.get(target_id):
+                pool = max(pool, min(predictions.count(session, run.id, target_id), external.MOST_TAUGHT))
             beyond = sum(states.values()) - labelled - pool
             cost = cost_of(settings, labelled, pool, 0)
             readings = max(0, unread - beyond) + cost.training + (labelled + pool) * each.training
@@ -180,6 +209,7 @@ def second_backbone(workspace: Workspace, method: str) -> str | None:
 def start(workspace: Workspace, request: Request, for_student: Sequence[int] = ()) -> Run:
     """With `distil`, the student answers for the run's own targets, or for those in `for_student`."""
     check(workspace, request)
+    taught = teachers(workspace, request)
     params = {
         "backbone": workspace.backbone,
         "preset": request.preset,
@@ -197,11 +227,13 @@ def start(workspace: Workspace, request: Request, for_student: Sequence[int] = (
             backbone=preset_backbone(request.preset) or workspace.backbone,
             job=jobs.add(session, "train", params | {"sources": source_ids(session, request)}),
         )
-        return runs.add(session, run, [targets.definition(session, t) for t in request.target_ids])
+        runs.add(session, run, [targets.definition(session, t) for t in request.target_ids])
+        external.hand_over(session, run, taught)
+        return run
 
 
 def history(workspace: Workspace, target_id: int | None = None) -> list[Summary]:
-    """The runs of a target, or of all, newest first."""
+    """The runs of a target, or of all, newest first, but for external models."""
     with workspace.db.read() as session:
         return [
             Summary(
@@ -211,6 +243,7 @@ def history(workspace: Workspace, target_id: int | None = None) -> list[Summary]
                 [targets.name_of(session, source) for source, _ in sources_of(run)],
             )
             for run in runs.history(session, target_id)
+            if not METHODS[run.method].is_external
         ]
 
 

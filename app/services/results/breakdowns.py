@@ -173,7 +173,8 @@ class Table:
             rest = model.part.of_rows(self._text_ids[compared]).moments()
         else:
             compared[self._audited] &= weights is not None
-            rest = Moments.of(self._probabilities[compared])
+            # An external model may have answered only some rows.
+            rest = Moments.of(self._probabilities[compared & ~np.isnan(self._probabilities[:, 0])])
         return ppi.estimate(
             shares.answers[drawn], model.probabilities[drawn], rest, on_topic=on_topic, weights=weights
         )

@@ -56,7 +56,8 @@ class Comparison:
 def compared(workspace: Workspace, target_id: int) -> tuple[str, str] | None:
     """The names of the active run and of the model before it. None: the active model is not a run."""
     with workspace.db.read() as session:
-        run = models_of(session, target_id, workspace.backbone).trained
+        models = models_of(session, target_id, workspace.backbone)
+        run = None if models.needs_no_backbone else models.trained
         before = run.job.state.get("before", {}).get(str(target_id)) if run and run.job else None
     return (run.name, before or INSTANT.name) if run else None
 

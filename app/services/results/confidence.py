@@ -57,11 +57,6 @@ def stances_of(items: list[Item]) -> np.ndarray:
     return np.array([STANCES.index(str(item.stance)) for item in items], dtype=int)
 
 
-def trained_elsewhere(run: Run) -> bool:
-    """A model from a file, or its student, may have learned from these texts, and does not say."""
-    return bool(run.settings.get("elsewhere") or (run.job and run.job.kind == "apply"))
-
-
 class LeakageCheck:
     """The texts whose labels shaped a run's predictions for them."""
 

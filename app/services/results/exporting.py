@@ -33,6 +33,7 @@ _Batch = list[tuple[int, ExportRow]]  # each with its target's id
 # Why a row has no stance, and what gives it one.
 _BLANK = {
     "unscored": "that no model has scored yet (score them on Results, or with `stancelab predict`)",
+    "unanswered": "that the active model has not answered (train a model on its answers, or choose another)",
     "disputed": "whose labels disagree",
     "rejected": "whose pseudo-label was rejected (label them on the Label page)",
     "excluded": "excluded",
@@ -76,14 +77,17 @@ def export(
     if wide and format in TOOLS:
         raise UserError(f"{TOOLS[format].name} takes a task for each row and target. Leave out --wide.")
     with workspace.db.read() as session:
-        active = {target: models_of(session, target, workspace.backbone).active_run for target in targets}
-        run_ids = {target: run.id if run else None for target, run in active.items()}
+        models = {target: models_of(session, target, workspace.backbone) for target in targets}
+        run_ids = {target: one.active_run.id if one.active_run else None for target, one in models.items()}
+    lacking = {
+        target: "unanswered" if one.method.is_external else "unscored" for target, one in models.items()
+    }
     calibrations = {target: confidence.calibration(workspace, target, run) for target, run in run_ids.items()}
     blank: Counter[str] = Counter()
 
     def converted(outcomes: Iterator[Any]) -> Iterator[_Batch]:
         for batch in batches(outcomes, _BATCH):
-            blank.update(_why_blank(row) for row in batch if row.stance is None)
+            blank.update(_why_blank(row, lacking[row.target_id]) for row in batch if row.stance is None)
             probabilities = _calibrated(batch, calibrations)
             yield [
                 (row.target_id, _row(row, targets[row.target_id], probabilities.get(n), added.of(row)))
@@ -140,8 +144,8 @@ def _status(row: Any) -> str:
     return "disputed" if row.state == "disputed" else "rejected" if row.rejected else ""
 
 
-def _why_blank(row: Any) -> str:
-    return "excluded" if row.exclusion_id else (_status(row) or "unscored") if row.body else "empty"
+def _why_blank(row: Any, lacking: str) -> str:
+    return "excluded" if row.exclusion_id else (_status(row) or lacking) if row.body else "empty"
 
 
 def _calibrated(batch: list[Any], calibrations: dict[int, Calibration]) -> dict[int, list[float]]:

@@ -1,10 +1,11 @@
 """Figures in words, said the same way by the Results page, the report and the command line."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from app.models.active import trained_elsewhere
 from app.services.results.breakdowns import Group
-from app.services.results.confidence import trained_elsewhere
 from app.services.results.quality import Quality
 from app.services.results.shares import Shares
 from app.terminal import many
@@ -19,6 +20,7 @@ LARGEST_CAMPAIGNS = (
 )
 
 _FEWEST_LABELS = 10
+_FEW_UNANSWERED = 0.1
 
 
 def percent(share: float) -> str:
@@ -180,10 +182,29 @@ def _about_the_audit(shares: Shares, found: Estimate) -> list[str]:
                 f"so it widens the intervals until it is {cure}."
             )
     trained, run = shares.models.trained, shares.predictor.run
-    if trained and run and run.id != trained.id and shares.predictor.better != trained.name:
+    if trained and shares.models.method.is_external:
+        said += _about_external(shares, trained)
+    elif trained and run and run.id != trained.id and shares.predictor.better != trained.name:
         why = "may have learned from" if trained_elsewhere(trained) else "learned from too many of"
         said.append(f"{trained.name} {why} these rows, so {named(run)} helps to correct their shares.")
     return said
+
+
+def _about_external(shares: Shares, model: Run) -> list[str]:
+    used, asked = shares.predictor, shares.models.method.is_asked
+    if trained_elsewhere(model):
+        return [f"{model.name} was tuned on the audit's rows, so it cannot help to correct the shares."]
+    if used.run is None or used.run.id != model.id or used.probabilities is None:
+        cure = "Ask it about more texts." if asked else "Import its answers for every row."
+        return [
+            f"{model.name} does not help to correct the shares. That takes its answers for audited rows, and "
+            f"for other rows that are like them. {cure}"
+        ]
+    lacking = sum(math.isnan(p) for p in used.probabilities[:, 0])
+    cure = " Asking it again begins with those, and narrows the intervals." * asked
+    return [f"{model.name} has no answer for {rows(lacking, 'audited')}.{cure}"] * (
+        lacking > _FEW_UNANSWERED * len(shares.sample)
+    )
 
 
 def of_group(group: Group, stance: int) -> str:

@@ -4,15 +4,17 @@ from importlib.metadata import version
 
 from sqlalchemy.orm import Session
 
-from app.models.active import fecl_run_in, question_of
+from app.models import external
+from app.models.active import fecl_run_in, question_of, trained_elsewhere
+from app.models.llm.record import Asked
 from app.models.methods import METHODS, ZERO_SHOT
 from app.services.models import training
-from app.services.results.confidence import trained_elsewhere
 from app.services.results.findings import edits, listed, named, rows
 from app.services.results.raw_count import SOURCES
 from app.services.results.shares import Shares
+from app.terminal import many
 from db.corpus import groups, targets, texts
-from db.modelling import predictions, runs, text_weights
+from db.modelling import answers, predictions, runs, text_weights
 from db.models import Definition, Run, Target
 from stance_engine.models import prior
 from stance_engine.question import STANCES
@@ -63,6 +65,8 @@ def _model(session: Session, shares: Shares) -> list[str]:
     used = runs.definitions(session, run.id)
     asked = used.get(definition.target_id, definition)
     favor, against = question_of(asked).hypotheses
+    if METHODS[run.method].is_external:
+        return _external(session, run, shares)
     revision = f" (revision {run.revision})" if run.revision else ""
     method, teacher = METHODS[run.method], run.settings.get("teachers", {}).get(str(definition.target_id))
     # Without labels of its own, the instant model is zero-shot with a transfer, which is described below.
@@ -73,9 +77,15 @@ def _model(session: Session, shares: Shares) -> list[str]:
         f"That was {kind} on the backbone {run.backbone}{revision}.",
         f"Its two hypotheses were “{favor}” and “{against}”",
     ]
+    if taught := external.taught(run, definition.target_id):
+        tuned = ", which was tuned on the audit's rows" * bool(run.job and run.job.params["elsewhere"])
+        said.append(
+            f"It learned from {many(taught['count'], 'answer')} of the model {taught['model']}{tuned}, "
+            "except where a person had ruled on the text."
+        )
     if method.has_teacher:
         return said + _distilled(session, run, definition.target_id)
-    if run.job and trained_elsewhere(run):
+    if run.job and "file" in run.job.params:
         said.append(f"It was trained elsewhere, and came from the file {run.job.params['file']}.")
     else:
         said += _learned(session, run, list(used))
@@ -84,6 +94,35 @@ def _model(session: Session, shares: Shares) -> list[str]:
         said.append(f"Its settings: {', '.join(f'{name} {value}' for name, value in run.settings.items())}.")
     if not run.trained:
         said.append("It draws no random numbers.")
+    return said
+
+
+def _external(session: Session, run: Run, shares: Shares) -> list[str]:
+    target_id, settings, method = shares.models.definition.target_id, run.settings, METHODS[run.method]
+    said = [
+        f"That was {method.description.format(run=run.name)}. Its answers are predictions, and no person's "
+        f"labels. It answered {predictions.count(session, run.id, target_id):,} of the texts."
+    ]
+    if not method.is_asked:
+        files = dict.fromkeys(one["file"] for one in settings["files"].values())
+        said.append(f"They were imported from {listed(list(files))} ({run.created_at.date()}).")
+        tuning = {True: "It was declared to have been", False: "It was declared not to have been"}
+        declared = tuning.get(settings["elsewhere"], "Nobody declared whether it was")
+        return [*said, f"{declared} tuned on the audit's rows."]
+    asked = Asked.of(run)
+    version = runs.definition(session, run.id, target_id).version
+    served = f", which the server called {listed(asked.served)}" * (asked.served not in ([], [asked.model]))
+    first, last = asked.days[0], asked.days[-1]
+    days = f"on {first}" if first == last else f"from {first} to {last}"
+    said += [
+        f"Stancelab asked for {asked.model}{served}, at {listed(asked.hosts)}, {days}, one text at a time.",
+        f"The prompt held version {version} of the definition, and as examples "
+        f"{many(len(asked.prompt.examples), 'label')} of analysts, none of them the audit's.",
+    ]
+    if "temperature" not in asked.refused:
+        said.append("The temperature was 0.")
+    if failed := len(answers.unusable(session, run.id, target_id)):
+        said.append(f"It gave no usable answer for {many(failed, 'text')}, which have no stance from it.")
     return said
 
 

@@ -11,18 +11,19 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from sqlalchemy.orm import Session
 
-from app.models.active import TargetModels, instant_version, untrained_key
+from app.models.active import TargetModels, instant_version, trained_elsewhere, untrained_key
 from app.models.methods import INSTANT, METHODS, ZERO_SHOT
 from app.services import activity
 from app.services.models import estimates, scoring
-from app.services.results.confidence import LeakageCheck, trained_elsewhere
+from app.services.results.confidence import LeakageCheck
 from app.storage.workspace import Workspace
 from db.corpus import texts
 from db.labelling.audits import Drawn
-from db.modelling import predictions, runs, text_weights, totals
+from db.modelling import answers, predictions, runs, text_weights, totals
 from db.modelling.text_weights import Portion, Size
 from db.modelling.totals import Sums, Totals
 from db.models import Job, Run
+from stance_engine.prevalence.intervals import wilson
 from stance_engine.prevalence.partly_read import MOST_SAMPLED, PartlyRead, Texts, large_from
 from stance_engine.prevalence.shares import Moments
 
@@ -60,10 +61,14 @@ class ReadPart:
         self._apart = np.arange(len(self.texts)) >= len(first)
         self._others = texts.size(session, target_id)[0] - len(apart)
         self._most_rows = text_weights.most_rows(session, target_id, limit)
+        # A text that got no usable answer is passed over, and does not end the sample.
+        failed = answers.unusable(session, run.id, target_id)
+        self._failed = np.array([one.text_id in failed for one in self.texts], bool)
 
     def counting(self, sizes: np.ndarray, total: float, *, per_group: bool = False) -> PartlyRead:
         """An estimate for a whole of this `total` size, in which `texts` have these `sizes`."""
-        every, largest = Texts(self._probabilities, sizes), 1 if per_group else self._most_rows
+        every, total = Texts(self._probabilities, sizes * ~self._failed), total - sizes[self._failed].sum()
+        largest = 1 if per_group else self._most_rows
         return PartlyRead(every.only(~self._apart), every.only(self._apart), self._others, total, largest)
 
     def of_rows(self, text_ids: np.ndarray) -> PartlyRead:
@@ -128,6 +133,10 @@ def choose(
         probabilities = np.array([predicted.get(row.text_id, [np.nan] * 3) for row in sample]).reshape(-1, 3)
         if frames := _read_whole(session, run, target_id, frame, every[run.id], known):
             return PpiModel(run, probabilities, frames, seen, None, better)
+        if method.is_external:
+            if found := _answered(session, run, target_id, frame, every[run.id], known, probabilities):
+                return found
+            continue
         better = better or name
         # Half way through a pass, the instant model's predictions may come from two different fits.
         if partly is None and not method.follows_labels and predicted.keys() == audited.keys() - seen:
@@ -141,16 +150,56 @@ def _read_whole(
     session: Session, run: Run, target_id: int, frame: Frame, every: Totals, known: list[Portion]
 ) -> list[Moments]:
     """Empty unless the run has scored every row of the frame."""
+    frames = _scored(session, run, target_id, frame, every)
+    return [] if frames[0].count < frame.size.rows else _without(frames, frame, known)
+
+
+def _scored(session: Session, run: Run, target_id: int, frame: Frame, every: Totals) -> list[Moments]:
     frames = [_moments(one) for one in every.units]
     if frame.later:
         later = totals.uncovered(session, run.id, target_id)
         frames = [one - _moments(other) for one, other in zip(frames, later.units, strict=True)]
-    if frames[0].count < frame.size.rows:
-        return []
+    return frames
+
+
+def _without(frames: list[Moments], frame: Frame, known: list[Portion]) -> list[Moments]:
     probabilities = np.nan_to_num(probabilities_of(known))
     return [
         one - Moments.of(probabilities, sizes) for one, sizes in zip(frames, frame.sizes(known), strict=True)
     ]
+
+
+def _answered(
+    session: Session,
+    run: Run,
+    target_id: int,
+    frame: Frame,
+    every: Totals,
+    known: list[Portion],
+    probabilities: np.ndarray,
+) -> PpiModel | None:
+    """For an external model that has answered only some rows. None: they allow no fair comparison.
+
+    Any rows serve, if they were chosen without regard to the audit: the others get their mean, which corrects
+    nothing. Otherwise they must be a random sample, as they are if Stancelab did the asking.
+    """
+    seen, audited = {one.text_id for one in known}, int(np.sum(~np.isnan(probabilities[:, 0])))
+    scored = _scored(session, run, target_id, frame, every)
+    frames = _without(scored, frame, [one for one in known if one.p_favor is not None])
+    if not audited or frames[0].count < 1:
+        return None
+    # The audit is a random sample, so it should hold about as many answered rows as the corpus does.
+    if wilson(audited / len(probabilities), len(probabilities)).low <= scored[0].count / frame.size.rows:
+        wanted = np.subtract(frame.size, frame.sizes(known).sum(1))
+        filled = [
+            one + Moments.of(one.mean, [size - one.count]) for one, size in zip(frames, wanted, strict=True)
+        ]
+        return PpiModel(run, probabilities, filled, seen)
+    if METHODS[run.method].is_asked:
+        part = ReadPart(session, run, target_id)
+        if frames := _read_in_part(part, frame, known):
+            return PpiModel(run, probabilities, frames, seen, part)
+    return None
 
 
 def _read_in_part(part: ReadPart, frame: Frame, known: list[Portion]) -> list[Moments]:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from app.models import instant
-from app.models.active import INSTANT_LABELS, models_of
+from app.models.active import INSTANT_LABELS, models_of, trained_elsewhere
 from app.models.methods import INSTANT, METHODS, ZERO_SHOT, Method
 from app.services.results import confidence
 from app.services.results.confidence import EvaluationSet, stances_of
@@ -34,7 +34,7 @@ class Quality:
     method: Method
     evaluated: EvaluationSet
     probabilities: np.ndarray
-    elsewhere: bool = False  # it came from a file
+    elsewhere: bool = False  # see `trained_elsewhere`
 
     @cached_property
     def truth(self) -> np.ndarray:
@@ -55,7 +55,7 @@ class Quality:
             "a stance has no label among them": len(set(self.truth)) < 3,
             "some texts were not picked at random": any(i.picked not in ("import", "random") for i in others),
             "a suggestion was showing": any(item.suggestion for item in others),
-            "it was trained elsewhere, perhaps on some of these texts": self.elsewhere,
+            "it was trained or tuned elsewhere, perhaps on some of these texts": self.elsewhere,
         }
         return [doubt for doubt, holds in doubts.items() if holds]
 
@@ -134,7 +134,7 @@ def of_models(workspace: Workspace, target_id: int, only: Container[str] | None 
                 run.name,
                 METHODS[run.method],
                 *confidence.unseen(session, run, target_id, evaluated),
-                confidence.trained_elsewhere(run),
+                trained_elsewhere(run),
             )
             for run in runs.history(session, target_id)
             if run.trained and (only is None or run.name in only)

@@ -6,10 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from app.models.methods import METHODS
 from app.services.results.ppi_model import ReadPart, sizes_of
 from app.storage.workspace import Workspace
 from db.corpus import targets, texts
-from db.modelling import tallies, text_weights, totals
+from db.modelling import answers, tallies, text_weights, totals
 from db.modelling.tallies import Outcome
 from db.models import Run
 from stance_engine.prevalence.intervals import Interval
@@ -45,7 +46,11 @@ def count(workspace: Workspace, target_id: int, run_id: int | None, _stamp: obje
         changes = list(tallies.changes(session, target_id, run_id))
         part = None
         if run_id and every and 0 < every.texts < distinct:
-            part = ReadPart(session, session.get_one(Run, run_id), target_id)
+            run = session.get_one(Run, run_id)
+            # The rows of a file's answers need be no random sample.
+            in_order = METHODS[run.method].is_asked or not METHODS[run.method].is_external
+            if in_order and every.texts + len(answers.unusable(session, run_id, target_id)) < distinct:
+                part = ReadPart(session, run, target_id)
         sizes = targets.row_count(session, target_id), whole.groups
     found = []
     read = every.texts / distinct if every and distinct else 0

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from app.errors import UserError, describe
 from app.files import report
 from app.files.replacing import replacing
+from app.models.llm.record import Asked
 from app.services import commands
 from app.services.corpus import columns
 from app.services.corpus.columns import Column
@@ -59,6 +60,7 @@ class Part:
     agreement: agreement.Summary
     examples: dict[str, list[Example]]
     methods: str
+    instructions: str = ""  # of a language model that is active
 
 
 def write(
@@ -100,7 +102,8 @@ def _part(workspace: Workspace, target_id: int, by: Sequence[str] | None, exampl
     withheld = set() if examples else withholding.columns_of_text(workspace, target_id)
     found = found if examples else withholding.from_shares(found, withheld)
     breakdowns, omissions = _breakdowns(workspace, found, by)
-    active = found.models.active_run.name if found.models.active_run else found.models.name
+    run = found.models.active_run
+    active = run.name if run else found.models.name
     scored = [one for one in quality.of_models(workspace, target_id) if one.scores.count]
     with workspace.db.read() as session:
         paragraph = methods_paragraph.paragraph(session, found)
@@ -116,6 +119,7 @@ def _part(workspace: Workspace, target_id: int, by: Sequence[str] | None, exampl
         agreement.summary(workspace, target_id),
         _examples(workspace, found) if examples else {},
         paragraph,
+        Asked.of(run).prompt.instructions if run and found.models.method.is_asked else "",
     )
 
 

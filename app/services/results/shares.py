@@ -146,8 +146,8 @@ def up_to_date(workspace: Workspace, target_id: int, show: Show) -> Shares:
     commands.predict(workspace, {target_id: ""}, show)
     found = of(workspace, target_id)
     wanted = ppi_model.stand_in(workspace, found.predictor, scoring.coverage(workspace, target_id))
-    # A student is there to spare the full model a pass over every row.
-    if wanted is None or found.models.method.has_teacher:
+    # A student is there to spare the full model a pass over every row, and an external model needs none.
+    if wanted is None or found.models.method.has_teacher or found.models.method.is_external:
         return found
     with activity.attending(
         workspace, lambda job: show(activity.status_line(job), job.fraction)

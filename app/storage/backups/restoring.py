@@ -165,6 +165,8 @@ class Restore:
             facts.put(session, "identity", self._identity)
             for job in jobs.active(session):
                 jobs.queue(job)
+                if job.kind == "ask":  # whoever restores has not agreed to send any text away
+                    job.status = "cancelled"
             session.commit()
 
 

@@ -33,6 +33,10 @@ def show() -> None:
     with st.container():
         if not coverage.complete:
             _catch_up(chosen, coverage)
+        elif coverage.scored < coverage.texts:
+            answered = f"{coverage.scored:,} of the {coverage.texts:,} texts"
+            plain.notice("warning", f"{coverage.models.name} has answered only {answered}.")
+            visit.next_step("train", "Train a model on its answers, to label the rest")
     tabs: dict[str, Callable[[Visit], None]] = {
         "Shares": partial(shares.show, coverage=coverage),
         "Campaigns": breakdowns.largest_campaigns,
@@ -51,9 +55,10 @@ def show() -> None:
 def _active_model(chosen: Visit) -> None:
     workspace, target_id = chosen.workspace, chosen.target_id
     names, active = scoring.choices(workspace, target_id), scoring.chosen(workspace, target_id)
+    hints = {name: method.hint for name, method in METHODS.items() if method.hint}
     widgets.setting(
         "Active model",
-        {name: f"{name}: {METHODS[name].hint}" if name in METHODS else name for name in names},
+        {name: f"{name}: {hints[name]}" if name in hints else name for name in names},
         active,
         partial(scoring.choose, workspace, target_id),
         key=f"active-{target_id}-{active}",

@@ -7,6 +7,9 @@ import streamlit as st
 
 from app.components import plain, widgets
 from app.errors import UserError
+from app.files.columns.mapping import Mapping
+from app.files.table import Table
+from app.models.llm.replies import Reply
 from app.services.corpus import deleting, languages, targets
 from app.services.imports import importing, recognising
 from app.services.imports.import_plan import Plan
@@ -65,13 +68,18 @@ def from_target(chosen: Visit) -> None:
 
 def _preview(workspace: Workspace, chosen: Visit | None, draft: Draft, layout: int) -> None:
     table, opened = open_draft(draft, layout)
-    mapping = choose_columns(draft, table, opened)
+    kinds = ["people's labels", "a model's predictions"]
+    by_model = st.radio("Any stances in it are", kinds, horizontal=True, key=f"{opened}-whose") == kinds[1]
+    mapping = choose_columns(draft, table, opened, answers=by_model)
     if mapping.label:
         mapping = choose_labels(draft, table, mapping, opened)
     names = [chosen.target] if chosen else []
     if chosen and mapping.target:
         routes = ["only to this target", "each to the target that it names"]
         names = names if st.radio("Give the rows", routes, key=f"{opened}-route") == routes[0] else []
+    if by_model:
+        _predictions(workspace, chosen, draft, table, mapping, names, opened)
+        return
     if not names and not mapping.target:
         raise UserError("Choose the column that names each row's target, or add a target above.")
     if chosen and names and not mapping.label:
@@ -93,15 +101,67 @@ def _preview(workspace: Workspace, chosen: Visit | None, draft: Draft, layout: i
     plain.notice("info", f"{rows:,} rows{over}, {given}. {plan.remarks}")
     plan = _recognised(workspace, draft, plan, choices)
     plain.aside(f"You can start labelling at once. The model reads them all in the background. {estimate}")
-    if st.button("Import", type="primary", key=f"{opened}-import"):
-        with st.spinner("Importing"):
-            outcome = importing.run(workspace, plan, st.session_state["analyst_name"])
-            st.session_state["imports"] = _imports() + 1
-        filled = outcome.target_ids
-        first = chosen.target_id if chosen and chosen.target_id in filled else filled[0]
+    _import(workspace, chosen, plan, opened)
+
+
+def _predictions(
+    workspace: Workspace,
+    chosen: Visit | None,
+    draft: Draft,
+    table: Table,
+    mapping: Mapping,
+    names: list[str],
+    opened: str,
+) -> None:
+    left, right = st.columns(2, gap="medium")
+    name = left.text_input(
+        "The model's name", placeholder="as the report should give it", key=f"{opened}-name"
+    )
+    tuned = right.radio(
+        "Was it, or its prompt, tuned on the audit's rows?",
+        [False, True],
+        None,
+        lambda yes: "Yes" if yes else "No, or there is no audit yet",
+        horizontal=True,
+        help="If it was, it would flatter the audit, and so it is not used to correct the shares.",
+        key=f"{opened}-tuned",
+    )
+    if not name.strip():
+        plain.notice("info", "Name the model to go on.")
+        return
+    model = importing.Predictions(name)
+    plan = draft.remember(
+        "plan",
+        (opened, mapping, names, name),
+        lambda: importing.plan(table, mapping, names, predictions=model),
+    )
+    assert plan.predictions
+    _sample(plan)
+    rows, answers = plan.total(plan.survey.rows), plan.total(plan.survey.answers)
+    matched = " The file has no texts, so its rows are found by their ids." * plan.by_id
+    plain.notice(
+        "info",
+        f"{many(rows, 'row')}, {answers:,} with an answer. They will be stored as predictions of "
+        f"{plan.predictions.name}, and never as labels.{matched} {plan.remarks}",
+    )
+    if tuned is None:
+        plain.aside("Say whether it was tuned to go on.")
+    else:
+        _import(workspace, chosen, replace(plan, predictions=replace(plan.predictions, tuned=tuned)), opened)
+
+
+def _import(workspace: Workspace, chosen: Visit | None, plan: Plan, opened: str) -> None:
+    if not st.button("Import", type="primary", key=f"{opened}-import"):
+        return
+    with st.spinner("Importing"):
+        outcome = importing.run(workspace, plan, st.session_state["analyst_name"])
+        st.session_state["imports"] = _imports() + 1
+    filled = outcome.target_ids
+    first = chosen.target_id if chosen and chosen.target_id in filled else filled[0]
+    if not plan.predictions:
         suggestions.read_ahead(workspace, first)
-        visit.choose(first)
-        visit.announce(str(outcome))
+    visit.choose(first)
+    visit.announce(str(outcome))
 
 
 def _recognised(workspace: Workspace, draft: Draft, plan: Plan, choices: tuple[object, ...]) -> Plan:
@@ -159,14 +219,18 @@ def _sample(plan: Plan) -> None:
             "Id": record.id,
             "Target": names[0],
             "Text": plain.shorten(record.text),
-            "Label": record.stance or "",
         }
+        | ({"Prediction": _answer(record.answer)} if plan.predictions else {"Label": record.stance or ""})
         | ({"Context": plain.shorten(record.context)} if plan.mapping.context else {})
         | ({"Group": record.group} if plan.mapping.group else {})
         | ({"Analyst": record.analyst} if plan.mapping.analyst else {})
         for _, record, names in records
     ]
     widgets.table(rows, "The first rows")
+
+
+def _answer(said: list[float] | None) -> str:
+    return str(Reply(said, "")) if said else ""
 
 
 def _imports() -> int:

@@ -24,6 +24,7 @@ def imports(chosen: Visit) -> None:
             "By": one.analyst,
             "Rows": one.rows,
             "Labels": one.labels,
+            **({"Answers of": one.model} if any(other.model for other in own.values()) else {}),
             "Targets": plain.shorten(", ".join(one.targets), 200),
         }
         for one in own.values()

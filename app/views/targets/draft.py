@@ -62,10 +62,10 @@ def open_draft(draft: Draft, default_layout: int) -> tuple[Table, str]:
     return table, f"{draft.identity}-{layout}-{encoding}-{sheet}"
 
 
-def choose_columns(draft: Draft, table: Table, opened: str) -> Mapping:
-    given = draft.columns.setdefault(opened, {})
+def choose_columns(draft: Draft, table: Table, opened: str, *, answers: bool = False) -> Mapping:
+    given = draft.columns.setdefault(f"{opened}-{answers}", {})
     try:
-        mapping, trouble = guess(table, Mapping(**given)), None
+        mapping, trouble = guess(table, Mapping(**given, answers=answers)), None
     except EXPECTED as error:
         mapping, trouble = Mapping(**given), error
 
@@ -73,8 +73,11 @@ def choose_columns(draft: Draft, table: Table, opened: str) -> Mapping:
         given[role] = st.session_state[key]
 
     for role, column in zip(ROLES, st.columns(len(ROLES)), strict=True):
-        options, picked = [*table.columns, *([] if role == "text" else [""])], getattr(mapping, role)
-        key = f"{opened}-{role}-{picked}"
+        options, picked = (
+            [*table.columns, *([] if role == "text" and not answers else [""])],
+            getattr(mapping, role),
+        )
+        key = f"{opened}-{answers}-{role}-{picked}"
         column.selectbox(
             f"{role.title()} column",
             options,
@@ -91,7 +94,9 @@ def choose_columns(draft: Draft, table: Table, opened: str) -> Mapping:
 
 
 def choose_labels(draft: Draft, table: Table, mapping: Mapping, opened: str) -> Mapping:
-    values = draft.remember("labels", (opened, mapping.label), lambda: label_values(table, mapping))
+    values = draft.remember(
+        "labels", (opened, mapping.label, mapping.answers), lambda: label_values(table, mapping)
+    )
     unknown, options = unknown_labels(values, mapping), [*STANCES, _UNLABELLED]
     meanings: dict[str, str | None] = {}
     columns = st.columns(len(ROLES))

@@ -8,13 +8,15 @@ from app.models import methods
 from app.models.methods import METHODS
 from app.services import activity
 from app.services.corpus import targets
+from app.services.llm import asking
 from app.services.models import backbones, distilling, estimates, refilling, scoring, training
 from app.services.results import comparison
 from app.storage.workspace import Workspace
+from app.terminal import many
 from app.views.label.page import ENOUGH_LABELS
 from app.views.shared import backbone, visit, waiting
 from app.views.shared.visit import Visit, explaining
-from app.views.train import sections
+from app.views.train import language_model, sections
 from db.models import Run
 from stance_engine.settings import ACCURATE_BACKBONE
 
@@ -50,6 +52,7 @@ def show() -> None:
         _start(chosen)
         if distilling.is_worthwhile(chosen.workspace, [chosen.target_id]):
             sections.distillation(chosen)
+    language_model.show(chosen)
     if ended := [one for one in every if not one.live]:
         _history(chosen, ended)
     plain.heading("Workers")
@@ -68,7 +71,9 @@ def _comparison(chosen: Visit) -> None:
         plain.notice("warning", str(found))
     else:
         plain.aside(str(found))
-    if st.button(f"Go back to {found.before.model}", type="primary" if found.is_worse else "secondary"):
+    # A button reads Markdown, and an external model's name is the user's own text.
+    before = "the model before it" if found.before.method.is_external else found.before.model
+    if st.button(f"Go back to {before}", type="primary" if found.is_worse else "secondary"):
         scoring.choose(workspace, target_id, found.before.model)
         visit.announce(
             f"{found.before.model} is the active model again. The Results page offers every model."
@@ -78,7 +83,8 @@ def _comparison(chosen: Visit) -> None:
 def _start(chosen: Visit) -> None:
     workspace, names = chosen.workspace, targets.names(chosen.workspace)
     with_labels = training.labelled_targets(workspace)
-    new = bool(with_labels) and chosen.target_id not in with_labels
+    externals = [one for one in asking.standings(workspace, chosen.target_id) if one.answered]
+    new = bool(with_labels) and chosen.target_id not in with_labels and not externals
     offered = methods.trainable()
     name = st.radio(
         "Learn from",
@@ -94,6 +100,7 @@ def _start(chosen: Visit) -> None:
     )
     others = {t: f"{names[t]} ({n:,} labels)" for t, n in with_labels.items() if t not in target_ids}
     sources = _sources(chosen, others)
+    answers = _answers(chosen, externals) if method.learns_from_answers else ""
     counts = {target_id: targets.counts(workspace, target_id) for target_id in target_ids}
     pause = method.has_rounds and st.checkbox(
         "Pause after each round, so that I can review its pseudo-labels"
@@ -112,17 +119,20 @@ def _start(chosen: Visit) -> None:
         True,
         help="It helps to teach the run, and reads the texts that the run is least sure of.",
     )
-    if second and workspace.backbone == ACCURATE_BACKBONE:
+    if second and workspace.backbone == ACCURATE_BACKBONE and not answers:
         plain.aside(
             "With the Accurate model, training has on average scored no better than the instant model. "
             "Train to review pseudo-labels, and compare the two on labels that the run never saw."
         )
     preset, changes = sections.settings(workspace, name)
     changes |= {"second_opinion": False} if alone else {}
-    request = training.Request(target_ids, preset, changes, pause, hold_out, name, sources, distil)
+    request = training.Request(target_ids, preset, changes, pause, hold_out, name, sources, distil, answers)
     with explaining():
         training.check(workspace, request)
+        taught = training.teachers(workspace, request)
         for target_id, count in () if method.for_new_targets else counts.items():
+            if target_id in taught:
+                continue
             if count.labelled < ENOUGH_LABELS * 0.75 or not all(count.stances.values()):
                 have = ", ".join(f"{size} {stance}" for stance, size in count.stances.items())
                 plain.notice("warning", f"“{names[target_id]}” has {have}. A few more of each would help.")
@@ -134,6 +144,22 @@ def _start(chosen: Visit) -> None:
             st.rerun()
         if method.for_new_targets or others:
             sections.transfer_check(workspace, request)
+
+
+def _answers(chosen: Visit, externals: list[asking.Standing]) -> str:
+    """The name of the external model to learn from, or "" for none."""
+    if not externals:
+        return ""
+    offered = {one.run.name: f"{one.run.name} ({many(one.answered, 'answer')})" for one in externals}
+    active = scoring.chosen(chosen.workspace, chosen.target_id)
+    return widgets.select(
+        "Also learn from the answers of",
+        offered | {"": "no other model"},
+        active if active in offered else externals[0].run.name,
+        help="They become the first pseudo-labels. Your labels and verdicts overrule them.",
+        key=f"answers-{chosen.target_id}-{list(offered)}",
+        width=420,
+    )
 
 
 def _sources(chosen: Visit, offered: dict[int, str]) -> list[int]:

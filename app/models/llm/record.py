@@ -1,0 +1,25 @@
+"""What the run of a language model keeps as its settings. The key is never among it."""
+
+from pydantic import BaseModel, Field
+
+from app.models.llm.prompt import Prompt
+from db.models import Run
+
+
+class Asked(BaseModel):
+    model: str
+    prompt: Prompt
+    examples: int  # how many were wanted
+    url: str  # where it was last asked
+    hosts: list[str] = Field(default=[])
+    days: list[str] = Field(default=[])  # on which it answered, in UTC
+    served: list[str] = Field(default=[])  # the names that the server gave the model
+    refused: list[str] = Field(default=[])  # the options of a request that the server would not take
+    replies: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0
+
+    @classmethod
+    def of(cls, run: Run) -> "Asked":
+        return cls.model_validate(run.settings)

@@ -1,0 +1,1 @@
+"""Asking a language model about a target's texts."""
