@@ -54,13 +54,13 @@ def run(data: str, model: str, draw: str, seed: int) -> Figures:
         if draw == "picked":
             labelled = _picked(shuffled, common.RESULTS / "picks" / f"{data}-{number}-{seed}.json")
         # Every command loads the backbone again, and a process gives little of that memory back.
-        with _commands(model) as process:
+        with commands(model) as process:
             for stage in ("instant", "trained")[: 1 + bool(labelled)]:
-                with _workspace(process) as (folder, command):
-                    _import(folder, command, train[target], labelled)
+                with new_workspace(process) as (folder, command):
+                    bring(folder, command, train[target], labelled)
                     if stage == "trained":
                         command("train", "--seed", seed)
-                    guesses.setdefault(stage, {})[target] = _predict(folder, command, test[target])
+                    guesses.setdefault(stage, {})[target] = predict(folder, command, test[target])
     truth = {target: [STANCES.index(row.stance) for row in test[target]] for target in train}
     own = {
         stage: {target: 100 * score(truth[target], found[target]).macro_f1 for target in train}
@@ -78,8 +78,8 @@ def _picked(rows: Sequence[Row], path: Path) -> list[Row]:
     path.parent.mkdir(exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
         if not path.is_file():
-            with _commands("quick") as process, _workspace(process) as (folder, command):
-                _import(folder, command, rows[: round(SHOWN * len(rows))], [])
+            with commands("quick") as process, new_workspace(process) as (folder, command):
+                bring(folder, command, rows[: round(SHOWN * len(rows))], [])
                 home, size = folder / "home", common.CACHE_BYTES / 1e9
                 workspace = Workspace(Config(home=home, backbone=DEFAULT_BACKBONE, cache_gb=size))
                 with closing(workspace.db):
@@ -100,15 +100,15 @@ def _label_next(workspace: Workspace, rows: dict[str, Row]) -> Row:
     return row
 
 
-def _import(folder: Path, command: Command, rows: Sequence[Row], labelled: Sequence[Row]) -> None:
+def bring(folder: Path, command: Command, rows: Sequence[Row], labelled: Sequence[Row]) -> None:
     path = folder / f"{rows[0].split}.csv"
     table = [(row.id, row.target, row.text, row.stance if row in labelled else "") for row in rows]
     common.write_csv(path, ("id", "target", "text", "stance"), table)
     command("import", path)
 
 
-def _predict(folder: Path, command: Command, test: Sequence[Row]) -> list[int]:
-    _import(folder, command, test, [])
+def predict(folder: Path, command: Command, test: Sequence[Row]) -> list[int]:
+    bring(folder, command, test, [])
     command("predict")
     command("export", folder / "exported.csv")
     with (folder / "exported.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -117,7 +117,7 @@ def _predict(folder: Path, command: Command, test: Sequence[Row]) -> list[int]:
 
 
 @contextmanager
-def _workspace(process: subprocess.Popen[str]) -> Iterator[tuple[Path, Command]]:
+def new_workspace(process: subprocess.Popen[str]) -> Iterator[tuple[Path, Command]]:
     """A folder for a new workspace, which shares the benchmarks' cache, and a way to give it commands."""
     common.CACHE.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as name:
@@ -135,7 +135,7 @@ def _workspace(process: subprocess.Popen[str]) -> Iterator[tuple[Path, Command]]
         yield Path(name), command
 
 
-def _commands(model: str) -> subprocess.Popen[str]:
+def commands(model: str) -> subprocess.Popen[str]:
     """The process ends when its input is closed."""
     settings = {
         "PYTHONPATH": str(_baseline() if model == BASELINE else ROOT),

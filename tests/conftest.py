@@ -24,12 +24,15 @@ from stance_engine.backbone import hub
 from stance_engine.backbone.catalogue import SMALL_BACKBONE
 from tests.support import shortcuts
 from tests.support.cluster import Cluster, programs
+from tests.support.llm_server import StandIn
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
 # The files of tests/app that are about queries. Their tests that need no model run on both databases.
-QUERIES = "accounts audit_import assignment audits deleting exporting importing labelling shares teams"
+QUERIES = (
+    "accounts audit_import assignment audits deleting exporting importing labelling predictions shares teams"
+)
 
 # These test the processes themselves, so their commands and servers start real ones.
 REAL_PROCESSES = ("app/jobs", "app/cli/test_commands.py", "app/views/test_team_server.py", "released")
@@ -157,7 +160,8 @@ def home(database, tmp_path, monkeypatch, request):
     # The library reads the variable once, on import. In the other order, it could stay offline for good.
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.delenv("STANCELAB_ANALYST", raising=False)
+    for setting in ("ANALYST", "LLM_URL", "LLM_KEY"):
+        monkeypatch.delenv(f"STANCELAB_{setting}", raising=False)
     monkeypatch.setenv("STANCELAB_NICENESS", "0")  # or other tests would starve the model process
     if database == "sqlite" and _starts_from_a_copy(request):
         shutil.copytree(request.getfixturevalue("new_folder"), tmp_path / "home")
@@ -261,6 +265,13 @@ def eventually():
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
+
+
+@pytest.fixture
+def stand_in():
+    """A server on loopback that speaks as OpenAI's does."""
+    with StandIn() as server:
+        yield server
 
 
 @pytest.fixture

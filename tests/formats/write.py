@@ -60,6 +60,7 @@ def main() -> None:
         python("-c", IN_THE_APP)
         if FORMAT > "0001":
             bring("audit.csv", rows[15:], "--target", CARS, "--analyst", "second model", "--audit")
+        bring("answers.csv", rows[10:], "--target", CARS, "--predictions", "third model")
         python("-m", "app", "train", "--target", CARS, "--preset", "cpu", "--seed", "0")
         python("-m", "app", "export", kept / "export.jsonl")
         with closing(sqlite3.connect(Path(folder, "stancelab.sqlite"))) as database:

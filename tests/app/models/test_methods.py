@@ -95,7 +95,7 @@ def keeps_the_contract(corpus, workspace, finish, exported, in_memory):
     return check
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", [name for name, method in METHODS.items() if not method.is_external])
 def test_every_method_keeps_the_contract(keeps_the_contract, name):
     keeps_the_contract(METHODS[name])
 
