@@ -137,7 +137,9 @@ def _simulate(rows: list[Row], said: dict[str, str], case: str) -> tuple[np.ndar
         "the longer half": lambda n: len(rows[n].text) > longer,
         "asked": (0).__eq__,
     }
-    table = [(n, random.bytes(16).hex(), said[row.id] * wanted[case](n)) for n, row in enumerate(rows)]
+    table = [
+        (n, random.bytes(16).hex(), said[row.id] if wanted[case](n) else "") for n, row in enumerate(rows)
+    ]
     truth = np.mean([np.eye(3)[STANCES.index(row.stance)] for row in rows], 0)
     covered, widths = np.zeros(3), np.zeros(2)
     with tempfile.TemporaryDirectory() as folder:

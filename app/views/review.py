@@ -139,11 +139,10 @@ def _card(chosen: Visit, run: Run, wanted: Filter) -> None:
 def _face(entry: Entry, marks: list[tuple[int, int]], rival: Run | None) -> Face:
     label = entry.pseudo_label
     others = {
-        **({rival.name: entry.rival_stance} if rival else {}),
         "zero-shot": label.zero_shot_stance,
         "the teacher": label.teacher_stance,
         "with the target hidden, it": label.masked_stance,
-    }
+    } | ({rival.name: entry.rival_stance} if rival else {})
     said = [f"{who} said {stance}" for who, stance in others.items() if stance not in (None, label.stance)]
     entered = [f"from round {label.round}" if label.round else "not yet learned from"] * bool(
         label.teacher_stance

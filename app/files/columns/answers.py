@@ -1,6 +1,7 @@
 """A model's answers in a file: a column of stances, three columns of probabilities, or both."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from app.errors import UserError
@@ -14,17 +15,19 @@ from stance_engine.question import STANCES
 # Probabilities that were rounded to one decimal can add up to a tenth more or less than one.
 _SLACK = 0.1001
 _MOST_CODES = 6
+_NAMES_ANSWERS = re.compile(r"(pred|predicted|predictions?|answer|label|stance|gpt|llm)$", re.IGNORECASE)
 
 
 def machine_made(table: Table) -> list[str]:
-    """The columns whose names and values say that they hold a model's stances."""
-    found = []
+    """The columns that hold a model's stances or, failing those, that are named so and hold a few codes."""
+    worded, coded = [], []
     for place, column in enumerate(table.columns):
         values = [cells[place] for cells in table.sample if not is_missing(cells[place])]
-        coded = "pred" in column.lower() and len(set(values)) <= _MOST_CODES and "".join(values).isdecimal()
-        if is_machine_made(column) and (coded or 2 * sum(map(bool, map(stance_of, values))) > len(values)):
-            found.append(column)
-    return found
+        if is_machine_made(column) and 2 * sum(map(bool, map(stance_of, values))) > len(values):
+            worded.append(column)
+        elif is_machine_made(column) and _NAMES_ANSWERS.search(column) and len(set(values)) <= _MOST_CODES:
+            coded.append(column)
+    return worded or coded
 
 
 def has_probabilities(own: OwnExport | None) -> bool:

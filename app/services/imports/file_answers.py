@@ -148,6 +148,12 @@ def by_id(session: Session, plan: Plan) -> Iterator[tuple[int, Placed]]:
                 yield target.id, [(one, row) for file_id, row in found.items() for one in records[file_id]]
 
 
+def known_by_id(workspace: Workspace, plan: Plan) -> int:
+    """How many of the file's answers have the id of a row."""
+    with workspace.db.read() as session:
+        return sum(bool(record.answer) for _, placed in by_id(session, plan) for record, _ in placed)
+
+
 def refuse_other_texts(session: Session, plan: Plan, ids: Mapping[str, int]) -> None:
     """Known ids with other texts would come in as new rows, and every share would count them twice."""
     given: dict[str, dict[str, int]] = defaultdict(dict)

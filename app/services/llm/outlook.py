@@ -95,10 +95,11 @@ def _for_training(workspace: Workspace, target_id: int, standing: Standing, more
     every, stances = np.arange(len(read.items)), np.array(read.stances)
     curve = diagnostics.learning_curve(read.features, read.base, stances, every, fit=model.main.fit)
     added = curve.forecast(min(standing.answered + more, external.MOST_TAUGHT) / standing.answered)
+    points = round(100 * added)
     return (
         f"A small model that learns from {len(read.items):,} of its answers agrees with it on "
-        f"{curve.points[-1].accuracy.value:.0%} of other texts. At the rate so far, they would add about "
-        f"{many(round(100 * added), 'point')} to that."
+        f"{curve.points[-1].accuracy.value:.0%} of other texts. At the rate so far, more would add "
+        + (f"up to {many(points, 'point')} to that." if points else "less than a point to that.")
     )
 
 

@@ -11,7 +11,7 @@ from app.files.columns.mapping import Mapping
 from app.files.table import Table
 from app.models.llm.replies import Reply
 from app.services.corpus import deleting, languages, targets
-from app.services.imports import importing, recognising
+from app.services.imports import file_answers, importing, recognising
 from app.services.imports.import_plan import Plan
 from app.services.labels import suggestions
 from app.services.models import estimates
@@ -138,7 +138,11 @@ def _predictions(
     assert plan.predictions
     _sample(plan)
     rows, answers = plan.total(plan.survey.rows), plan.total(plan.survey.answers)
-    matched = " The file has no texts, so its rows are found by their ids." * plan.by_id
+    matched = ""
+    if plan.by_id:
+        stamp = opened, mapping, names, deleting.numbers(workspace)
+        known = draft.remember("known", stamp, lambda: file_answers.known_by_id(workspace, plan))
+        matched = f" The file has only ids, and the target has {known:,} of those with an answer."
     plain.notice(
         "info",
         f"{many(rows, 'row')}, {answers:,} with an answer. They will be stored as predictions of "
@@ -218,8 +222,8 @@ def _sample(plan: Plan) -> None:
         {
             "Id": record.id,
             "Target": names[0],
-            "Text": plain.shorten(record.text),
         }
+        | ({} if plan.by_id else {"Text": plain.shorten(record.text)})
         | ({"Prediction": _answer(record.answer)} if plan.predictions else {"Label": record.stance or ""})
         | ({"Context": plain.shorten(record.context)} if plan.mapping.context else {})
         | ({"Group": record.group} if plan.mapping.group else {})

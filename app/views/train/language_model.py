@@ -100,7 +100,7 @@ def _offer(chosen: Visit, plan: Plan) -> None:
         return
     whose = f"It goes on with {plan.run.name}, and with its prompt." if plan.run else "It starts a new run."
     plain.aside(
-        f"{whose} This is what the server gets for one text. To change it, edit the target's guidelines."
+        f"{whose} To change the prompt below, edit the target's guidelines. It ends with one of the texts."
     )
     with st.container(border=True):
         plain.passage(plan.shown)
@@ -113,7 +113,7 @@ def _offer(chosen: Visit, plan: Plan) -> None:
         ]
     price = outlook.Price(*(one or 0.0 for one in prices))
     cost = outlook.cost(workspace, chosen.target_id, plan.asked, plan.texts, price)
-    plain.aside(f"Asking about {many(plan.texts, 'text')} needs {cost}.")
+    plain.aside(f"For {many(plan.texts, 'text')}, expect {cost}.")
     trying, sending = st.columns(2, gap="medium")
     with trying:
         tried = _button(plan, f"Try it on {many(len(plan.to_try), 'text')}", trial=True)

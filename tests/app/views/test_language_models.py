@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 from sqlalchemy import select
 
@@ -16,6 +18,9 @@ def test_an_analyst_imports_answers_audits_and_gets_a_true_report(
     truth = {text: stance for _, text, stance in demo_rows}
     stancelab("import", csv_file("id,text", *(row[:2] for row in demo_rows)), "--target", CARS)
     said = [(row[0], row[2] if n % 6 else STANCES[n % 5 % 3]) for n, row in enumerate(demo_rows)]
+    stancelab(
+        "import", csv_file("id,stance", *((row[0], "none") for row in demo_rows)), "--predictions", "other"
+    )
     server.start()
     page.goto(f"{server.url}/?target=1&analyst=Ana")
     drawn()
@@ -23,7 +28,7 @@ def test_an_analyst_imports_answers_audits_and_gets_a_true_report(
     page.get_by_text("a model's predictions").click()
     page.get_by_label("The model's name").fill(NAME)
     page.keyboard.press("Enter")
-    expect(page.get_by_text("150 rows, 150 with an answer")).to_be_visible()
+    expect(page.get_by_text("the target has 150 of those")).to_be_visible()
     expect(page.get_by_role("button", name="Import", exact=True)).to_have_count(0)
     page.get_by_text("No, or there is no audit yet").click()
     click("Import")
@@ -36,7 +41,7 @@ def test_an_analyst_imports_answers_audits_and_gets_a_true_report(
         page.keyboard.press(truth[card()][0])
     saved()
     go("Review")
-    card()
+    expect(page.locator(".card .detail")).to_contain_text(re.compile(r"% sure · other said"))
     page.keyboard.press("y")
     saved()
 
@@ -55,7 +60,7 @@ def test_an_analyst_imports_answers_audits_and_gets_a_true_report(
     ):
         expect(page.get_by_text(words)).to_be_visible()
     with workspace.db.read() as session:
-        assert session.scalars(select(Job.kind)).all() == ["import"]
+        assert session.scalars(select(Job.kind)).all() == ["import"] * 2
 
 
 def test_an_analyst_tries_a_prompt_and_asks_and_a_team_cannot_choose_the_host(
@@ -87,7 +92,7 @@ def test_an_analyst_tries_a_prompt_and_asks_and_a_team_cannot_choose_the_host(
     enter("Server URL", stand_in.url)
     expect(page.get_by_text("Yes, send these")).to_have_count(0)
     enter("How many texts", "20")
-    expect(page.get_by_text("Asking about 20 texts needs")).to_be_visible()
+    expect(page.get_by_text("For 20 texts, expect")).to_be_visible()
     assert not stand_in.requests
     click("Try it on 5 texts")
     expect(page.get_by_test_id("stDataFrame")).to_contain_text("Its answer")

@@ -207,6 +207,8 @@ def test_an_exports_labels_do_not_come_back_as_answers(
         ("id,stance", ["r1", "favor"], ["--audit"], "cannot be one"),
         ("id,stance", ["r1", "favor"], ["--predictions", "STCC-2"], "its own models"),
         ("id,stance", ["r1", "favor"], ["--predictions", " "], "needs a name"),
+        ("id,stance,prediction", ["r1", "favor", ""], [], "no answer"),
+        ("id,stance,gpt_answer", ["r1", "favor", "yes"], [], "not a known stance"),
         ("id,gpt,llm", ["r1", "favor", "none"], [], "several columns"),
         ("id,text", ["r1", TEXTS[1]], ["--target", "T"], "no column of stances"),
         ("id,text,stance", ["r1", "cleaned up", "favor"], ["--target", "T"], "other texts"),
