@@ -69,6 +69,7 @@ def teaching() -> dict[str, object]:
     figures: dict[str, object] = {"its own": _macro_f1(test, [STANCES.index(said[row.id]) for row in test])}
     alone = list(common.by_target(train).values())
     cases = [("no answers", [train], 0, ()), ("distilled", [train], 200, ("distil", "--set-size", 199))]
+    cases.append(("distilled, no answers", [train], 200, ("distil", "--set-size", 199, "--answers", "")))
     cases += [(f"together, seed {seed}", [train], 200, ("train", "--seed", seed)) for seed in range(3)]
     cases += [("each alone", alone, 200, ("train",)), ("50 answers a target", [train], 50, ("train",))]
     cases.append(("no second opinion", [train], 200, ("train", "--no-second-opinion")))

@@ -130,7 +130,8 @@ def imports(
         for one in every:
             about = ", ".join(f"“{name}”" for name in one.targets[:3]) + " and more" * (len(one.targets) > 3)
             stances = f"the answers of {one.model}" if one.model else many(one.labels, "label")
-            held = f"{many(one.rows, 'row')} and {stances} for {about}"
+            rows = f"{many(one.rows, 'row')} and " * bool(one.rows)
+            held = f"{rows}{stances} for {about}"
             print(printable(f"{one.number}  {one.created_at:%Y-%m-%d %H:%M} UTC  {one.name}: {held}"))
         if not every:
             say("This workspace has no import.")

@@ -53,6 +53,7 @@ def llm(
         raise UserError("Name the server with --url, such as http://127.0.0.1:11434/v1 for Ollama.")
     request = asking.Request(url, model, limit, concurrency, examples, afresh)
     plans, priced = asking.plans(workspace, list(chosen), request), price and outlook.Price(*price)
+    say(*(f"“{plan.definition.name}”: {plan.news}" for plan in plans if plan.news))
     if dry_run:
         for plan in plans:
             print(*map(printable, plan.shown.splitlines()), "", sep="\n")

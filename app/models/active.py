@@ -131,8 +131,8 @@ def models_of(session: Session, target_id: int, backbone: str) -> TargetModels:
 def trained_elsewhere(run: Run) -> bool:
     """A model from a file, one that was tuned on the audit, or the student of either, may have learned from
     these texts, and does not say which."""
-    by_job = run.job and (run.job.kind == "apply" or run.job.params.get("elsewhere"))
-    return bool(run.settings.get("elsewhere") or by_job)
+    tuned = run.job and any(note["tuned"] for note in run.job.params.get("answers", {}).values())
+    return bool(run.settings.get("elsewhere") or tuned or (run.job and run.job.kind == "apply"))
 
 
 def activate(session: Session, run: Run, target_id: int) -> str | None:

@@ -8,7 +8,7 @@ from uuid import uuid4
 from sqlalchemy.orm import Session
 
 from app.errors import UserError
-from app.models.active import instant_name
+from app.models.active import instant_name, trained_elsewhere
 from app.models.methods import METHODS, Method
 from db.corpus import texts
 from db.corpus.texts import Item
@@ -29,6 +29,10 @@ def check_name(name: str) -> None:
 def every(session: Session, target_id: int) -> list[Run]:
     """The target's external runs, newest first. Each serves one target."""
     return [run for run in runs.history(session, target_id) if METHODS[run.method].is_external]
+
+
+def names(session: Session) -> set[str]:
+    return {run.name for run in runs.history(session) if METHODS[run.method].is_external}
 
 
 def named(session: Session, target_id: int, name: str) -> Run | None:
@@ -83,13 +87,24 @@ def hand_over(session: Session, learner: Run, taught_by: Mapping[int, Run]) -> N
         # What the prompt's examples taught the teacher may reach the learner.
         runs.note_labels(session, learner.id, runs.label_ids(session, run.id, target_id))
         notes[str(target_id)] = {"run": run.id, "model": run.name, "count": len(given)}
+        notes[str(target_id)]["tuned"] = bool(run.settings.get("elsewhere"))
     if notes:
-        tuned = any(run.settings.get("elsewhere") for run in taught_by.values())
-        learner.job.params = learner.job.params | {"answers": notes, "elsewhere": tuned}
+        learner.job.params = learner.job.params | {"answers": notes}
+
+
+def mark_learners(session: Session, tuned: Run, target_id: int) -> None:
+    """Once a model is known to have been tuned on the audit, so is whatever has learned from it."""
+    for run in reversed(runs.history(session, target_id)):
+        if run.job and (note := taught(run, target_id)) and note["run"] == tuned.id:
+            notes = run.job.params["answers"] | {str(target_id): note | {"tuned": True}}
+            run.job.params = run.job.params | {"answers": notes}
+        teacher_id = run.settings.get("teacher_runs", {}).get(str(target_id))
+        if teacher_id and trained_elsewhere(session.get_one(Run, teacher_id)):
+            run.settings = run.settings | {"elsewhere": True}
 
 
 def taught(run: Run, target_id: int) -> dict[str, Any] | None:
-    """The `run`, `model` and `count` of the answers that a run was given."""
+    """The `run`, `model` and `count` of the answers that a run was given, and whether they were `tuned`."""
     return run.job.params.get("answers", {}).get(str(target_id)) if run.job else None
 
 

@@ -233,7 +233,8 @@ def sweep(session: Session, parts: Collection[Part]) -> set[int]:
     texts = {n for batch in batches(candidates) for n in session.scalars(unheld.where(Text.id.in_(batch)))}
     for column in (Copy.text_id, Text.id):
         _delete(session, column, texts)
-    empty = Import.id.not_in(select(ImportRow.import_id).distinct())
+    answering = select(Answer.batch).join(Run).join(Job).where(Job.kind == "import").distinct()
+    empty = Import.id.not_in(select(ImportRow.import_id).distinct()) & Import.id.not_in(answering)
     for statement in (
         delete(File).where(~exists().where(Row.collection_id == File.id)),
         delete(Import).where(empty),

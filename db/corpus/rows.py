@@ -219,8 +219,9 @@ def with_text(session: Session, target_id: int) -> Iterator[Any]:
 
 
 def file_ids(session: Session, target_id: int) -> Iterator[Any]:
-    """The id in its file, the id and the text's id of each of the target's rows."""
-    query = select(Row.file_id, Row.id, Row.text_id).join(TargetRow).where(TargetRow.target_id == target_id)
+    """The id in its file and the text's id, of each of the target's rows that has a text."""
+    query = select(Row.file_id, Row.text_id).join(TargetRow).join(Text, Text.id == Row.text_id)
+    query = query.where(TargetRow.target_id == target_id, Text.body != "")
     return iter(session.execute(query.execution_options(yield_per=5000)))
 
 

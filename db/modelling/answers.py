@@ -50,15 +50,25 @@ def kept(session: Session, run_id: int, target_id: int) -> dict[int, list[float]
 def withdraw(session: Session, run_id: int, target_id: int, batch: int) -> None:
     """Its texts get back the answers that they had before."""
     its = *_of(run_id, target_id), Answer.batch == batch
-    text_ids = list(session.scalars(select(Answer.text_id).where(*its)))
+    changed = list(session.scalars(select(Answer.text_id).where(*its)))
     session.connection().execute(delete(Answer).where(*its))
-    for some in batches(text_ids):
+    for some in batches(changed):
         theirs = Prediction.run_id == run_id, Prediction.target_id == target_id, Prediction.text_id.in_(some)
         session.connection().execute(delete(Prediction).where(*theirs))
     totals.store(session, run_id, target_id)
     query = select(Answer.text_id, *_PROBABILITIES).where(*_of(run_id, target_id)).order_by(Answer.batch)
-    earlier = {text_id: said for text_id, *said in select_in(session, query, Answer.text_id, text_ids)}
+    earlier = {text_id: said for text_id, *said in select_in(session, query, Answer.text_id, changed)}
     predictions.put(session, run_id, target_id, list(earlier), earlier.values())
+
+
+def standing(session: Session, run_id: int, target_id: int) -> set[int]:
+    """The batches that have some text's newest answer."""
+    query = select(func.max(Answer.batch)).where(*_of(run_id, target_id)).group_by(Answer.text_id)
+    return set(session.scalars(query))
+
+
+def text_ids(session: Session, run_id: int, target_id: int) -> set[int]:
+    return set(session.scalars(select(Answer.text_id).where(*_of(run_id, target_id))))
 
 
 def _asked(run_id: int, *which: ColumnElement[bool]) -> ColumnElement[bool]:

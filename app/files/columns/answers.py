@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from app.errors import UserError
 from app.files.cells import listed
@@ -14,15 +14,16 @@ from stance_engine.question import STANCES
 
 # Probabilities that were rounded to one decimal can add up to a tenth more or less than one.
 _SLACK = 0.1001
+REASONS = re.compile(r"reason|rationale|explanation|justification|thinking", re.IGNORECASE)
 _MOST_CODES = 6
 _NAMES_ANSWERS = re.compile(r"(pred|predicted|predictions?|answer|label|stance|gpt|llm)$", re.IGNORECASE)
 
 
-def machine_made(table: Table) -> list[str]:
+def machine_made(sample: Mapping[str, Sequence[str]]) -> list[str]:
     """The columns that hold a model's stances or, failing those, that are named so and hold a few codes."""
     worded, coded = [], []
-    for place, column in enumerate(table.columns):
-        values = [cells[place] for cells in table.sample if not is_missing(cells[place])]
+    for column, cells in sample.items():
+        values = [cell for cell in cells if not is_missing(cell)]
         if is_machine_made(column) and 2 * sum(map(bool, map(stance_of, values))) > len(values):
             worded.append(column)
         elif is_machine_made(column) and _NAMES_ANSWERS.search(column) and len(set(values)) <= _MOST_CODES:

@@ -64,7 +64,7 @@ def guess(table: Table, given: Mapping) -> Mapping:
     if table.annotated:
         ours |= table.annotated.columns
         chosen = _tool_roles(table, table.annotated, chosen.get("label")) | chosen
-    if given.answers and "label" not in chosen:
+    if given.answers and given.label is None:
         chosen |= _answer_role(table, own)
     if own:
         chosen = _own_roles(table, own) | chosen
@@ -145,23 +145,35 @@ def _own_roles(table: Table, own: OwnExport) -> dict[str, str]:
 
 def _answer_role(table: Table, own: OwnExport | None) -> dict[str, str]:
     """Beside a model's stances or probabilities, a file often has the labels that it was tested on."""
-    if columns := answers.machine_made(table):
-        if own and own.is_wide:
-            columns = [column for column in columns if not column.casefold().endswith("_stance")]
-        cells = {column: [row[table.columns.index(column)] for row in table.sample] for column in columns}
-        if label := _only(table, "label", columns, cells):
-            return {"label": label}
+    by_people = table.annotated.columns if table.annotated else set()
+    sample = {
+        column: [cells[place] for cells in table.sample]
+        for place, column in enumerate(table.columns)
+        if column not in by_people and not (own and own.is_wide and column.casefold().endswith("_stance"))
+    }
+    if label := _only(table, "label", answers.machine_made(sample), sample):
+        return {"label": label}
+    if table.annotated:
+        raise UserError(
+            f"{table.name} holds a labelling tool's annotations, which are people's labels. If a model gave "
+            "those of some question or column, name it with --label-column."
+        )
     if own and answers.has_probabilities(own):
         label = _own_roles(table, own).get("label", "")
         return {"label": label if label and answers.agree(table, label, own) else ""}
-    return {}
+    label = _only(table, "label", [column for column, cells in sample.items() if _are_stances(cells)], sample)
+    return {"label": label} if label else {}
 
 
 def _has_only_ids(table: Table, chosen: dict[str, str]) -> bool:
-    """Beside ids, prose under a name that texts do not go by may be the model's reasons."""
-    free = [column for column in table.columns if column not in chosen.values()]
-    has_ids = chosen.get("id", "id" in map(role_of, free))
-    return bool(has_ids) and not any(role_of(column.rpartition(".")[2]) == "text" for column in free)
+    """Beside ids, a file of answers may have the model's reasons, which are no texts."""
+    free = {
+        column: [cells[place] for cells in table.sample if cells[place]]
+        for place, column in enumerate(table.columns)
+        if column not in chosen.values() and role_of(column) != "label" and not answers.REASONS.search(column)
+    }
+    texts = (role_of(name.rpartition(".")[2]) == "text" or _is_prose(cells) for name, cells in free.items())
+    return bool(chosen.get("id", "id" in map(role_of, free))) and not any(texts)
 
 
 def _check_answers(table: Table, own: OwnExport | None, chosen: dict[str, str]) -> None:

@@ -33,6 +33,7 @@ class Answer:
             raise UserError(
                 f"{table.name} is an export without its source column, so labels cannot be told from"
                 ' predictions. Export it again, or import it without labels (--label-column "").'
+                " If a model gave them all, import them as its predictions (--predictions NAME)."
             )
         source = cells[self.places["source"]] if self.holds(cells, "source") else ""
         if source.casefold() in SOURCES:

@@ -24,8 +24,9 @@ from stance_engine.prevalence.partly_read import large_from
 
 # A step's end waits for its slowest request, and every reply is a checkpoint anyway, so steps are long.
 _STEP_SECONDS, _STEP_TEXTS = 10 * STEP_SECONDS, 5000
-# A model that has never given a usable answer is given up on after this many replies.
+# The job stops after so many useless replies in a row, not counting those for texts that had failed before.
 _MOST_USELESS = 20
+_MOST_NAMES = 5
 _REPORT_SECONDS, _GRACE_SECONDS = 0.5, 2
 
 
@@ -54,11 +55,12 @@ class _Step:
             most = min(self._limit - self._done, _STEP_TEXTS)
             self.due = answers.due(session, *its, self._batch, large, most)
             self.has_answers = predictions.count(session, *its) > 0
+            self._failed_before = answers.unusable(session, *its)
         self._asked, self._server = Asked.of(self.run), Server.at(work.params["url"])
         self._done_before, self._stored_at, self._reported = self._done, time.monotonic(), 0.0
         # Since the last reply. They are the server's fault unless another text then gets through.
         self._failed: dict[int, ServerError] = {}
-        self._last: Reply | None = None
+        self._useless: list[Reply] = []
 
     def go(self) -> None:
         work, at_once = self._work, self._work.params["concurrency"]
@@ -76,8 +78,8 @@ class _Step:
                         break
                     self._report(client)
                     self._take(client, pending, wait(pending, _REPORT_SECONDS, FIRST_COMPLETED).done)
-                    if self._done - self._done_before >= _MOST_USELESS:
-                        self._require_answers()
+                    if len(self._useless) >= _MOST_USELESS:
+                        raise self._giving_up()
                     if len(self._failed) >= max(at_once, 3):
                         threads.shutdown(wait=False, cancel_futures=True)
                         why = next(iter(self._failed.values()))
@@ -89,7 +91,8 @@ class _Step:
             if self._failed and self._done == self._done_before:
                 raise next(iter(self._failed.values()))
             self._store(client, {})
-            self._require_answers()
+            if self._useless and not self.has_answers:
+                raise self._giving_up()
 
     def _items(self) -> Iterator[Item]:
         """Fetched a few at a time, so that a text that is excluded meanwhile is not sent."""
@@ -107,7 +110,7 @@ class _Step:
         for future in done:
             text_id = pending.pop(future)
             try:
-                replies[text_id] = self._last = future.result()
+                replies[text_id] = future.result()
             except ServerError as error:
                 failed[text_id] = error
         if replies:
@@ -119,25 +122,25 @@ class _Step:
         usable, asked = sum(map(bool, given.values())), self._asked
         self._failed, self.has_answers = {}, self.has_answers or usable > 0
         self._done, self._usable = self._done + len(given), self._usable + usable
-        asked.replies, asked.refused = asked.replies + len(replies), client.refused
+        fresh = [reply for text_id, reply in replies.items() if text_id not in self._failed_before]
+        self._useless = [] if usable else self._useless + fresh
+        asked.replies += sum(bool(reply.probabilities or reply.input_tokens) for reply in replies.values())
+        asked.refused = client.refused
         asked.input_tokens += sum(reply.input_tokens for reply in replies.values())
         asked.output_tokens += sum(reply.output_tokens for reply in replies.values())
         asked.seconds, self._stored_at = asked.seconds + time.monotonic() - self._stored_at, time.monotonic()
         asked.hosts = sorted({*asked.hosts, self._server.host})
         asked.days = sorted({*asked.days, now().date().isoformat()})
-        asked.served = list(dict.fromkeys([*asked.served, *(r.model for r in replies.values() if r.model)]))[
-            :5
-        ]
+        served = dict.fromkeys([*asked.served, *(reply.model for reply in replies.values() if reply.model)])
+        asked.served = list(served)[:_MOST_NAMES]
         with self._work.checkpoint() as session:
             answers.add(session, self.run.id, self._target_id, given, self._batch)
             stored = session.get_one(Run, self.run.id)
             stored.settings, stored.trained = asked.model_dump(mode="json"), self.has_answers
 
-    def _require_answers(self) -> None:
-        if self._last and not self.has_answers:
-            raise UserError(
-                f"{self.run.name} gives no usable answer. The last was: {self._last.words or 'empty'}"
-            )
+    def _giving_up(self) -> UserError:
+        last = self._useless[-1].words or "empty"
+        return UserError(f"{self.run.name} gives no usable answer. The last was: {last}")
 
     def _report(self, client: Client) -> None:
         if time.monotonic() - self._reported < _REPORT_SECONDS:

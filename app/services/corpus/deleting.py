@@ -18,7 +18,7 @@ from db.corpus import copies, deletion, imports, matching, targets, texts
 from db.corpus.deletion import Part
 from db.labelling import audits
 from db.labelling.labels import FILE
-from db.modelling import runs, totals
+from db.modelling import answers, runs, totals
 from db.models import Target
 from db.models.imports import Import
 
@@ -62,7 +62,7 @@ class Deletion:
     audits: list[str]  # the targets that lose theirs
     targets: list[str]
     label_ids: frozenset[int]
-    answers_of: tuple[str, ...] = ()  # the external models that lose answers which a file brought
+    answers_of: tuple[str, ...] = ()  # the external models that lose some or all of theirs
 
     @property
     def needs_consent(self) -> bool:
@@ -84,8 +84,9 @@ class Deletion:
             lines.append(
                 "An older Stancelab made this import, so its rows go even if a later file held them too."
             )
+        apart = {*self.shared_models, *self.answers_of}
         for what, names in (
-            ("The models that were trained on them", [m for m in self.models if m not in self.shared_models]),
+            ("The models that were trained on them", [name for name in self.models if name not in apart]),
             ("The answers of", self.answers_of),
             ("The models that go on serving other targets only", self.shared_models),
             ("The audit that the file began, of", self.audits),
@@ -105,7 +106,10 @@ def every_import(workspace: Workspace) -> list[Imported]:
             for number, size in imports.sizes(session, target.id).items():
                 held[number][target.name] = size
             for run in external.every(session, target.id):
-                models |= dict.fromkeys(map(int, run.settings.get("files", ())), run.name)
+                for number in held.keys() & map(int, run.settings.get("files", ())):
+                    models[number] = run.name
+                    # A file with only ids holds no rows.
+                    held[number][target.name] += 0
     return [
         Imported(n, one.created_at, one.name, one.analyst, list(rows), rows.total(), labels[n], models[n])
         for one, (n, rows) in zip(every, held.items(), strict=True)
@@ -135,7 +139,10 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
         if (one := session.get(Import, number)) is None:
             raise UserError(f"There is no import {number}, or it was taken back already.")
         name, parts = f"import {number}, {one.name}", _parts_of_import(session, one)
-        held, old = sum(imports.sizes(session, part.target_id)[number] for part in parts), not one.analyst
+        held, old = (
+            sum(imports.sizes(session, part.target_id).get(number, 0) for part in parts),
+            not one.analyst,
+        )
     else:
         if (target := session.get(Target, target_id)) is None:
             raise UserError("This target has been deleted already.")
@@ -154,6 +161,14 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
         run for part in parts if number and (run := file_answers.brought_by(session, number, part.target_id))
     ]
     trained = {run.name: run for part in parts for run in part.runs if run.job_id and run not in brought}
+    losing = {
+        run.name
+        for part in parts
+        for run in external.every(session, part.target_id)
+        if run in brought
+        or run in part.runs
+        or part.texts & answers.text_ids(session, run.id, part.target_id)
+    }
     losers = {name: [part.target_id for part in parts if run in part.runs] for name, run in trained.items()}
     found = Deletion(
         number=number,
@@ -175,7 +190,7 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
         audits=[f"“{names[part.target_id]}”" for part in parts if part.first_audit_id and not part.whole],
         targets=[f"“{names[part.target_id]}”" for part in parts if part.whole and number is not None],
         label_ids=frozenset(label.id for _, label, _ in labels),
-        answers_of=tuple(sorted({run.name for run in brought})),
+        answers_of=tuple(sorted(losing)),
     )
     return found, parts
 
@@ -183,13 +198,18 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
 def _parts_of_import(session: Session, one: Import) -> list[Part]:
     label_ids, parts = imports.only_labels_of(session, one.id), []
     audited = imports.only_audit_labels_of(session, one.id)
-    for target_id in imports.targets_of(session, one.id):
+    every = [target.id for target in (*targets.every(session), *targets.every(session, archived=True))]
+    brought = {n: run for n in every if (run := file_answers.brought_by(session, one.id, n))}
+    for target_id in sorted({*imports.targets_of(session, one.id), *brought}):
         rows = imports.only_rows_of(session, target_id, one.id)
         part = deletion.part(session, target_id, rows, label_ids, audited)
         if part.demoted or any(label.id in audited for label in part.labels):
             part.first_audit_id = audits.first_without_file(session, target_id, one.id)
-        if (run := file_answers.brought_by(session, one.id, target_id)) and len(run.settings["files"]) == 1:
-            part.runs.append(run)
+        for run in external.every(session, target_id):
+            only_file = run is brought.get(target_id) and len(run.settings["files"]) == 1
+            emptied = part.texts and answers.text_ids(session, run.id, target_id) <= part.texts
+            if (only_file or emptied) and run not in part.runs:
+                part.runs.append(run)
         if target_id in one.made_targets and targets.definition(session, target_id).version == 1:
             part.whole = len(imports.sizes(session, target_id)) == 1
         parts.append(part)

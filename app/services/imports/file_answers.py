@@ -1,26 +1,22 @@
 """Taking a file's stances as an external model's answers, which are never labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy.orm import Session
 
 from app.errors import UserError
-from app.files.cells import listed, quoted
-from app.files.records import Record, read_records
+from app.files.records import Record
 from app.models import active, external
 from app.models.methods import IMPORTED, METHODS
-from app.services.imports.import_plan import Plan, routed_records
+from app.services.imports.import_plan import Plan
 from app.storage.workspace import Workspace
 from app.terminal import many
 from db import jobs
-from db.corpus import rows, targets, texts
-from db.corpus.rows import StoredRow
+from db.corpus import targets, texts
 from db.labelling import audits
 from db.modelling import answers, predictions, runs
 from db.models import Run, Target
-
-Placed = list[tuple[Record, StoredRow]]
 
 
 class FileAnswers:
@@ -33,28 +29,29 @@ class FileAnswers:
         self._given: dict[int, dict[int, list[list[float]]]] = defaultdict(lambda: defaultdict(list))
         self.count = 0  # of rows
 
-    def add(self, target_id: int, placed: Placed) -> None:
-        for record, row in placed:
+    def add(self, target_id: int, placed: Iterable[tuple[Record, int]]) -> None:
+        """Each record comes with the id of its text."""
+        for record, text_id in placed:
             if record.answer:
-                self._given[target_id][row.text_id].append(record.answer)
+                self._given[target_id][text_id].append(record.answer)
                 self.count += 1
 
     def finish(self) -> list[str]:
         """Store the answers, make their model the active one, and say what that means."""
-        texts_of, tally, name = self._given, Counter[str](), self._model.name
-        for target_id, given in texts_of.items():
+        session, tally, name = self._session, Counter[str](), self._model.name
+        for target_id, given in self._given.items():
             run = self._run(target_id)
-            # A row with no text has no stance.
-            held = texts.by_id(self._session, target_id, given).keys()
             tally["mixed"] += sum(len({one.index(max(one)) for one in said}) > 1 for said in given.values())
-            tally["replaced"] += len(predictions.get(self._session, run.id, target_id, held))
-            means = {text_id: _mean(given[text_id]) for text_id in held}
-            answers.add(self._session, run.id, target_id, means, self._import_id)
+            tally["replaced"] += len(predictions.get(session, run.id, target_id, given))
+            means = {text_id: _mean(said) for text_id, said in given.items()}
+            answers.add(session, run.id, target_id, means, self._import_id)
+            tuned = run.settings.get("elsewhere") if self._model.tuned is None else self._model.tuned
+            file = {str(self._import_id): {"file": self._file, "tuned": tuned}}
+            _note_files(session, run, target_id, run.settings.get("files", {}) | file)
             assert run.job
-            if before := active.activate(self._session, run, target_id):
+            if before := active.activate(session, run, target_id):
                 run.job.state = {"before": {str(target_id): before}}
-            tally["left"] += texts.size(self._session, target_id)[0]
-            tally["left"] -= predictions.count(self._session, run.id, target_id)
+            tally["left"] += texts.size(session, target_id)[0] - predictions.count(session, run.id, target_id)
             name = run.name
         said = {
             "replaced": "Answered before, and now replaced: {}.",
@@ -73,8 +70,6 @@ class FileAnswers:
             job.status, job.fraction = "done", 1.0
             definition = targets.definition(self._session, target_id)
             run = external.add(self._session, IMPORTED, self._model.name, definition, job)
-        file = {"file": self._file, "tuned": self._model.tuned}
-        _note_files(run, run.settings.get("files", {}) | {str(self._import_id): file})
         run.trained = True
         return run
 
@@ -87,10 +82,12 @@ def _mean(said: Sequence[list[float]]) -> list[float]:
     return [sum(w * one[n] for w, one in zip(weights, said, strict=True)) / sum(weights) for n in range(3)]
 
 
-def _note_files(run: Run, files: Mapping[str, dict]) -> None:
-    """`files` are by the number of their import. The last word on tuning stands."""
-    declared = [one["tuned"] for one in files.values() if one["tuned"] is not None]
-    run.settings = {"files": files, "elsewhere": declared[-1] if declared else None}
+def _note_files(session: Session, run: Run, target_id: int, files: Mapping[str, dict]) -> None:
+    """`files` are by the number of their import. The model counts as tuned while any tuned answer stands."""
+    declared = {files[str(batch)]["tuned"] for batch in answers.standing(session, run.id, target_id)}
+    run.settings = {"files": files, "elsewhere": max(declared - {None}, default=None)}
+    if run.settings["elsewhere"]:
+        external.mark_learners(session, run, target_id)
 
 
 def has_audit(workspace: Workspace, plan: Plan) -> bool:
@@ -114,60 +111,14 @@ def take_back(session: Session, import_id: int, target_id: int) -> None:
     if not (run := brought_by(session, import_id, target_id)):
         return
     answers.withdraw(session, run.id, target_id, import_id)
-    _note_files(run, {key: one for key, one in run.settings["files"].items() if key != str(import_id)})
+    _note_files(
+        session,
+        run,
+        target_id,
+        {key: one for key, one in run.settings["files"].items() if key != str(import_id)},
+    )
     if run.job and not run.settings["files"] and session.get_one(Target, target_id).active_run_id == run.id:
         name = run.job.state.get("before", {}).get(str(target_id))
         if before := next((one for one in runs.history(session, target_id) if one.name == name), None):
             active.activate(session, before, target_id)
             session.flush()
-
-
-def by_id(session: Session, plan: Plan) -> Iterator[tuple[int, Placed]]:
-    """For a file with no texts: each target's id, with the rows that it has under the file's ids."""
-    wanted: dict[str, dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
-    for record in read_records(plan.table, plan.mapping):
-        for name in plan.routes.get(targets.fold(record.target), ()):
-            wanted[name][record.id].append(record)
-    owners: dict[str, str] = {}
-    for name, records in wanted.items():
-        if name and not targets.named(session, name):
-            raise UserError(f"There is no target “{name}”, and {plan.table.name} has no texts to make it of.")
-        for target in filter(None, [targets.named(session, name)] if name else targets.every(session)):
-            found: dict[str, StoredRow] = {}
-            for file_id, row_id, text_id in rows.file_ids(session, target.id):
-                if file_id not in records:
-                    continue
-                where = f"{plan.table.where(records[file_id][0].line)}: the id {quoted(file_id)}"
-                if file_id in found:
-                    raise UserError(f"{where} belongs to two texts. Add a column of texts to the file.")
-                if not name and owners.setdefault(file_id, target.name) != target.name:
-                    both = listed([owners[file_id], target.name])
-                    raise UserError(f"{where} belongs to the targets {both}. Name one with --target.")
-                found[file_id] = StoredRow(row_id, text_id, False, {}, {})
-            if found:
-                yield target.id, [(one, row) for file_id, row in found.items() for one in records[file_id]]
-
-
-def known_by_id(workspace: Workspace, plan: Plan) -> int:
-    """How many of the file's answers have the id of a row."""
-    with workspace.db.read() as session:
-        return sum(bool(record.answer) for _, placed in by_id(session, plan) for record, _ in placed)
-
-
-def refuse_other_texts(session: Session, plan: Plan, ids: Mapping[str, int]) -> None:
-    """Known ids with other texts would come in as new rows, and every share would count them twice."""
-    given: dict[str, dict[str, int]] = defaultdict(dict)
-    for _, record, names in routed_records(plan):
-        for name in names if record.id else ():
-            given[name][record.id] = hash(record.text)
-    for name, bodies in given.items():
-        same, other = set[str](), set[str]()
-        for row in rows.as_imported(session, ids[name]):
-            if row.file_id in bodies:
-                (same if bodies[row.file_id] == hash(row.body) else other).add(row.file_id)
-        if changed := sorted(other - same):
-            raise UserError(
-                f"{plan.table.name} gives other texts than “{name}” has to the ids {listed(changed, 3)}. To "
-                'match its rows by their ids alone, choose no text column (--text-column ""). If they are '
-                "new rows, import them first, with no label column."
-            )

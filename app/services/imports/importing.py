@@ -13,9 +13,9 @@ from app.files.exports.own_columns import DETAILS, EXCLUDED, TARGET_SEPARATOR
 from app.files.records import Record
 from app.services.corpus import scope
 from app.services.corpus.targets import clean_name, ensure
-from app.services.imports import file_answers
+from app.services.imports import answer_matching
 from app.services.imports.audit_import import FileAudit
-from app.services.imports.file_answers import FileAnswers, Placed
+from app.services.imports.file_answers import FileAnswers
 from app.services.imports.file_labels import FileLabels
 from app.services.imports.import_plan import Plan, Predictions, plan, routed_records
 from app.services.imports.recognising import Recognised, recognise
@@ -23,8 +23,8 @@ from app.storage import corpus
 from app.storage.workspace import Workspace
 from app.terminal import many
 from db.corpus import copies, groups, imports, rows, targets
-from db.corpus.rows import GROUP, NewRow
-from db.engine.batches import batches, batches_by_length
+from db.corpus.rows import GROUP, NewRow, StoredRow
+from db.engine.batches import batches_by_length
 from stance_engine.text.language import language_of
 
 __all__ = ["Outcome", "Plan", "Predictions", "plan", "routed_records", "run"]
@@ -34,6 +34,7 @@ _STORING = 0.7
 _BATCH_ROWS, _BATCH_CHARACTERS = 2000, 20_000_000  # one text may have a million
 
 _Routed = tuple[Record, NewRow]
+_Placed = list[tuple[Record, StoredRow]]
 
 
 @dataclass
@@ -110,9 +111,7 @@ def run(
 def _run_by_id(session: Session, plan: Plan, name: str) -> Outcome:
     this = imports.add(session, plan.table.name, name)
     outcome, answers = Outcome([], this.id), FileAnswers(session, plan, this.id)
-    for target_id, placed in file_answers.by_id(session, plan):
-        for batch in batches(placed):
-            imports.hold_rows(session, this.id, target_id, [row for _, row in batch])
+    for target_id, placed in answer_matching.by_id(session, plan):
         answers.add(target_id, placed)
         outcome.target_ids.append(target_id)
     if not answers.count:
@@ -120,8 +119,9 @@ def _run_by_id(session: Session, plan: Plan, name: str) -> Outcome:
             f"No answer in {plan.table.name} has the id of a row. Import the texts first or, if the file "
             "has them, name their column with --text-column."
         )
+    outcome.remark = "The file has no texts, so its rows were found by their ids."
     if unknown := plan.total(plan.survey.answers) - answers.count:
-        outcome.remark = f"Left out, as no row has the id: {many(unknown, 'answer')}."
+        outcome.remark += f" Left out, as no row has the id: {many(unknown, 'answer')}."
     outcome.answers, outcome.about_answers = answers.count, answers.finish()
     return outcome
 
@@ -146,7 +146,9 @@ def _run(
     labels = FileLabels(session, plan, this.id, name, named=bool(analyst), twin=known.twin)
     scopes, answers = _ScopeUpdate(), plan.predictions and FileAnswers(session, plan, this.id)
     if answers:
-        file_answers.refuse_other_texts(session, plan, ids)
+        answer_matching.refuse_other_texts(session, plan, ids)
+    else:
+        answer_matching.refuse_as_labels(session, plan)
     routed = _routed(plan, ids, collection.first_number, known.ids)
     for batch in batches_by_length(routed, _BATCH_ROWS, _BATCH_CHARACTERS, lambda one: len(one[0].text)):
         for target_id, placed in _store(session, collection.id, batch).items():
@@ -156,7 +158,7 @@ def _run(
             labels.add(target_id, placed)
             scopes.add(target_id, placed)
             if answers:
-                answers.add(target_id, placed)
+                answers.add(target_id, [(record, row.text_id) for record, row in placed])
             if audits:
                 audits[target_id].add(placed)
         progress(_STORING * (outcome.rows + outcome.known_rows) / plan.total(survey.rows))
@@ -193,10 +195,10 @@ def _routed(
             yield record, NewRow(ids[name], file_id, record.text, record.context, group, extra)
 
 
-def _store(session: Session, collection_id: int, batch: list[_Routed]) -> dict[int, Placed]:
+def _store(session: Session, collection_id: int, batch: list[_Routed]) -> dict[int, _Placed]:
     """Store the rows, and return each target's with their records."""
     stored = rows.store(session, collection_id, [row for _, row in batch], language_of)
-    by_target: dict[int, Placed] = defaultdict(list)
+    by_target: dict[int, _Placed] = defaultdict(list)
     for (record, new), row in zip(batch, stored, strict=True):
         by_target[new.target_id].append((record, row))
     return by_target
@@ -210,7 +212,7 @@ class _ScopeUpdate:
         self._regrouped: set[int] = set()
         self._marked: dict[int, list[str]] = defaultdict(list)
 
-    def add(self, target_id: int, placed: Placed) -> None:
+    def add(self, target_id: int, placed: _Placed) -> None:
         for record, row in placed:
             if row.added or row.replaced:
                 self._changed.add(target_id)

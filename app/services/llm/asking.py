@@ -30,6 +30,7 @@ from db.modelling import answers, predictions, runs
 from db.models import Definition, Run
 
 CONCURRENCY, TRIED = 4, 5
+_LOOKED_AT = 200  # for the few to try
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Plan:
     run: Run | None  # the one that is continued
     texts: int  # that would be sent
     to_try: list[Item]
+    news: str  # what the analyst may not expect
 
     @property
     def prompt(self) -> Prompt:
@@ -113,13 +115,41 @@ def plan(workspace: Workspace, target_id: int, request: Request) -> Plan:
             model=model, prompt=prompts.build(definition, examples), examples=wanted, url=server.url
         )
         run = next((one for one in _asked_runs(session, target_id) if _continues(one, asked, request)), None)
-        asked = Asked.of(run) if run else asked
-        label_ids = runs.label_ids(session, run.id, target_id) if run else [i.label_id for i in examples]
+        if run:
+            asked, news = _brought_up_to_date(session, target_id, run)
+        else:
+            same = [
+                one.name
+                for one in _asked_runs(session, target_id)
+                if one.trained and Asked.of(one).model == model
+            ]
+            news = (
+                f"The prompt is not that of {same[0]}, so a new run starts from the first text."
+                if same
+                else ""
+            )
         left = total - (predictions.count(session, run.id, target_id) if run else 0)
-        candidates = texts.for_tuning(session, target_id, TRIED + len(label_ids))
+        shown = {one.text_id for one in (*asked.prompt.examples, *asked.dropped)}
+        candidates = prompts.apart_from_audit(
+            session, target_id, texts.for_tuning(session, target_id, _LOOKED_AT)
+        )
         limit = _rest_of_limit(session, run, request)
-    to_try = [item for item in candidates if item.label_id not in label_ids][:TRIED]
-    return Plan(request, server, definition, asked, label_ids, run, min(left, limit or left), to_try)
+    to_try = [item for item in candidates if item.text_id not in shown][:TRIED]
+    count = left if limit is None else min(left, limit)
+    return Plan(
+        request, server, definition, asked, [item.label_id for item in examples], run, count, to_try, news
+    )
+
+
+def _brought_up_to_date(session: Session, target_id: int, run: Run) -> tuple[Asked, str]:
+    asked = Asked.of(run)
+    stale = prompts.outdated(session, target_id, asked.prompt)
+    asked.prompt.examples = [one for one in asked.prompt.examples if one not in stale]
+    asked.dropped += stale
+    lost = (
+        f"The prompt of {run.name} loses {many(len(stale), 'example')}, since audited, changed or excluded."
+    )
+    return asked, lost * bool(stale)
 
 
 def _asked_runs(session: Session, target_id: int) -> list[Run]:
@@ -130,23 +160,34 @@ def _continues(run: Run, new: Asked, request: Request) -> bool:
     old = Asked.of(run)
     if not run.trained or (old.model, old.prompt.instructions) != (new.model, new.prompt.instructions):
         return False
-    return old.prompt == new.prompt or (not request.afresh and request.examples in (None, old.examples))
+    is_same = old.prompt == new.prompt and not old.dropped
+    return is_same or (not request.afresh and request.examples in (None, old.examples))
+
+
+def _was_cut_short(run: Run, request: Request) -> bool:
+    return bool(run.job and run.job.status != "done" and run.job.params["wanted"] == request.limit)
 
 
 def _rest_of_limit(session: Session, run: Run | None, request: Request) -> int | None:
     """The same request again finishes one that was cut short, and does not begin its count anew."""
-    job = run and run.job
-    if not (run and job and job.target_id and job.status != "done" and request.limit == job.params["wanted"]):
+    if not (request.limit and run and run.job and run.job.target_id and _was_cut_short(run, request)):
         return request.limit
-    done, _ = answers.batch_size(session, run.id, job.target_id, job.params["batch"])
-    return request.limit and (job.params["limit"] - done or request.limit)
+    _, usable = answers.batch_size(session, run.id, run.job.target_id, run.job.params["batch"])
+    return run.job.params["limit"] - usable
 
 
 def plans(workspace: Workspace, target_ids: Sequence[int], request: Request) -> list[Plan]:
-    """For those of the targets that have texts in scope."""
+    """For the targets that have texts in scope, from the one at which the same request was cut short."""
     with workspace.db.read() as session:
         filled = [target_id for target_id in target_ids if texts.size(session, target_id)[0]]
-    return [plan(workspace, target_id, request) for target_id in filled or target_ids]
+        stopped = (
+            place
+            for place, target_id in enumerate(filled if request.limit else ())
+            for run in _asked_runs(session, target_id)[:1]
+            if Asked.of(run).model == request.model.strip() and _was_cut_short(run, request)
+        )
+        wanted = filled[next(stopped, 0) :] or target_ids
+    return [plan(workspace, target_id, request) for target_id in wanted]
 
 
 def consent(plans: Sequence[Plan], *, trial: bool = False) -> str:
@@ -195,6 +236,10 @@ def start(workspace: Workspace, plan: Plan, *, agreed: bool = False, owner: str 
                 other.job.status = "cancelled"
         if plan.run:
             run = session.get_one(Run, plan.run.id)
+            if plan.texts:
+                run.settings = run.settings | plan.asked.model_dump(
+                    mode="json", include={"prompt", "dropped"}
+                )
         else:
             job = jobs.add(session, "ask", {"batch": 0}, target_id=target_id)
             run = external.add(session, LLM, _unused_name(session, plan), plan.definition, job)

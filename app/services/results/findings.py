@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from app.models.active import trained_elsewhere
+from app.models.llm.record import Asked
 from app.services.results.breakdowns import Group
 from app.services.results.quality import Quality
 from app.services.results.shares import Shares
@@ -195,14 +196,16 @@ def _about_external(shares: Shares, model: Run) -> list[str]:
     if trained_elsewhere(model):
         return [f"{model.name} was tuned on the audit's rows, so it cannot help to correct the shares."]
     if used.run is None or used.run.id != model.id or used.probabilities is None:
-        cure = "Ask it about more texts." if asked else "Import its answers for every row."
+        cure = "Ask it again: the audited texts come first." if asked else "Import its answers for every row."
+        if asked and Asked.of(model).dropped:
+            cure = "Its prompt has lost an example, so ask it about every text, or start it afresh."
         return [
             f"{model.name} does not help to correct the shares. That takes its answers for audited rows, and "
             f"for other rows that are like them. {cure}"
         ]
     lacking = sum(math.isnan(p) for p in used.probabilities[:, 0])
     cure = " Asking it again begins with those, and narrows the intervals." * asked
-    return [f"{model.name} has no answer for {rows(lacking, 'audited')}.{cure}"] * (
+    return [f"{model.name} is not compared on {rows(lacking, 'audited')}, for lack of answers.{cure}"] * (
         lacking > _FEW_UNANSWERED * len(shares.sample)
     )
 

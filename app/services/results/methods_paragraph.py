@@ -9,6 +9,7 @@ from app.models.active import fecl_run_in, question_of, trained_elsewhere
 from app.models.llm.record import Asked
 from app.models.methods import METHODS, ZERO_SHOT
 from app.services.models import training
+from app.services.results.confidence import LeakageCheck
 from app.services.results.findings import edits, listed, named, rows
 from app.services.results.raw_count import SOURCES
 from app.services.results.shares import Shares
@@ -78,7 +79,7 @@ def _model(session: Session, shares: Shares) -> list[str]:
         f"Its two hypotheses were “{favor}” and “{against}”",
     ]
     if taught := external.taught(run, definition.target_id):
-        tuned = ", which was tuned on the audit's rows" * bool(run.job and run.job.params["elsewhere"])
+        tuned = ", which was tuned on the audit's rows" * taught["tuned"]
         said.append(
             f"It learned from {many(taught['count'], 'answer')} of the model {taught['model']}{tuned}, "
             "except where a person had ruled on the text."
@@ -112,13 +113,19 @@ def _external(session: Session, run: Run, shares: Shares) -> list[str]:
     asked = Asked.of(run)
     version = runs.definition(session, run.id, target_id).version
     served = f", which the server called {listed(asked.served)}" * (asked.served not in ([], [asked.model]))
-    first, last = asked.days[0], asked.days[-1]
+    first, last, shown = asked.days[0], asked.days[-1], len(asked.prompt.examples + asked.dropped)
     days = f"on {first}" if first == last else f"from {first} to {last}"
     said += [
         f"Stancelab asked for {asked.model}{served}, at {listed(asked.hosts)}, {days}, one text at a time.",
         f"The prompt held version {version} of the definition, and as examples "
-        f"{many(len(asked.prompt.examples), 'label')} of analysts, none of them the audit's.",
+        f"{many(shown, 'label')} of analysts, from outside the audit.",
     ]
+    if asked.dropped:
+        said.append(f"Of those, {len(asked.dropped)} were dropped midway, once audited, changed or excluded.")
+    if audited := LeakageCheck(session, run, target_id).text_ids & {row.text_id for row in shares.sample}:
+        said.append(
+            f"The audit has since drawn {len(audited)} of their texts, on which the model is not scored."
+        )
     if "temperature" not in asked.refused:
         said.append("The temperature was 0.")
     if failed := len(answers.unusable(session, run.id, target_id)):

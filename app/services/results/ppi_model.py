@@ -12,6 +12,7 @@ import numpy as np
 from sqlalchemy.orm import Session
 
 from app.models.active import TargetModels, instant_version, trained_elsewhere, untrained_key
+from app.models.llm.record import Asked
 from app.models.methods import INSTANT, METHODS, ZERO_SHOT
 from app.services import activity
 from app.services.models import estimates, scoring
@@ -134,7 +135,8 @@ def choose(
         if frames := _read_whole(session, run, target_id, frame, every[run.id], known):
             return PpiModel(run, probabilities, frames, seen, None, better)
         if method.is_external:
-            if found := _answered(session, run, target_id, frame, every[run.id], known, probabilities):
+            whole = PpiModel(run, probabilities, (), seen)
+            if found := _answered(session, whole, target_id, frame, sample, every[run.id], known):
                 return found
             continue
         better = better or name
@@ -171,35 +173,37 @@ def _without(frames: list[Moments], frame: Frame, known: list[Portion]) -> list[
 
 def _answered(
     session: Session,
-    run: Run,
+    model: PpiModel,
     target_id: int,
     frame: Frame,
+    sample: list[Drawn],
     every: Totals,
     known: list[Portion],
-    probabilities: np.ndarray,
 ) -> PpiModel | None:
-    """For an external model that has answered only some rows. None: they allow no fair comparison.
-
-    Any rows serve, if they were chosen without regard to the audit: the others get their mean, which corrects
-    nothing. Otherwise they must be a random sample, as they are if Stancelab did the asking.
-    """
-    seen, audited = {one.text_id for one in known}, int(np.sum(~np.isnan(probabilities[:, 0])))
+    """For an external model that has answered only some rows. None: they allow no fair comparison."""
+    run, probabilities = model.run, model.probabilities
+    assert run and probabilities is not None
+    failed, answered = answers.unusable(session, run.id, target_id), ~np.isnan(probabilities[:, 0])
+    if METHODS[run.method].is_asked and every.texts + len(failed) < texts.size(session, target_id)[0]:
+        # Past the first audited row that was never asked about, the answered ones are mostly repeated texts.
+        settled = answered | [row.text_id in failed or row.text_id in model.left_out for row in sample]
+        fair = answered & np.logical_and.accumulate(settled)
+        part = ReadPart(session, run, target_id)
+        # After a change of prompt, the audit's answers and the others' would come from different ones.
+        frames = _read_in_part(part, frame, known) if fair.any() and not Asked.of(run).dropped else []
+        compared = np.where(fair[:, None], probabilities, np.nan)
+        return replace(model, probabilities=compared, frames=frames, part=part) if frames else None
+    # Any rows serve that were chosen without regard to the audit, which then holds about its share of them.
     scored = _scored(session, run, target_id, frame, every)
     frames = _without(scored, frame, [one for one in known if one.p_favor is not None])
-    if not audited or frames[0].count < 1:
+    is_favoured = wilson(answered.mean(), len(sample)).low > scored[0].count / frame.size.rows
+    if is_favoured or not answered.any() or frames[0].count < 1:
         return None
-    # The audit is a random sample, so it should hold about as many answered rows as the corpus does.
-    if wilson(audited / len(probabilities), len(probabilities)).low <= scored[0].count / frame.size.rows:
-        wanted = np.subtract(frame.size, frame.sizes(known).sum(1))
-        filled = [
-            one + Moments.of(one.mean, [size - one.count]) for one, size in zip(frames, wanted, strict=True)
-        ]
-        return PpiModel(run, probabilities, filled, seen)
-    if METHODS[run.method].is_asked:
-        part = ReadPart(session, run, target_id)
-        if frames := _read_in_part(part, frame, known):
-            return PpiModel(run, probabilities, frames, seen, part)
-    return None
+    # The other rows get the mean, which corrects nothing.
+    missing = np.subtract(frame.size, frame.sizes(known).sum(1)) - [one.count for one in frames]
+    return replace(
+        model, frames=[one + Moments.of(one.mean, [n]) for one, n in zip(frames, missing, strict=True)]
+    )
 
 
 def _read_in_part(part: ReadPart, frame: Frame, known: list[Portion]) -> list[Moments]:

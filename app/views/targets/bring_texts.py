@@ -11,7 +11,7 @@ from app.files.columns.mapping import Mapping
 from app.files.table import Table
 from app.models.llm.replies import Reply
 from app.services.corpus import deleting, languages, targets
-from app.services.imports import file_answers, importing, recognising
+from app.services.imports import answer_matching, importing, recognising
 from app.services.imports.import_plan import Plan
 from app.services.labels import suggestions
 from app.services.models import estimates
@@ -141,7 +141,7 @@ def _predictions(
     matched = ""
     if plan.by_id:
         stamp = opened, mapping, names, deleting.numbers(workspace)
-        known = draft.remember("known", stamp, lambda: file_answers.known_by_id(workspace, plan))
+        known = draft.remember("known", stamp, lambda: answer_matching.known_by_id(workspace, plan))
         matched = f" The file has only ids, and the target has {known:,} of those with an answer."
     plain.notice(
         "info",

@@ -98,10 +98,9 @@ def _offer(chosen: Visit, plan: Plan) -> None:
     if not plan.texts:
         plain.notice("info", "This model has answered every text with this prompt.")
         return
-    whose = f"It goes on with {plan.run.name}, and with its prompt." if plan.run else "It starts a new run."
-    plain.aside(
-        f"{whose} To change the prompt below, edit the target's guidelines. It ends with one of the texts."
-    )
+    if plan.news:
+        plain.notice("info", plan.news)
+    plain.aside("To change this prompt, edit the target's guidelines. It ends with one of the texts.")
     with st.container(border=True):
         plain.passage(plan.shown)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -139,7 +138,7 @@ def _button(plan: Plan, words: str, *, trial: bool) -> bool:
     if question := asking.consent([plan], trial=trial):
         plain.notice("warning", f"{question}?")
         # The key names what was shown, so that another host, number or pass is asked about again.
-        shown = question, plan.definition.id, plan.asked.replies
+        shown = question, plan.definition.id, plan.run and plan.run.job and plan.run.job.params["batch"]
         agreed = st.checkbox(
             f"Yes, send these {len(plan.to_try) if trial else plan.texts:,}", key=f"{shown}-{trial}"
         )

@@ -52,7 +52,7 @@ CREATE TABLE audits (
 	CONSTRAINT pk_audits PRIMARY KEY (id), 
 	CONSTRAINT fk_audits_target_id FOREIGN KEY(target_id) REFERENCES targets (id)
 );
-INSERT INTO "audits" VALUES(1,1,727204,21,'audit.csv','second model','2026-12-30 08:19:56.784182','[]',1,3);
+INSERT INTO "audits" VALUES(1,1,351180,21,'audit.csv','second model','2026-12-30 08:46:24.778135','[]',1,3);
 CREATE TABLE chunks (
 	job_id INTEGER NOT NULL, 
 	number INTEGER NOT NULL, 
@@ -72,10 +72,10 @@ CREATE TABLE collections (
 	CONSTRAINT pk_collections PRIMARY KEY (id), 
 	CONSTRAINT uq_collections_digest UNIQUE (digest)
 );
-INSERT INTO "collections" VALUES(1,'posts.csv','50f5054cf98f7b41e7e2fb5af32c330b',1,21,'2026-12-30 08:19:53.608297');
-INSERT INTO "collections" VALUES(2,'few.csv','f6b838df07a5db6c19479b6a58899150',22,4,'2026-12-30 08:19:54.739247');
-INSERT INTO "collections" VALUES(3,'audit.csv','a5d2d542db7c5b36aab1c9ded5121944',26,5,'2026-12-30 08:19:56.740111');
-INSERT INTO "collections" VALUES(4,'answers.csv','d00fa8d0d472d77a8c5bfa70237f6556',31,10,'2026-12-30 08:19:57.905232');
+INSERT INTO "collections" VALUES(1,'posts.csv','50f5054cf98f7b41e7e2fb5af32c330b',1,21,'2026-12-30 08:46:21.324923');
+INSERT INTO "collections" VALUES(2,'few.csv','f6b838df07a5db6c19479b6a58899150',22,4,'2026-12-30 08:46:22.568715');
+INSERT INTO "collections" VALUES(3,'audit.csv','a5d2d542db7c5b36aab1c9ded5121944',26,5,'2026-12-30 08:46:24.734417');
+INSERT INTO "collections" VALUES(4,'answers.csv','d00fa8d0d472d77a8c5bfa70237f6556',31,10,'2026-12-30 08:46:25.825489');
 CREATE TABLE copies (
 	text_id INTEGER NOT NULL, 
 	first_id INTEGER NOT NULL, 
@@ -94,9 +94,9 @@ CREATE TABLE definitions (
 	CONSTRAINT pk_definitions PRIMARY KEY (id), 
 	CONSTRAINT fk_definitions_target_id FOREIGN KEY(target_id) REFERENCES targets (id)
 );
-INSERT INTO "definitions" VALUES(1,1,1,'a car-free city centre','The author of this text supports {target}.','The author of this text opposes {target}.','','2026-12-30 08:19:53.604711','[]');
-INSERT INTO "definitions" VALUES(2,2,1,'free buses','The author of this text supports {target}.','The author of this text opposes {target}.','','2026-12-30 08:19:54.735688','[]');
-INSERT INTO "definitions" VALUES(3,2,2,'free buses','The author of this text supports {target}.','The author of this text opposes {target}.','','2026-12-30 08:19:55.651410','[["The author would ride {target}.", "The author would avoid {target}."]]');
+INSERT INTO "definitions" VALUES(1,1,1,'a car-free city centre','The author of this text supports {target}.','The author of this text opposes {target}.','','2026-12-30 08:46:21.321324','[]');
+INSERT INTO "definitions" VALUES(2,2,1,'free buses','The author of this text supports {target}.','The author of this text opposes {target}.','','2026-12-30 08:46:22.564756','[]');
+INSERT INTO "definitions" VALUES(3,2,2,'free buses','The author of this text supports {target}.','The author of this text opposes {target}.','','2026-12-30 08:46:23.661233','[["The author would ride {target}.", "The author would avoid {target}."]]');
 CREATE TABLE draws (
 	audit_id INTEGER NOT NULL, 
 	place INTEGER NOT NULL, 
@@ -105,27 +105,27 @@ CREATE TABLE draws (
 	CONSTRAINT fk_draws_audit_id FOREIGN KEY(audit_id) REFERENCES audits (id), 
 	CONSTRAINT fk_draws_row_id FOREIGN KEY(row_id) REFERENCES rows (id)
 );
-INSERT INTO "draws" VALUES(1,0,18,NULL,NULL);
-INSERT INTO "draws" VALUES(1,1,17,NULL,NULL);
-INSERT INTO "draws" VALUES(1,2,20,NULL,NULL);
-INSERT INTO "draws" VALUES(1,3,19,NULL,NULL);
-INSERT INTO "draws" VALUES(1,4,16,NULL,NULL);
-INSERT INTO "draws" VALUES(1,5,21,NULL,NULL);
-INSERT INTO "draws" VALUES(1,6,15,NULL,NULL);
-INSERT INTO "draws" VALUES(1,7,7,NULL,NULL);
-INSERT INTO "draws" VALUES(1,8,9,NULL,NULL);
-INSERT INTO "draws" VALUES(1,9,12,NULL,NULL);
-INSERT INTO "draws" VALUES(1,10,5,NULL,NULL);
-INSERT INTO "draws" VALUES(1,11,2,NULL,NULL);
-INSERT INTO "draws" VALUES(1,12,14,NULL,NULL);
-INSERT INTO "draws" VALUES(1,13,1,NULL,NULL);
-INSERT INTO "draws" VALUES(1,14,10,NULL,NULL);
-INSERT INTO "draws" VALUES(1,15,11,NULL,NULL);
-INSERT INTO "draws" VALUES(1,16,6,NULL,NULL);
-INSERT INTO "draws" VALUES(1,17,13,NULL,NULL);
-INSERT INTO "draws" VALUES(1,18,4,NULL,NULL);
-INSERT INTO "draws" VALUES(1,19,8,NULL,NULL);
-INSERT INTO "draws" VALUES(1,20,3,NULL,NULL);
+INSERT INTO "draws" VALUES(1,0,19,NULL,NULL);
+INSERT INTO "draws" VALUES(1,1,20,NULL,NULL);
+INSERT INTO "draws" VALUES(1,2,18,NULL,NULL);
+INSERT INTO "draws" VALUES(1,3,16,NULL,NULL);
+INSERT INTO "draws" VALUES(1,4,17,NULL,NULL);
+INSERT INTO "draws" VALUES(1,5,4,NULL,NULL);
+INSERT INTO "draws" VALUES(1,6,10,NULL,NULL);
+INSERT INTO "draws" VALUES(1,7,12,NULL,NULL);
+INSERT INTO "draws" VALUES(1,8,3,NULL,NULL);
+INSERT INTO "draws" VALUES(1,9,14,NULL,NULL);
+INSERT INTO "draws" VALUES(1,10,7,NULL,NULL);
+INSERT INTO "draws" VALUES(1,11,11,NULL,NULL);
+INSERT INTO "draws" VALUES(1,12,9,NULL,NULL);
+INSERT INTO "draws" VALUES(1,13,13,NULL,NULL);
+INSERT INTO "draws" VALUES(1,14,21,NULL,NULL);
+INSERT INTO "draws" VALUES(1,15,6,NULL,NULL);
+INSERT INTO "draws" VALUES(1,16,8,NULL,NULL);
+INSERT INTO "draws" VALUES(1,17,1,NULL,NULL);
+INSERT INTO "draws" VALUES(1,18,15,NULL,NULL);
+INSERT INTO "draws" VALUES(1,19,5,NULL,NULL);
+INSERT INTO "draws" VALUES(1,20,2,NULL,NULL);
 CREATE TABLE exclusions (
 	id INTEGER NOT NULL, 
 	target_id INTEGER NOT NULL, 
@@ -142,7 +142,7 @@ CREATE TABLE facts (
 	value JSON NOT NULL, 
 	CONSTRAINT pk_facts PRIMARY KEY (name)
 );
-INSERT INTO "facts" VALUES('identity','"81b0991b7fb747b5b93d77a2f926707a"');
+INSERT INTO "facts" VALUES('identity','"2b9ffaa2c970430ea4cba33ab13d6fd1"');
 INSERT INTO "facts" VALUES('totals:1:1','{"version": 1, "sums": [10, 3, 4, 3, 3.0, 4.0, 3.0, 3.0, 0.0, 0.0, 0.0, 4.0, 0.0, 0.0, 0.0, 3.0, 3.0, 4.0, 3.0, 3.0, 4.0, 3.0, 3.0, 0.0, 0.0, 0.0, 4.0, 0.0, 0.0, 0.0, 3.0]}');
 INSERT INTO "facts" VALUES('has_gpu','false');
 INSERT INTO "facts" VALUES('device','"CPU (AMD EPYC, 1 thread)"');
@@ -240,10 +240,10 @@ CREATE TABLE imports (
 	created_at DATETIME NOT NULL, 
 	CONSTRAINT pk_imports PRIMARY KEY (id)
 );
-INSERT INTO "imports" VALUES(1,'posts.csv','model','["district"]','[]',0,'','2026-12-30 08:19:53.598275');
-INSERT INTO "imports" VALUES(2,'few.csv','analyst','["district"]','[]',0,'','2026-12-30 08:19:54.728966');
-INSERT INTO "imports" VALUES(3,'audit.csv','second model','["district"]','[]',1,'','2026-12-30 08:19:56.733363');
-INSERT INTO "imports" VALUES(4,'answers.csv','analyst','["district"]','[]',0,'','2026-12-30 08:19:57.898641');
+INSERT INTO "imports" VALUES(1,'posts.csv','model','["district"]','[]',0,'','2026-12-30 08:46:21.314613');
+INSERT INTO "imports" VALUES(2,'few.csv','analyst','["district"]','[]',0,'','2026-12-30 08:46:22.556507');
+INSERT INTO "imports" VALUES(3,'audit.csv','second model','["district"]','[]',1,'','2026-12-30 08:46:24.727963');
+INSERT INTO "imports" VALUES(4,'answers.csv','analyst','["district"]','[]',0,'','2026-12-30 08:46:25.819618');
 CREATE TABLE jobs (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	kind VARCHAR NOT NULL, 
@@ -261,10 +261,10 @@ CREATE TABLE jobs (
 	updated_at DATETIME NOT NULL, worker VARCHAR, takeovers INTEGER DEFAULT '0' NOT NULL, sweep JSON, 
 	CONSTRAINT uq_jobs_key UNIQUE ("key")
 );
-INSERT INTO "jobs" VALUES(1,'import','8119bf0190514b27be3506717ca5e9e0',1,'done','a0168f05840a4651bd1241bc74cd8a44',NULL,'{}','{}',1.0,'',NULL,'2026-12-30 08:19:57.942949','2026-12-30 08:19:57.944878',NULL,0,NULL);
-INSERT INTO "jobs" VALUES(2,'train','5fd813a95826499f9cb221454c8467c1',NULL,'done','0f72425f71c14123950fab18d8d32e6d','command-788f9c1c7aa448d383157fa35f0aff00','{"backbone": "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", "preset": "cpu", "changes": {"seed": 0}, "pause": false, "hold_out": false, "distil": [], "seconds": 9.636336239999999, "sources": [], "answers": {"1": {"run": 1, "model": "third model", "count": 7}}, "elsewhere": false}','{"committee": true, "committee chunks": 2, "second": null, "without_second": "", "pairs": {"1": [["The author of this text supports a car-free city centre.", "The author of this text opposes a car-free city centre.", 1.0]]}, "marks": [0.0, 0.4472240944721948, 0.5027247648915685, 0.5360251671431928, 0.5859757705206292, 0.6636767091077524, 0.7802281169884372, 0.9467301282465583, 1.0], "gpu": false, "sources": [], "first_reading": 0.5483870967741935, "read": true, "read chunks": 2, "unread": null, "seconds": 9.846660582000368, "scored": 0, "scoring from": 0.9467301282465583, "before": {"1": "third model"}}',1.0,'',NULL,'2026-12-30 08:19:59.352193','2026-12-30 08:20:10.273655','command-788f9c1c7aa448d383157fa35f0aff00',0,NULL);
-INSERT INTO "jobs" VALUES(3,'read','read:zero-shot:1:fe1c63cb5807e1d55b5b:labelled',1,'done','95c3ef8358a2472882edfedcfe0f1f47','command-788f9c1c7aa448d383157fa35f0aff00','{"backbone": "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", "definition": 1, "texts": [20, 19, 18, 17, 16, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1], "ahead": 0, "seconds": 0.0576}','{"read": [], "left": 0, "seconds": 0.09174358799918991}',1.0,'',NULL,'2026-12-30 08:20:10.350432','2026-12-30 08:20:10.456267','command-788f9c1c7aa448d383157fa35f0aff00',0,NULL);
-INSERT INTO "jobs" VALUES(4,'borrow','borrow:1:(0, 3, 223132457)',1,'done','8ce6609a9c83456ba4bea2fe02b04262','command-788f9c1c7aa448d383157fa35f0aff00','{"backbone": "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", "target": 1}','{"read": true, "read chunks": 0, "unread": 0, "seconds": 0.01616940199983219, "left": 0}',1.0,'',NULL,'2026-12-30 08:20:10.465872','2026-12-30 08:20:10.503098','command-788f9c1c7aa448d383157fa35f0aff00',0,NULL);
+INSERT INTO "jobs" VALUES(1,'import','e1f846784ae4454dbfb2b7d9b740cb6d',1,'done','b753c1e56af7429286c6641d054f553f',NULL,'{}','{}',1.0,'',NULL,'2026-12-30 08:46:25.857980','2026-12-30 08:46:25.859159',NULL,0,NULL);
+INSERT INTO "jobs" VALUES(2,'train','00629d702ef6407789b84d774570efae',NULL,'done','47afd169fa0e4716931406e85c6e0063','command-7bb404c1a37b4a569c06bec50f81ce89','{"backbone": "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", "preset": "cpu", "changes": {"seed": 0}, "pause": false, "hold_out": false, "distil": [], "seconds": 9.636336239999999, "sources": [], "answers": {"1": {"run": 1, "model": "third model", "count": 7, "tuned": false}}}','{"committee": true, "committee chunks": 2, "second": null, "without_second": "", "pairs": {"1": [["The author of this text supports a car-free city centre.", "The author of this text opposes a car-free city centre.", 1.0]]}, "marks": [0.0, 0.4472240944721948, 0.5027247648915685, 0.5360251671431928, 0.5859757705206292, 0.6636767091077524, 0.7802281169884372, 0.9467301282465583, 1.0], "gpu": false, "sources": [], "first_reading": 0.5483870967741935, "read": true, "read chunks": 2, "unread": null, "seconds": 10.767636803000642, "scored": 0, "scoring from": 0.9467301282465583, "before": {"1": "third model"}}',1.0,'',NULL,'2026-12-30 08:46:27.090649','2026-12-30 08:46:38.906456','command-7bb404c1a37b4a569c06bec50f81ce89',0,NULL);
+INSERT INTO "jobs" VALUES(3,'read','read:zero-shot:1:fe1c63cb5807e1d55b5b:labelled',1,'done','703ca0833e6947d8a2644cbd628f50d8','command-7bb404c1a37b4a569c06bec50f81ce89','{"backbone": "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", "definition": 1, "texts": [20, 19, 18, 17, 16, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1], "ahead": 0, "seconds": 0.0576}','{"read": [], "left": 0, "seconds": 0.09590090699930442}',1.0,'',NULL,'2026-12-30 08:46:38.990125','2026-12-30 08:46:39.100388','command-7bb404c1a37b4a569c06bec50f81ce89',0,NULL);
+INSERT INTO "jobs" VALUES(4,'borrow','borrow:1:(0, 3, 223132457)',1,'done','871ea300bb694ecba22f0bc827231db5','command-7bb404c1a37b4a569c06bec50f81ce89','{"backbone": "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", "target": 1}','{"read": true, "read chunks": 0, "unread": 0, "seconds": 0.01832479399854492, "left": 0}',1.0,'',NULL,'2026-12-30 08:46:39.110199','2026-12-30 08:46:39.153126','command-7bb404c1a37b4a569c06bec50f81ce89',0,NULL);
 CREATE TABLE labels (
 	id INTEGER NOT NULL, 
 	"key" VARCHAR NOT NULL, 
@@ -293,26 +293,26 @@ CREATE TABLE labels (
 	CONSTRAINT fk_labels_undoes_id FOREIGN KEY(undoes_id) REFERENCES labels (id), 
 	CONSTRAINT uq_labels_key UNIQUE ("key")
 );
-INSERT INTO "labels" VALUES(1,'import:1:1:0',1,1,1,1,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:19:53.661685',1);
-INSERT INTO "labels" VALUES(2,'import:1:1:1',1,1,2,2,'label','none','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:19:53.661695',1);
-INSERT INTO "labels" VALUES(3,'import:1:1:2',1,1,3,3,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:19:53.661698',1);
-INSERT INTO "labels" VALUES(4,'import:1:1:3',1,1,4,4,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:19:53.661701',1);
-INSERT INTO "labels" VALUES(5,'import:1:1:4',1,1,5,5,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:19:53.661703',1);
-INSERT INTO "labels" VALUES(6,'import:1:1:5',1,1,6,6,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:19:53.661706',1);
-INSERT INTO "labels" VALUES(7,'import:1:1:6',1,1,7,7,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:19:53.661707',1);
-INSERT INTO "labels" VALUES(8,'import:1:1:7',1,1,8,8,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:19:53.661709',1);
-INSERT INTO "labels" VALUES(9,'import:1:1:8',1,1,9,9,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:19:53.661711',1);
-INSERT INTO "labels" VALUES(10,'import:1:1:9',1,1,10,10,'label','none','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:19:53.661713',1);
-INSERT INTO "labels" VALUES(11,'import:1:1:10',1,1,11,11,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:19:53.661715',1);
-INSERT INTO "labels" VALUES(12,'import:1:1:11',1,1,12,12,'label','none','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:19:53.661717',1);
-INSERT INTO "labels" VALUES(13,'21e445d7dd03422a96b1e7d5daa91aaa:13',1,1,13,NULL,'label','none','analyst',0,'','model','search',NULL,NULL,'21e445d7dd03422a96b1e7d5daa91aaa',NULL,'2026-12-30 08:19:55.663389',0);
-INSERT INTO "labels" VALUES(14,'5a6f2597b5d24667beafdaad017900fb:1',1,1,1,NULL,'clear',NULL,'analyst',0,'','model','search',NULL,NULL,'5a6f2597b5d24667beafdaad017900fb',NULL,'2026-12-30 08:19:55.674042',0);
-INSERT INTO "labels" VALUES(15,'undo:5a6f2597b5d24667beafdaad017900fb:1',1,1,1,NULL,'undo',NULL,'analyst',0,'','model','search',NULL,NULL,NULL,14,'2026-12-30 08:19:55.686738',0);
-INSERT INTO "labels" VALUES(16,'import:3:1:0',1,1,16,16,'label','against','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-30 08:19:56.765610',1);
-INSERT INTO "labels" VALUES(17,'import:3:1:1',1,1,17,17,'label','none','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-30 08:19:56.765619',1);
-INSERT INTO "labels" VALUES(18,'import:3:1:2',1,1,18,18,'label','favor','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-30 08:19:56.765622',1);
-INSERT INTO "labels" VALUES(19,'import:3:1:3',1,1,19,19,'label','against','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-30 08:19:56.765625',1);
-INSERT INTO "labels" VALUES(20,'import:3:1:4',1,1,20,20,'label','none','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-30 08:19:56.765627',1);
+INSERT INTO "labels" VALUES(1,'import:1:1:0',1,1,1,1,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:46:21.378566',1);
+INSERT INTO "labels" VALUES(2,'import:1:1:1',1,1,2,2,'label','none','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:46:21.378577',1);
+INSERT INTO "labels" VALUES(3,'import:1:1:2',1,1,3,3,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:46:21.378580',1);
+INSERT INTO "labels" VALUES(4,'import:1:1:3',1,1,4,4,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:46:21.378582',1);
+INSERT INTO "labels" VALUES(5,'import:1:1:4',1,1,5,5,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:46:21.378585',1);
+INSERT INTO "labels" VALUES(6,'import:1:1:5',1,1,6,6,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:46:21.378587',1);
+INSERT INTO "labels" VALUES(7,'import:1:1:6',1,1,7,7,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:46:21.378589',1);
+INSERT INTO "labels" VALUES(8,'import:1:1:7',1,1,8,8,'label','against','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:46:21.378591',1);
+INSERT INTO "labels" VALUES(9,'import:1:1:8',1,1,9,9,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:46:21.378593',1);
+INSERT INTO "labels" VALUES(10,'import:1:1:9',1,1,10,10,'label','none','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:46:21.378594',1);
+INSERT INTO "labels" VALUES(11,'import:1:1:10',1,1,11,11,'label','favor','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:46:21.378596',1);
+INSERT INTO "labels" VALUES(12,'import:1:1:11',1,1,12,12,'label','none','analyst',0,'','model','import',NULL,NULL,'import:1',NULL,'2026-12-30 08:46:21.378598',1);
+INSERT INTO "labels" VALUES(13,'28331a90a833420c903f731e10640c6a:13',1,1,13,NULL,'label','none','analyst',0,'','model','search',NULL,NULL,'28331a90a833420c903f731e10640c6a',NULL,'2026-12-30 08:46:23.674159',0);
+INSERT INTO "labels" VALUES(14,'49bc15f23a3c439bbe67a6abe1965a89:1',1,1,1,NULL,'clear',NULL,'analyst',0,'','model','search',NULL,NULL,'49bc15f23a3c439bbe67a6abe1965a89',NULL,'2026-12-30 08:46:23.687433',0);
+INSERT INTO "labels" VALUES(15,'undo:49bc15f23a3c439bbe67a6abe1965a89:1',1,1,1,NULL,'undo',NULL,'analyst',0,'','model','search',NULL,NULL,NULL,14,'2026-12-30 08:46:23.701344',0);
+INSERT INTO "labels" VALUES(16,'import:3:1:0',1,1,16,16,'label','against','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-30 08:46:24.759727',1);
+INSERT INTO "labels" VALUES(17,'import:3:1:1',1,1,17,17,'label','none','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-30 08:46:24.759736',1);
+INSERT INTO "labels" VALUES(18,'import:3:1:2',1,1,18,18,'label','favor','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-30 08:46:24.759738',1);
+INSERT INTO "labels" VALUES(19,'import:3:1:3',1,1,19,19,'label','against','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-30 08:46:24.759741',1);
+INSERT INTO "labels" VALUES(20,'import:3:1:4',1,1,20,20,'label','none','analyst',0,'','second model','audit',NULL,NULL,'import:3',NULL,'2026-12-30 08:46:24.759743',1);
 CREATE TABLE losses (
 	id INTEGER NOT NULL, 
 	run_id INTEGER NOT NULL, 
@@ -503,9 +503,9 @@ CREATE TABLE runs (
 	CONSTRAINT fk_runs_job_id FOREIGN KEY(job_id) REFERENCES jobs (id), 
 	CONSTRAINT uq_runs_key UNIQUE ("key")
 );
-INSERT INTO "runs" VALUES(1,'122132c5777c4aabb9a92d8287e672df','imported-model','third model','',NULL,'{"files": {"4": {"file": "answers.csv", "tuned": null}}, "elsewhere": null}',NULL,0,NULL,1,1,'2026-12-30 08:19:57.947932');
-INSERT INTO "runs" VALUES(2,'6fd03290a5814e25aa0cdf4e86bf7cd9','stcc','stcc-1','MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33','262ae02f29173eec1c250f90804dc7edc677dcff','{"seed": 0, "pool_size": 1000, "correction": true, "prior": true, "head": "entailment", "whole_model": false, "trainable_layers": 1, "learning_rate": 0.0003, "batch_size": 32, "rounds": 5, "committee": true, "second_opinion": true, "pass_on": 0.3, "contrastive": true, "target_aware": true, "self_training": true, "consistency": true, "augmentation": "target", "transfer": true, "curriculum": true, "steps": 20, "epochs": 1, "teacher_epochs": 10, "lambda_consistency": 1.0, "lambda_contrastive": 0.2, "temperature": 0.3}','CPU (AMD EPYC, 1 thread)',0,5,1,2,'2026-12-30 08:19:59.355488');
-INSERT INTO "runs" VALUES(3,'zero-shot:1:fe1c63cb5807e1d55b5b','zero-shot','zero-shot','MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33','262ae02f29173eec1c250f90804dc7edc677dcff','{}',NULL,0,NULL,0,NULL,'2026-12-30 08:20:03.758728');
+INSERT INTO "runs" VALUES(1,'e053acd92500455fbdb53dcd19bb7db9','imported-model','third model','',NULL,'{"files": {"4": {"file": "answers.csv", "tuned": null}}, "elsewhere": null}',NULL,0,NULL,1,1,'2026-12-30 08:46:25.861495');
+INSERT INTO "runs" VALUES(2,'47467e54a1464451ac9f1341990bf2ca','stcc','stcc-1','MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33','262ae02f29173eec1c250f90804dc7edc677dcff','{"seed": 0, "pool_size": 1000, "correction": true, "prior": true, "head": "entailment", "whole_model": false, "trainable_layers": 1, "learning_rate": 0.0003, "batch_size": 32, "rounds": 5, "committee": true, "second_opinion": true, "pass_on": 0.3, "contrastive": true, "target_aware": true, "self_training": true, "consistency": true, "augmentation": "target", "transfer": true, "curriculum": true, "steps": 20, "epochs": 1, "teacher_epochs": 10, "lambda_consistency": 1.0, "lambda_contrastive": 0.2, "temperature": 0.3}','CPU (AMD EPYC, 1 thread)',0,5,1,2,'2026-12-30 08:46:27.093714');
+INSERT INTO "runs" VALUES(3,'zero-shot:1:fe1c63cb5807e1d55b5b','zero-shot','zero-shot','MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33','262ae02f29173eec1c250f90804dc7edc677dcff','{}',NULL,0,NULL,0,NULL,'2026-12-30 08:46:31.916803');
 CREATE TABLE sketches (
 	last_text_id INTEGER NOT NULL, 
 	scheme VARCHAR NOT NULL, 
@@ -598,8 +598,8 @@ CREATE TABLE targets (
 	CONSTRAINT fk_targets_active_run_id FOREIGN KEY(active_run_id) REFERENCES runs (id), 
 	CONSTRAINT uq_targets_folded_name UNIQUE (folded_name)
 );
-INSERT INTO "targets" VALUES(1,'a car-free city centre','a car-free city centre',0,2,'2026-12-30 08:19:53.602541',0,0,'file',1,21,0,21,20,20,1538);
-INSERT INTO "targets" VALUES(2,'free buses','free buses',0,NULL,'2026-12-30 08:19:54.733412',0,0,'file',1,4,0,4,4,4,339);
+INSERT INTO "targets" VALUES(1,'a car-free city centre','a car-free city centre',0,2,'2026-12-30 08:46:21.319124',0,0,'file',1,21,0,21,20,20,1538);
+INSERT INTO "targets" VALUES(2,'free buses','free buses',0,NULL,'2026-12-30 08:46:22.562199',0,0,'file',1,4,0,4,4,4,339);
 CREATE TABLE texts (
 	id INTEGER NOT NULL, 
 	digest VARCHAR NOT NULL, 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from app.files.columns.mapping import Mapping
 from app.files.records import read_records
 from app.files.table import open_table
+from app.services.corpus import deleting
 from app.services.labels import review
 from app.services.labels.review import Filter
 from app.services.models import scoring, training
@@ -73,11 +74,15 @@ def test_answers_are_predictions_and_the_report_says_whose(
 def test_a_model_that_was_tuned_on_the_audit_corrects_nothing(answer, audit, stancelab, workspace):
     audit()
     answer(range(300), "--tuned-on-audit", said=TRUTH)
+    answer(range(300), said=TRUTH)
+    answer([0], "--not-tuned-on-audit")
     found = shares.of(workspace, 1)
     assert found.predictor.run is None and found.narrowing() == 0
     assert "tuned on the audit's rows, so it cannot help" in " ".join(findings.cautions(found))
     assert "tuned elsewhere" in quality.of_models(workspace, 1)[0].warning
     stancelab("estimate")
+    answer(range(300), "--not-tuned-on-audit")
+    assert shares.of(workspace, 1).predictor.run.name == "GPT-4o"
 
 
 def test_answers_for_some_rows_help_unless_they_were_chosen_with_the_audit_in_view(answer, audit, workspace):
@@ -139,6 +144,24 @@ def test_taking_an_import_back_restores_the_answers_and_the_model_before_it(
     assert exported("stance", "model") == [(stance, "first") for stance in TRUTH]
 
 
+def test_a_file_of_ids_does_not_keep_the_texts_from_being_deleted(answer, stancelab, workspace):
+    answer()
+    assert "The answers of: GPT-4o" in stancelab("imports", "--undo", 1, "--yes")
+    assert scoring.coverage(workspace, 1).texts == 0 and len(scoring.choices(workspace, 1)) == 2
+    assert not deleting.every_import(workspace)
+
+
+def test_answers_and_labels_do_not_change_places_in_a_round_trip(
+    answer, audit, stancelab, csv_file, exported, tmp_path
+):
+    answer()
+    audit()
+    stripped = csv_file("id,text,stance,model", *exported("id", "text", "stance", "model"))
+    assert "those of GPT-4o" in stancelab("import", stripped, "--target", "T", fails=True)
+    stancelab("export", tmp_path / "tasks.json", "--format", "label-studio")
+    assert "people's labels" in stancelab("import", tmp_path / "tasks.json", "--predictions", "m", fails=True)
+
+
 @pytest.mark.parametrize("name", ["llm", "../../kept", "gpt-20250514", "=1+1"])
 def test_a_name_is_only_a_name(answer, bring, stancelab, exported, workspace, home, name):
     (kept := home.parent / "kept.safetensors").touch()
@@ -165,8 +188,9 @@ def test_a_name_is_only_a_name(answer, bring, stancelab, exported, workspace, ho
     ],
 )
 def test_the_answers_are_found_in_their_columns(bring, exported, header, row, probabilities):
-    bring([(TEXTS[0], *row), (TEXTS[1], *[""] * len(row))], "--predictions", "m", header=header)
-    answered, blank = exported("stance", "source", "p_favor", "p_against", "p_none")
+    rows = [(TEXTS[0], *row), (TEXTS[1], *[""] * len(row)), ("", *row)]
+    assert "3 rows and 1 prediction." in bring(rows, "--predictions", "m", header=header)
+    answered, blank, _ = exported("stance", "source", "p_favor", "p_against", "p_none")
     assert [float(p) for p in answered[2:]] == pytest.approx(probabilities)
     assert answered[:2] == ("none" if probabilities[2] == 1 else "against", "model") and not any(blank)
 
@@ -174,6 +198,13 @@ def test_the_answers_are_found_in_their_columns(bring, exported, header, row, pr
 def test_a_file_with_other_ids_or_none_adds_no_row(corpus, bring, exported):
     bring(zip(TEXTS[:9], SAID, strict=False), "--predictions", "m", header="text,stance")
     bring([(n, TEXTS[n], SAID[n]) for n in range(9, 20)], "--predictions", "m", header="id,text,stance")
+    # The corpus has these ids too, for other texts.
+    bring(
+        [(f"r{n + 1}", TEXTS[n], SAID[n]) for n in range(9, 20)],
+        "--predictions",
+        "m",
+        header="id,input,stance",
+    )
     bring([("r20", "It says so in as many words", SAID[20])], "--predictions", "m", header="id,reason,stance")
     assert exported("stance") == [(stance,) for stance in SAID[:21]] + [("",)] * 279
 
@@ -209,6 +240,7 @@ def test_an_exports_labels_do_not_come_back_as_answers(
         ("id,stance", ["r1", "favor"], ["--predictions", " "], "needs a name"),
         ("id,stance,prediction", ["r1", "favor", ""], [], "no answer"),
         ("id,stance,gpt_answer", ["r1", "favor", "yes"], [], "not a known stance"),
+        ("id,stance,claude", ["r1", "favor", "against"], [], "several columns"),
         ("id,gpt,llm", ["r1", "favor", "none"], [], "several columns"),
         ("id,text", ["r1", TEXTS[1]], ["--target", "T"], "no column of stances"),
         ("id,text,stance", ["r1", "cleaned up", "favor"], ["--target", "T"], "other texts"),

@@ -1,5 +1,6 @@
 """Asking a stand-in server. The workspace's backbone is nowhere to be had, so none is loaded."""
 
+import math
 import threading
 import zipfile
 from collections import Counter
@@ -12,10 +13,11 @@ from app.errors import UserError
 from app.models.llm.client import Server
 from app.models.llm.record import Asked
 from app.services import activity
+from app.services.audits import auditing
 from app.services.corpus import targets
 from app.services.llm import asking
 from app.services.models import scoring
-from app.services.results import quality, shares
+from app.services.results import findings, quality, shares
 from app.storage.workspace import Workspace
 from db.corpus import texts
 from stance_engine.question import STANCES
@@ -112,7 +114,7 @@ def test_a_run_keeps_its_prompt_until_the_question_changes(llm, stand_in, relabe
     relabel([50], "favor")
     llm("--limit", 3)
     assert len({str(request["messages"][:-1]) for request in stand_in.requests}) == 1
-    llm("--limit", 3, "--examples", 20, "--afresh")
+    assert "a new run starts" in llm("--limit", 3, "--examples", 20, "--afresh")
     targets.define(workspace, 1, "It likes {target}.", "It hates {target}.", "")
     llm("--limit", 3)
     assert [(one.run.name, one.answered) for one in asking.standings(workspace, 1)] == [
@@ -120,6 +122,61 @@ def test_a_run_keeps_its_prompt_until_the_question_changes(llm, stand_in, relabe
         ("m (2)", 3),
         ("m", 6),
     ]
+
+
+def test_an_example_that_is_audited_or_excluded_later_leaves_the_prompt(
+    llm, bring, stancelab, stand_in, workspace, tmp_path
+):
+    llm("--limit", 10, "--examples", 12)
+    bring([(text, TRUTH[text]) for text in TEXTS[:2] + AUDITED], "--audit", header="text,stance")
+    stancelab("exclude", "--search", TEXTS[2])
+    assert "loses 3 examples" in llm("--limit", 50)
+    assert [text for text in TEXTS if text in str(stand_in.requests[-1]["messages"][:-1])] == TEXTS[3:12]
+    assert "has lost an example" in " ".join(findings.cautions(shares.of(workspace, 1)))
+    llm()
+    assert len(set(stand_in.texts)) == len(stand_in.texts) and shares.of(workspace, 1).narrowing() > 0
+    stancelab("report", tmp_path / "report.html")
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert "3 were dropped midway" in report and "has since drawn 2 of their texts" in report
+
+
+def test_a_campaign_does_not_bias_an_audit_that_has_outgrown_the_answers(
+    llm, bring, stand_in, workspace, label
+):
+    letter = TEXTS[12]
+    bring([(f"copy {n}", letter) for n in range(120)], header="id,text")
+    auditing.begin(workspace, 1, "ana")
+
+    def audit(rows):
+        while len(shares.of(workspace, 1).sample) < rows:
+            item = auditing.progress(workspace, 1, "ana", 1).cards[0].item
+            label(item.text_id, TRUTH[item.body], picked="audit")
+
+    audit(25)
+    llm("--limit", 25, "--examples", 0)
+    audit(90)
+    found = shares.of(workspace, 1)
+    # To compare the letter's later rows, and not the lone texts between them, would set its share too low.
+    compared = [not math.isnan(p) for p in found.predictor.probabilities[:, 0]]
+    assert compared == sorted(compared, reverse=True) and 25 <= sum(compared) < 60
+    assert "Asking it again begins with those" in " ".join(findings.cautions(found))
+
+
+def test_a_request_over_several_targets_is_finished_and_not_repeated(llm, bring, stand_in, workspace):
+    bring(zip(TEXTS), header="text", target="U")
+    stand_in.answer = lambda request: Raw(401) if "supports U" in str(request) else saying("favor")
+    llm("--limit", 5, "--target", "T")
+    llm("--limit", 5, "--target", "U", fails=True)
+    stand_in.answer = lambda request: saying("favor")
+    llm("--limit", 5)
+    assert [asking.standings(workspace, target_id)[0].answered for target_id in (1, 2)] == [5, 5]
+
+
+def test_a_server_that_begins_to_object_to_everything_stops_the_job(llm, stand_in, workspace):
+    llm("--limit", 5)
+    stand_in.answer = lambda request: Raw(400, {"error": {"message": "Your credit is used up"}})
+    assert "Your credit is used up" in llm(fails=True) and len(set(stand_in.texts)) < 45
+    assert Asked.of(asking.standings(workspace, 1)[0].run).replies == 5
 
 
 def test_a_dry_run_sends_nothing_and_a_trial_stores_nothing(llm, audit, stand_in, workspace):
@@ -305,5 +362,5 @@ def test_deleting_an_example_deletes_the_prompt_that_holds_it(llm, bring, stance
     bring([("a later text", "none")], header="text,stance")
     stand_in.answer = lambda request: saying("favor")
     llm("--examples", 20)
-    assert "trained on them: m" in stancelab("imports", "--undo", "last", "--yes")
+    assert "The answers of: m" in stancelab("imports", "--undo", "last", "--yes")
     assert not asking.standings(workspace, 1)

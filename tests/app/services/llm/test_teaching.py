@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from app.models import external
+from app.models.active import trained_elsewhere
 from app.services.labels import review
 from app.services.labels.review import Filter
 from app.services.llm import asking, outlook
@@ -92,6 +93,17 @@ def test_no_run_learns_the_audit_or_more_of_its_texts_than_of_others(
     # What its teacher was tuned on may have reached it.
     found = shares.of(workspace, 1)
     assert found.models.name == run.name and getattr(found.predictor.run, "name", None) != run.name
+
+
+def test_a_late_word_on_tuning_reaches_the_runs_that_have_learned(backbone, bring, workspace, finish):
+    bring(enumerate(TEXTS[:30]), header="id,text", target="U")
+    bring(enumerate(SAID[:30]), "--predictions", "other", header="id,stance", target="U")
+    finish(training.start(workspace, training.Request([1, 2], "cpu", {"rounds": 0})).job_id)
+    distilling.start(workspace, distilling.Request([1], 100, encoder=backbone, answers=""))
+    bring(enumerate(SAID[:5]), "--predictions", "GPT", "--tuned-on-audit", header="id,stance")
+    assert [trained_elsewhere(one.run) for one in training.history(workspace, 1)] == [True, True]
+    with workspace.db.read() as session:
+        assert "tuned" not in methods_paragraph.paragraph(session, shares.of(workspace, 2))
 
 
 def test_a_student_learns_the_answers_and_reads_the_rest(backbone, workspace, finish, agreement, exported):
