@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import select
@@ -21,6 +22,8 @@ from sqlalchemy.orm import Session
 
 from app.config import Config
 from app.models import external
+from app.models.active import TargetModels
+from app.models.llm import prompt
 from app.models.llm.record import Asked
 from app.models.methods import LLM
 from app.services.corpus import targets
@@ -115,77 +118,87 @@ def _forecasts(home: Path) -> list[str]:
         return [outlook.of_next(workspace, target_id, one)[1] for target_id, one in found.items()]
 
 
+class Case(NamedTuple):
+    copies: int = LARGE  # each row's stance and answer are given to so many distinct texts
+    longer_half: bool = False  # the file answers only those
+    asked_at: int = 0  # the model is asked, and not imported, when the audit has so many rows
+    letter: bool = False  # one text has as many rows as all the others
+
+
+CASES = {
+    "the rows as they are": Case(copies=1),
+    "every row": Case(),
+    "the longer half": Case(longer_half=True),
+    "asked": Case(asked_at=AUDIT_ROWS),
+    "asked early, with a form letter": Case(asked_at=AUDIT_ROWS // 2, letter=True),
+}
+
+
 def audits() -> dict[str, object]:
-    """In a large corpus, each row's stance and answer are given to fifty distinct texts."""
-    said, figures = model_answers(), {}
-    for copies, case in ((1, "all"), (LARGE, "all"), (LARGE, "the longer half"), (LARGE, "asked")):
-        found = [
-            _simulate(rows * copies, said, case) for rows in common.by_target(samples.rows(DATA)).values()
-        ]
-        coverages, ratios = zip(*found, strict=True)
-        figures[f"{copies} times, {case}"] = (
+    said, figures, corpora = model_answers(), {}, common.by_target(samples.rows(DATA)).values()
+    for name, case in CASES.items():
+        coverages, ratios = zip(*(_simulate(rows, said, case) for rows in corpora), strict=True)
+        figures[name] = (
             f"coverage {np.mean(coverages):.1%}, at least {np.min(coverages):.1%}; narrower by "
             f"{1 - np.mean(ratios):.1%} ({1 - max(ratios):.1%} to {1 - min(ratios):.1%})"
         )
     return figures
 
 
-def _simulate(rows: list[Row], said: dict[str, str], case: str) -> tuple[np.ndarray, float]:
+def _corpus(folder: Path, originals: list[Row], said: dict[str, str], case: Case) -> list[Row]:
+    """Imports it, and returns the original of each row. A model that is to be asked answers only the last."""
+    random, median = np.random.default_rng(0), np.median([len(row.text) for row in originals])
+    rows = originals * case.copies
+    bodies = [random.bytes(16).hex() for _ in rows]
+    if case.letter:
+        rows, bodies = rows + rows[-1:] * len(rows), bodies + bodies[-1:] * len(rows)
+    given = ["" if case.longer_half and len(row.text) <= median else said[row.id] for row in rows]
+    given = [""] * (len(rows) - 1) + given[-1:] if case.asked_at else given
+    common.write_csv(folder / "said.csv", ("text", "stance"), zip(bodies, given, strict=True))
+    common.stancelab(folder, "import", folder / "said.csv", "--target", "T", "--predictions", MODEL)
+    return rows
+
+
+def _simulate(originals: list[Row], said: dict[str, str], case: Case) -> tuple[np.ndarray, float]:
     """Each stance's coverage, and the mean width as a part of the audit's alone."""
-    random, longer = np.random.default_rng(0), np.median([len(row.text) for row in rows])
-    wanted = {
-        "all": lambda n: True,
-        "the longer half": lambda n: len(rows[n].text) > longer,
-        "asked": (0).__eq__,
-    }
-    table = [
-        (n, random.bytes(16).hex(), said[row.id] if wanted[case](n) else "") for n, row in enumerate(rows)
-    ]
-    truth = np.mean([np.eye(3)[STANCES.index(row.stance)] for row in rows], 0)
-    covered, widths = np.zeros(3), np.zeros(2)
+    random, covered, widths = np.random.default_rng(0), np.zeros(3), np.zeros(2)
     with tempfile.TemporaryDirectory() as folder:
-        common.write_csv(Path(folder, "said.csv"), ("id", "text", "stance"), table)
-        common.stancelab(
-            Path(folder), "import", Path(folder, "said.csv"), "--target", "T", "--predictions", MODEL
-        )
+        rows = _corpus(Path(folder), originals, said, case)
+        truth = np.mean([np.eye(3)[STANCES.index(row.stance)] for row in rows], 0)
         with _opened(Path(folder)) as workspace:
             start = shares.of(workspace, 1)
             with workspace.db.read() as session:
                 stored = session.scalars(select(StoredRow).order_by(StoredRow.id)).all()
-            of_text = {one.text_id: said[rows[int(one.file_id)].id] for one in stored}
+            answer_of = {one.text_id: said[row.id] for one, row in zip(stored, rows, strict=True)}
             for _ in range(AUDITS):
-                drawn = [stored[n] for n in random.choice(len(rows), AUDIT_ROWS, replace=False)]
                 sample = [
-                    Drawn(
-                        n, one.id, one.text_id, None, 1, None, None, "labelled", rows[int(one.file_id)].stance
-                    )
-                    for n, one in enumerate(drawn)
+                    Drawn(0, stored[n].id, stored[n].text_id, None, 1, None, None, stance=rows[n].stance)
+                    for n in random.choice(len(rows), AUDIT_ROWS, replace=False)
                 ]
                 with workspace.db.write() as session:
-                    found = _with_audit(session, start, sample, of_text if case == "asked" else {})
+                    models = _asked(session, start, sample[: case.asked_at], answer_of)
+                    every = {models.trained.id: totals.current(session, models.trained.id, 1)}
+                    chosen = ppi_model.choose(session, models, start.frame, sample, every)
                     session.rollback()
+                found = replace(start, sample=sample, predictor=chosen)
                 helped, alone = found.estimate(), found.estimate(alone=True)
-                covered += [
-                    one.low <= true <= one.high for one, true in zip(helped.shares, truth, strict=True)
-                ]
+                covered += [s.low <= true <= s.high for s, true in zip(helped.shares, truth, strict=True)]
                 widths += [sum(share.width for share in one.shares) for one in (helped, alone)]
     return covered / AUDITS, widths[0] / widths[1]
 
 
-def _with_audit(
-    session: Session, start: shares.Shares, sample: list[Drawn], asked: dict[int, str]
-) -> shares.Shares:
-    """With `asked`, the model answers the audited texts, and then the first of the fixed order."""
-    run, models = start.models.trained, start.models
-    if asked:
-        ids = [row.text_id for row in sample] + [item.text_id for item in texts.sample(session, 1, ASKED)]
-        answers.add(session, run.id, 1, {n: np.eye(3)[STANCES.index(asked[n])].tolist() for n in ids}, 2)
-        run = session.get_one(Run, run.id)
-        run.method, models = LLM.name, replace(models, trained=run, method=LLM)
-    every = {run.id: totals.current(session, run.id, 1)}
-    return replace(
-        start, sample=sample, predictor=ppi_model.choose(session, models, start.frame, sample, every)
-    )
+def _asked(
+    session: Session, start: shares.Shares, audited: list[Drawn], said: dict[int, str]
+) -> TargetModels:
+    """The model answers the audited texts, if there are any, and then the first of the fixed order."""
+    if not audited:
+        return start.models
+    run = session.get_one(Run, start.models.trained.id)
+    ids = [row.text_id for row in audited] + [item.text_id for item in texts.sample(session, 1, ASKED)]
+    answers.add(session, run.id, 1, {n: np.eye(3)[STANCES.index(said[n])].tolist() for n in ids}, 2)
+    record = Asked(model=MODEL, prompt=prompt.build(start.models.definition, []), examples=0, url="")
+    run.method, run.settings = LLM.name, record.model_dump(mode="json")
+    return replace(start.models, trained=run, method=LLM)
 
 
 def rate() -> dict[str, object]:
