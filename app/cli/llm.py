@@ -9,8 +9,8 @@ from app.errors import UserError
 from app.terminal import many, printable, progress, say
 
 if TYPE_CHECKING:
-    from app.services.llm.asking import Plan
     from app.services.llm.outlook import Price
+    from app.services.llm.planning import Plan
     from app.storage.workspace import Workspace
 
 app = typer.Typer()
@@ -46,13 +46,13 @@ def llm(
     home: Home = None,
 ) -> None:
     """Ask a language model about the texts, and make it the active model."""
-    from app.services.llm import asking, outlook
+    from app.services.llm import outlook, planning
 
     workspace, chosen = open_targets(context, home, target)
     if not (url := url or workspace.config.llm_url):
         raise UserError("Name the server with --url, such as http://127.0.0.1:11434/v1 for Ollama.")
-    request = asking.Request(url, model, limit, concurrency, examples, afresh)
-    plans, priced = asking.plans(workspace, list(chosen), request), price and outlook.Price(*price)
+    request = planning.Request(url, model, limit, concurrency, examples, afresh)
+    plans, priced = planning.plans(workspace, list(chosen), request), price and outlook.Price(*price)
     say(*(f"“{plan.definition.name}”: {plan.news}" for plan in plans if plan.news))
     if dry_run:
         for plan in plans:
@@ -61,10 +61,13 @@ def llm(
             where = f"{many(plan.texts, 'text')} would go to {plan.server.host}"
             say(f"“{plan.definition.name}”: {where}, and need {cost}.")
         return
-    if (question := asking.consent(plans, trial=trial)) and not (yes or agrees(f"{question}?")):
+    if (question := planning.consent(plans, trial=trial)) and not (yes or agrees(f"{question}?")):
         raise UserError(f"Nothing was sent. {question}? If so, add --yes.")
     for plan in plans:
-        _try(workspace, plan) if trial else _ask(workspace, plan, priced)
+        if trial:
+            _try(workspace, plan)
+        else:
+            _ask(workspace, plan, priced)
 
 
 def _try(workspace: "Workspace", plan: "Plan") -> None:

@@ -31,6 +31,11 @@ def every(session: Session, target_id: int) -> list[Run]:
     return [run for run in runs.history(session, target_id) if METHODS[run.method].is_external]
 
 
+def asked(session: Session, target_id: int) -> list[Run]:
+    """Those of them that Stancelab has asked itself."""
+    return [run for run in every(session, target_id) if METHODS[run.method].is_asked]
+
+
 def names(session: Session) -> set[str]:
     return {run.name for run in runs.history(session) if METHODS[run.method].is_external}
 

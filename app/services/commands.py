@@ -10,7 +10,7 @@ from app.files.cells import listed, quoted
 from app.models.methods import to_train
 from app.services import activity
 from app.services.corpus import scope, targets
-from app.services.llm import asking
+from app.services.llm import asking, planning
 from app.services.models import checks, distilling, refilling, scoring, training
 from app.services.models.exploring import Order
 from app.services.results import comparison
@@ -82,7 +82,7 @@ def distil(workspace: Workspace, request: distilling.Request, show: Show) -> lis
         return said + _compare(workspace, request.target_ids, see_through)
 
 
-def ask(workspace: Workspace, plan: asking.Plan, show: Show) -> Run:
+def ask(workspace: Workspace, plan: planning.Plan, show: Show) -> Run:
     """For a plan that the analyst has agreed to. No worker does it, as none need have this command's key."""
     started = []
 

@@ -71,6 +71,19 @@ class Server:
             return self.host == "localhost"
         return address.is_loopback or address.is_unspecified
 
+    def check(self) -> None:
+        """Raises if nothing listens there. Any reply will do, and neither a text nor the key is sent."""
+        try:
+            httpx2.get(f"{self.url}/models", timeout=_CONNECT_SECONDS, trust_env=not self.is_local)
+        except (httpx2.ReadTimeout, httpx2.RemoteProtocolError):  # a server need not list its models
+            pass
+        except httpx2.HTTPError:
+            raise self.silence from None
+
+    @property
+    def silence(self) -> ServerError:
+        return ServerError(f"Nothing answers at {self.url}. Is the server running, and is that its address?")
+
 
 class Client:
     """Several threads may share one."""
@@ -110,18 +123,6 @@ class Client:
     def is_backing_off(self) -> bool:
         return time.monotonic() < self._backing_off
 
-    def check(self) -> None:
-        """Raises if nothing listens at the address. No text is sent."""
-        import openai
-
-        try:
-            self._openai.with_options(max_retries=0, timeout=_CONNECT_SECONDS).get("/models", cast_to=bytes)
-        except openai.APIConnectionError as error:
-            if not isinstance(error.__cause__, httpx2.ReadTimeout | httpx2.RemoteProtocolError):
-                raise self._failure(error) from None
-        except openai.APIStatusError:  # a server need not list its models
-            pass
-
     def ask(self, messages: list[dict[str, str]]) -> Reply:
         """Raises `ServerError`."""
         import openai
@@ -158,7 +159,7 @@ class Client:
         if isinstance(error, openai.APITimeoutError):
             return ServerError(f"{url} did not answer in time. STANCELAB_LLM_TIMEOUT allows it more.")
         if not status:
-            return ServerError(f"Nothing answers at {url}. Is the server running, and is that its address?")
+            return self._server.silence
         if status == 401:  # its message may quote part of the key
             wrong = "does not accept the key in" if self._key else "wants a key. Put it in"
             return ServerError(f"{url} {wrong} STANCELAB_LLM_KEY.")

@@ -102,9 +102,8 @@ def page(workspace: Workspace, run_id: int, target_id: int, wanted: Filter, limi
                 return True, within[text_id]
             return False, within[text_id] * other[own]
 
-        first = sorted(within, key=(lambda n: (True, -within[n])) if wanted.surest_first else doubt_first)[
-            :limit
-        ]
+        ranked = sorted(within, key=(lambda n: (True, -within[n])) if wanted.surest_first else doubt_first)
+        first = ranked[:limit]
         described = pseudo_labels.described(session, subject, first)
         items = texts.by_id(session, target_id, first)
     entries = []

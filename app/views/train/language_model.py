@@ -9,8 +9,9 @@ from app.models.llm.client import Server
 from app.models.llm.record import Asked
 from app.models.methods import METHODS
 from app.services import activity
-from app.services.llm import asking, outlook
-from app.services.llm.asking import Plan, Standing
+from app.services.llm import asking, outlook, planning
+from app.services.llm.asking import Standing
+from app.services.llm.planning import Plan
 from app.terminal import many
 from app.views.shared import visit, waiting
 from app.views.shared.visit import Visit, explaining
@@ -35,7 +36,7 @@ def show(chosen: Visit) -> None:
             "you press a button. To bring answers that you have already, import them on the Targets page."
         )
         if request := _request(chosen, last):
-            _offer(chosen, asking.plan(chosen.workspace, chosen.target_id, request))
+            _offer(chosen, planning.plan(chosen.workspace, chosen.target_id, request))
 
 
 def _standing(chosen: Visit, standing: Standing, *, newest: bool) -> None:
@@ -60,9 +61,9 @@ def _standing(chosen: Visit, standing: Standing, *, newest: bool) -> None:
             plain.passage(asked.prompt.shown())
 
 
-def _request(chosen: Visit, last: Asked | None) -> asking.Request | None:
+def _request(chosen: Visit, last: Asked | None) -> planning.Request | None:
     workspace, key = chosen.workspace, f"llm-{chosen.target_id}"
-    url, fixed = workspace.config.llm_url or "", asking.url_is_fixed(workspace)
+    url, fixed = workspace.config.llm_url or "", planning.url_is_fixed(workspace)
     if fixed and not url:
         raise UserError("On a shared server, whoever runs it chooses the URL, by setting STANCELAB_LLM_URL.")
     address, name, number = st.columns([3, 2, 1])
@@ -86,11 +87,11 @@ def _request(chosen: Visit, last: Asked | None) -> asking.Request | None:
             key=f"{key}-examples",
             width=180,
         )
-        at_once = st.number_input("Requests at once", 1, _MOST_CONCURRENCY, asking.CONCURRENCY, width=180)
+        at_once = st.number_input("Requests at once", 1, _MOST_CONCURRENCY, planning.CONCURRENCY, width=180)
         afresh = bool(last) and st.checkbox(
             "Take the examples from today's labels", help="With other examples, it starts a new run."
         )
-    return asking.Request(url, model, limit, at_once, examples, afresh) if url and model.strip() else None
+    return planning.Request(url, model, limit, at_once, examples, afresh) if url and model.strip() else None
 
 
 def _offer(chosen: Visit, plan: Plan) -> None:
@@ -135,7 +136,7 @@ def _offer(chosen: Visit, plan: Plan) -> None:
 def _button(plan: Plan, words: str, *, trial: bool) -> bool:
     """Whether it was pressed, with the analyst's consent where that is needed."""
     agreed = True
-    if question := asking.consent([plan], trial=trial):
+    if question := planning.consent([plan], trial=trial):
         plain.notice("warning", f"{question}?")
         # The key names what was shown, so that another host, number or pass is asked about again.
         shown = question, plan.definition.id, plan.run and plan.run.job and plan.run.job.params["batch"]

@@ -15,7 +15,7 @@ from app.models.llm.record import Asked
 from app.services import activity
 from app.services.audits import auditing
 from app.services.corpus import targets
-from app.services.llm import asking
+from app.services.llm import asking, planning
 from app.services.models import scoring
 from app.services.results import findings, quality, shares
 from app.storage.workspace import Workspace
@@ -279,8 +279,8 @@ def test_what_a_server_refuses_is_left_out(llm, stand_in, workspace, named):
 
 
 def test_cancel_stops_it_and_keeps_the_answers(corpus, stand_in, workspace, finish):
-    request = asking.Request(stand_in.url, "m", concurrency=1)
-    run = asking.start(workspace, asking.plan(workspace, 1, request))
+    request = planning.Request(stand_in.url, "m", concurrency=1)
+    run = asking.start(workspace, planning.plan(workspace, 1, request))
 
     def answer(_):
         if len(stand_in.requests) == 10:
@@ -322,7 +322,7 @@ def test_no_text_leaves_the_machine_unless_the_analyst_agrees(llm, stand_in, wor
     said = llm("--limit", 7, fails=True)
     assert "Send 7 texts, and 6 labelled examples, to 127.0.0.1 over an unencrypted connection?" in said
     assert "Send 5 texts" in llm("--try", fails=True)
-    plan = asking.plan(workspace, 1, asking.Request(stand_in.url, "m"))
+    plan = planning.plan(workspace, 1, planning.Request(stand_in.url, "m"))
     for send in (asking.start, asking.try_out):
         with pytest.raises(UserError, match="nobody has agreed"):
             send(workspace, plan)
@@ -344,7 +344,7 @@ def test_neither_a_redirect_nor_a_proxy_takes_texts_elsewhere(llm, stand_in, mon
 
 
 def test_a_restored_workspace_does_not_go_on_asking(corpus, stand_in, workspace, stancelab, tmp_path):
-    run = asking.start(workspace, asking.plan(workspace, 1, asking.Request(stand_in.url, "m")))
+    run = asking.start(workspace, planning.plan(workspace, 1, planning.Request(stand_in.url, "m")))
     stancelab("backup", tmp_path / "backup.zip")
     stancelab("restore", tmp_path / "backup.zip", "--home", tmp_path / "other")
     restored = Workspace(load_config(tmp_path / "other"))
