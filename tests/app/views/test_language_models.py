@@ -32,7 +32,7 @@ def test_an_analyst_imports_answers_audits_and_gets_a_true_report(
     expect(page.get_by_role("button", name="Import", exact=True)).to_have_count(0)
     page.get_by_text("No, or there is no audit yet").click()
     click("Import")
-    expect(page.get_by_text(f"150 predictions. {NAME} is the active model.")).to_be_visible()
+    expect(page.get_by_text(f"found by their ids. {NAME} is the active model.")).to_be_visible()
 
     go("Results")
     page.get_by_role("link", name="Audit a random sample").click()
