@@ -88,7 +88,7 @@ def import_file(
     plan = importing.plan(table, guess(table, given), target or [], audit=audit, predictions=model)
     # Unlike the name in the sidebar, --analyst says who labelled this very file, so the labels are theirs.
     plan = replace(plan, all_rows=all_rows, second_analyst=True)
-    workspace = open_workspace(context, home, create=not plan.by_id)
+    workspace = open_workspace(context, home, create=not plan.mapping.by_id)
     unasked = bool(plan.predictions and tuned is None and file_answers.has_audit(workspace, plan))
     if plan.predictions and unasked and sys.stdin.isatty():
         question = printable(f"Was {plan.predictions.name}, or its prompt, tuned on the audit's rows?")

@@ -79,12 +79,11 @@ def _try(workspace: "Workspace", plan: "Plan") -> None:
 
 
 def _ask(workspace: "Workspace", plan: "Plan", price: "Price | None") -> None:
-    from app.services import commands
     from app.services.llm import asking, outlook
 
     target_id = plan.definition.target_id
     with progress() as show:
-        run = commands.ask(workspace, plan, show)
+        run = asking.ask_here(workspace, plan, show)
     for standing in asking.standings(workspace, target_id):
         if standing.run.id == run.id:
             say(f"“{plan.definition.name}”: {standing} It is the active model.")

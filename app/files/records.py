@@ -111,11 +111,8 @@ def read_records(table: Table, mapping: Mapping) -> Iterator[Record]:
                 # An export's probabilities are not those of a column that was added to it.
                 theirs = answer and "source" in answer.places and label_place is not None and not labelling
                 said = answers.probabilities(table.where(line), cells, None if theirs else answer)
-                # A row with no text has no stance.
-                said, stance = (
-                    answers.combined(stance, said) if row["text"] or not mapping.text else None,
-                    None,
-                )
+                has_text = row["text"] or mapping.by_id
+                said, stance = answers.combined(stance, said) if has_text else None, None
             place, again = numbering.take(row, target, None if task_place is None else cells[task_place])
             yield Record(
                 line=line,

@@ -8,7 +8,7 @@ from uuid import uuid4
 from sqlalchemy.orm import Session
 
 from app.errors import UserError
-from app.models.active import instant_name, trained_elsewhere
+from app.models.active import INSTANT_LABELS, instant_name, trained_elsewhere
 from app.models.methods import METHODS, Method
 from db.corpus import texts
 from db.corpus.texts import Item
@@ -16,8 +16,8 @@ from db.modelling import answers, predictions, runs
 from db.models import Definition, Job, Run, Target
 from stance_engine.question import STANCES
 
-# A ridge head's fit grows with the cube of its texts.
-MOST_TAUGHT = 2000
+# Ridge heads are fitted on them, as on the instant model's labels.
+MOST_TAUGHT = INSTANT_LABELS
 
 
 def check_name(name: str) -> None:

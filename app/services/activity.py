@@ -114,11 +114,14 @@ def attending(workspace: Workspace, watch: Callable[[Job], object]) -> Iterator[
         yield _Command(workspace, watch, ending).see_through
 
 
-def do_here(workspace: Workspace, start: Callable[[str], int], watch: Callable[[Job], object]) -> None:
-    """Does a job here even if there are workers. `start` queues it for an owner, and gives its id."""
+@contextmanager
+def attending_alone(
+    workspace: Workspace, watch: Callable[[Job], object]
+) -> Iterator[tuple[str, Callable[[int], None]]]:
+    """Like `attending`, and with the owner under which to queue a job that no worker may take."""
     with ExitStack() as ending:
         command = _Command(workspace, watch, ending)
-        command.see_through(start(command.me.id))
+        yield command.me.id, command.see_through
 
 
 class _Command:

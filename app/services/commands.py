@@ -10,7 +10,6 @@ from app.files.cells import listed, quoted
 from app.models.methods import to_train
 from app.services import activity
 from app.services.corpus import scope, targets
-from app.services.llm import asking, planning
 from app.services.models import checks, distilling, refilling, scoring, training
 from app.services.models.exploring import Order
 from app.services.results import comparison
@@ -80,19 +79,6 @@ def distil(workspace: Workspace, request: distilling.Request, show: Show) -> lis
         said = _teach(workspace, run, see_through)
         said += [_score(workspace, target_id, see_through) for target_id in request.target_ids]
         return said + _compare(workspace, request.target_ids, see_through)
-
-
-def ask(workspace: Workspace, plan: planning.Plan, show: Show) -> Run:
-    """For a plan that the analyst has agreed to. No worker does it, as none need have this command's key."""
-    started = []
-
-    def start(owner: str) -> int:
-        started.append(run := asking.start(workspace, plan, agreed=True, owner=owner))
-        assert run.job_id
-        return run.job_id
-
-    activity.do_here(workspace, start, lambda job: show(activity.status_line(job), job.fraction))
-    return started[0]
 
 
 def use(workspace: Workspace, chosen: dict[int, str], name: str | None, show: Show) -> list[str]:

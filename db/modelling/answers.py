@@ -11,8 +11,8 @@ from db.engine.batches import batches
 from db.engine.connection import Query
 from db.labelling.resolution import EXCLUDED
 from db.modelling import predictions, totals
-from db.modelling.text_weights import REPEATED, predicted
-from db.models import Answer, Label, Prediction, TargetText
+from db.modelling.text_weights import out_of_turn, predicted
+from db.models import Answer, Prediction, TargetText
 
 # The three probabilities, or None for a reply that was of no use.
 Given = Mapping[int, Sequence[float] | None]
@@ -90,15 +90,10 @@ def unusable(session: Session, run_id: int, target_id: int) -> set[int]:
 def due(session: Session, run_id: int, target_id: int, batch: int, fewest_rows: int, limit: int) -> list[int]:
     """The next texts to ask about, in the fixed random order: audited ones, those with so many rows, the
     others, and last those on which an earlier batch failed."""
-    audited = select(Label.text_id).where(Label.target_id == target_id, Label.picked == "audit")
+    audited, large = out_of_turn(target_id, fewest_rows)
     new, again = ~_asked(run_id), ~exists().where(predicted(run_id)) & ~_asked(run_id, Answer.batch == batch)
     found: dict[int, None] = {}
-    for kind in (
-        new & TargetText.text_id.in_(audited),
-        new & REPEATED & (TargetText.repeats >= fewest_rows),
-        new,
-        again,
-    ):
+    for kind in (new & audited, new & large, new, again):
         if len(found) < limit:
             query = select(TargetText.text_id).where(*_in_scope(target_id), kind)
             found |= dict.fromkeys(session.scalars(query.order_by(TargetText.shuffle).limit(limit)))

@@ -79,13 +79,19 @@ def of_texts(session: Session, run_id: int, target_id: int, text_ids: Iterable[i
     ]
 
 
+def out_of_turn(target_id: int, fewest_rows: int) -> tuple[ColumnElement[bool], ColumnElement[bool]]:
+    """The texts that shares cannot do without: those that an audit has answered, and the large ones."""
+    answered = select(Label.text_id).where(Label.target_id == target_id, Label.picked == "audit")
+    return TargetText.text_id.in_(answered), REPEATED & (TargetText.repeats >= fewest_rows)
+
+
 def unscored(session: Session, run_id: int | None, target_id: int, fewest_rows: int, limit: int) -> list[int]:
     """Of the texts that have so many rows, and of those that an audit has answered."""
     query = select(TargetText.text_id).where(
         TargetText.target_id == target_id, TargetText.state != EXCLUDED, ~exists().where(predicted(run_id))
     )
-    answered = select(Label.text_id).where(Label.target_id == target_id, Label.picked == "audit")
-    kinds = REPEATED & (TargetText.repeats >= fewest_rows), TargetText.text_id.in_(answered)
+    audited, large = out_of_turn(target_id, fewest_rows)
+    kinds = large, audited
     return list({n: None for kind in kinds for n in session.scalars(query.where(kind).limit(limit))})[:limit]
 
 

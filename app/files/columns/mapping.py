@@ -49,6 +49,11 @@ class Mapping:
     labels: dict[str, str | None] = field(default_factory=dict)
     answers: bool = False  # the stances are a model's, and ids may then stand in for the texts
 
+    @property
+    def by_id(self) -> bool:
+        """The file has answers and no texts, so it is about rows that the targets have."""
+        return self.answers and not self.text
+
 
 def guess(table: Table, given: Mapping) -> Mapping:
     """`given`, with every role resolved to one of the table's columns or to ""."""

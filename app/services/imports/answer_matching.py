@@ -22,22 +22,27 @@ def by_id(session: Session, plan: Plan) -> Iterator[tuple[int, list[tuple[Record
             wanted[name][record.id].append(record)
     owners: dict[str, str] = {}
     for name, records in wanted.items():
-        if name and not targets.named(session, name):
+        named = targets.named(session, name) if name else None
+        if name and not named:
             raise UserError(f"There is no target “{name}”, and {plan.table.name} has no texts to make it of.")
-        for target in filter(None, [targets.named(session, name)] if name else targets.every(session)):
+        for target in [named] if named else targets.every(session):
             found: dict[str, int] = {}
             for file_id, text_id in rows.file_ids(session, target.id):
                 if file_id not in records:
                     continue
-                where = f"{plan.table.where(records[file_id][0].line)}: the id {quoted(file_id)}"
+                first = records[file_id][0]
                 if file_id in found:
-                    raise UserError(f"{where} belongs to two texts. Add a column of texts to the file.")
+                    raise _ambiguous(plan, first, "two texts. Add a column of texts to the file.")
                 if not name and owners.setdefault(file_id, target.name) != target.name:
                     both = listed([owners[file_id], target.name])
-                    raise UserError(f"{where} belongs to the targets {both}. Name one with --target.")
+                    raise _ambiguous(plan, first, f"the targets {both}. Name one with --target.")
                 found[file_id] = text_id
             if found:
                 yield target.id, [(one, n) for file_id, n in found.items() for one in records[file_id]]
+
+
+def _ambiguous(plan: Plan, record: Record, owners: str) -> UserError:
+    return UserError(f"{plan.table.where(record.line)}: the id {quoted(record.id)} belongs to {owners}")
 
 
 def known_by_id(workspace: Workspace, plan: Plan) -> int:

@@ -75,12 +75,7 @@ class Plan:
             f"With the id and text of an earlier row, and so not added: {many(self.survey.repeats, 'row')}. "
             'To keep such rows, import with no id column (--id-column "").'
         )
-        return f"{self.remark} {repeats if self.survey.repeats and self.mapping.text else ''}".strip()
-
-    @property
-    def by_id(self) -> bool:
-        """The file has answers and no texts, so it is about rows that the targets have."""
-        return self.mapping.answers and not self.mapping.text
+        return f"{self.remark} {repeats if self.survey.repeats and not self.mapping.by_id else ''}".strip()
 
     def total(self, counted: Counter[str]) -> int:
         return sum(counted[folded] * len(names) for folded, names in self.routes.items())
@@ -128,7 +123,7 @@ def _route(table: Table, mapping: Mapping, names: Sequence[str]) -> Plan:
     if "" in survey.rows and set(named) - set(given) and (not given or set(named) & set(given)):
         raise UserError(f"{table.where(survey.first_without_target)} names no target.")
     if not given:
-        if not named and mapping.answers and not mapping.text:
+        if not named and mapping.by_id:
             return Plan(table, mapping, survey, {"": [""]})  # whichever target has the id
         if not named:
             raise UserError(f"{table.name} does not say what its texts are about. Name one with --target.")
@@ -205,7 +200,7 @@ def _survey(table: Table, mapping: Mapping) -> Survey:
             identity = hash((folded, record.id, record.text, record.context))
             survey.repeats += identity in seen
             seen.add(identity)
-    if not survey.characters.total() and not (mapping.answers and not mapping.text):
+    if not survey.characters.total() and not mapping.by_id:
         raise UserError(f"{table.name} holds no texts.")
     survey.rows_digest = of_rows.hexdigest()[:32]
     return survey

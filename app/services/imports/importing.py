@@ -100,7 +100,9 @@ def run(
     with suppress(_DryRunError), workspace.db.write_rows() as session:
         name = clean_name(analyst or workspace.config.analyst, "An analyst")
         outcome = (
-            _run_by_id(session, plan, name) if plan.by_id else _run(session, plan, analyst, name, progress)
+            _run_by_id(session, plan, name)
+            if plan.mapping.by_id
+            else _run(session, plan, analyst, name, progress)
         )
         if dry_run:
             outcome.dry_run = True

@@ -78,7 +78,7 @@ def recognise(
     held = {name: n for name, n in ids.items() if imports.sizes(session, n)}
     if analyst and survey.labels.total() and not plan.mapping.analyst and not plan.is_export and held:
         found.twin = _twin(session, plan, held, analyst)
-    if not plan.audit and (plan.all_rows or plan.by_id or not (survey.without_id or plan.predictions)):
+    if not plan.audit and (plan.all_rows or not (survey.without_id or plan.predictions)):
         return found
     # A file's rows are the same rows for every target that asks about them all, now or later.
     shared = not plan.audit and len({tuple(names) for names in plan.routes.values()}) <= 1

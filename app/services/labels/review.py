@@ -42,32 +42,27 @@ def reviewable(workspace: Workspace, target_id: int) -> list[Run]:
     """Runs that have finished a round, and external models that have answers, newest first."""
     with workspace.db.read() as session:
         every = runs.history(session, target_id)
-    return [
-        run for run in every if run.round is not None or (run.trained and METHODS[run.method].is_external)
-    ]
+    return [run for run in every if run.round is not None or (run.trained and _is_external(run))]
 
 
 def rival(workspace: Workspace, run_id: int, target_id: int) -> Run | None:
     """For an external model, the best of our own. For one of ours, an external model."""
     with workspace.db.read() as session:
-        run, models = session.get(Run, run_id), models_of(session, target_id, workspace.backbone)
-        others = [one for one in external.teachers(session, target_id) if one.id != run_id]
-        if run and METHODS[run.method].is_external:
-            own = [one for one in runs.history(session, target_id) if one.trained and one.backbone]
+        run = session.get(Run, run_id)
+        if _is_external(run):
+            models = models_of(session, target_id, workspace.backbone)
             untrained = [one for one in (models.instant, models.zero_shot) if one]
             untrained.sort(key=lambda one: -predictions.count(session, one.id, target_id))
-            return next(iter([*own, *untrained, *others]), None)
-        taught_by = external.teachers_behind(session, run, [target_id]).values() if run else ()
-        return next(iter([*taught_by, *others]), None)
+            first = [
+                one for one in runs.history(session, target_id) if one.trained and one.backbone
+            ] + untrained
+        else:
+            first = list(external.teachers_behind(session, run, [target_id]).values()) if run else []
+        return next((one for one in first or external.teachers(session, target_id) if one.id != run_id), None)
 
 
-def _subject(workspace: Workspace, run_id: int, target_id: int) -> Subject:
-    other = rival(workspace, run_id, target_id)
-    with workspace.db.read() as session:
-        run = session.get(Run, run_id)
-    return Subject(
-        run_id, target_id, bool(run and METHODS[run.method].is_external), other.id if other else None
-    )
+def _is_external(run: Run | None) -> bool:
+    return bool(run and METHODS[run.method].is_external)
 
 
 def first_round(workspace: Workspace, target_id: int) -> Job | None:
@@ -85,11 +80,11 @@ def matching(
 
 def page(workspace: Workspace, run_id: int, target_id: int, wanted: Filter, limit: int | None) -> Page:
     """The first of the matching pseudo-labels: those that the rival disputes, and then the least sure."""
-    calibration, subject = (
-        confidence.calibration(workspace, target_id, run_id),
-        _subject(workspace, run_id, target_id),
-    )
+    calibration = confidence.calibration(workspace, target_id, run_id)
+    compared = rival(workspace, run_id, target_id)
     with workspace.db.read() as session:
+        is_external = _is_external(session.get(Run, run_id))
+        subject = Subject(run_id, target_id, is_external, compared.id if compared else None)
         found = pseudo_labels.matching(session, subject, wanted)
         calibrated = calibration.apply(np.reshape(list(found.values()), (-1, 3))).max(1).tolist()
         low, high = wanted.confidence
@@ -120,8 +115,8 @@ def _likeliest(probabilities: list[float]) -> int:
 
 
 def languages(workspace: Workspace, run_id: int, target_id: int) -> list[str]:
-    subject = _subject(workspace, run_id, target_id)
     with workspace.db.read() as session:
+        subject = Subject(run_id, target_id, _is_external(session.get(Run, run_id)))
         return pseudo_labels.languages(session, subject)
 
 

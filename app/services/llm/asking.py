@@ -14,9 +14,10 @@ from app.models.llm.client import Client
 from app.models.llm.record import Asked
 from app.models.llm.replies import Reply
 from app.models.methods import LLM, METHODS
+from app.services import activity
 from app.services.llm.planning import Plan
 from app.storage.workspace import Workspace
-from app.terminal import many
+from app.terminal import Show, many
 from db import jobs
 from db.corpus import deletion, texts
 from db.modelling import answers, predictions, runs
@@ -102,6 +103,16 @@ def start(workspace: Workspace, plan: Plan, *, agreed: bool = False, owner: str 
         run.job.state, run.job.fraction = run.job.state | {"seconds": 0.0}, 0.0
         jobs.queue(run.job, owner)
         return run
+
+
+def ask_here(workspace: Workspace, plan: Plan, show: Show) -> Run:
+    """For a command whose plan has been agreed to. No worker does the job, as none need have its key."""
+    attending = activity.attending_alone(workspace, lambda job: show(activity.status_line(job), job.fraction))
+    with attending as (owner, see_through):
+        run = start(workspace, plan, agreed=True, owner=owner)
+        assert run.job_id
+        see_through(run.job_id)
+    return run
 
 
 def _unused_name(session: Session, plan: Plan) -> str:

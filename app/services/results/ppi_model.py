@@ -132,11 +132,12 @@ def choose(
             continue
         predicted = predictions.get(session, run.id, target_id, audited.keys() - seen)
         probabilities = np.array([predicted.get(row.text_id, [np.nan] * 3) for row in sample]).reshape(-1, 3)
-        if frames := _read_whole(session, run, target_id, frame, every[run.id], known):
-            return PpiModel(run, probabilities, frames, seen, None, better)
+        scored = _scored(session, run, target_id, frame, every[run.id])
+        if scored[0].count >= frame.size.rows:
+            return PpiModel(run, probabilities, _without(scored, frame, known), seen, None, better)
         if method.is_external:
-            whole = PpiModel(run, probabilities, (), seen)
-            if found := _answered(session, whole, target_id, frame, sample, every[run.id], known):
+            so_far = PpiModel(run, probabilities, scored, seen)
+            if found := _answered(session, so_far, target_id, frame, sample, every[run.id], known):
                 return found
             continue
         better = better or name
@@ -148,14 +149,6 @@ def choose(
     return replace(partly or PpiModel(), better=better)
 
 
-def _read_whole(
-    session: Session, run: Run, target_id: int, frame: Frame, every: Totals, known: list[Portion]
-) -> list[Moments]:
-    """Empty unless the run has scored every row of the frame."""
-    frames = _scored(session, run, target_id, frame, every)
-    return [] if frames[0].count < frame.size.rows else _without(frames, frame, known)
-
-
 def _scored(session: Session, run: Run, target_id: int, frame: Frame, every: Totals) -> list[Moments]:
     frames = [_moments(one) for one in every.units]
     if frame.later:
@@ -164,7 +157,7 @@ def _scored(session: Session, run: Run, target_id: int, frame: Frame, every: Tot
     return frames
 
 
-def _without(frames: list[Moments], frame: Frame, known: list[Portion]) -> list[Moments]:
+def _without(frames: Sequence[Moments], frame: Frame, known: list[Portion]) -> list[Moments]:
     probabilities = np.nan_to_num(probabilities_of(known))
     return [
         one - Moments.of(probabilities, sizes) for one, sizes in zip(frames, frame.sizes(known), strict=True)
@@ -180,7 +173,7 @@ def _answered(
     every: Totals,
     known: list[Portion],
 ) -> PpiModel | None:
-    """For an external model that has answered only some rows. None: they allow no fair comparison."""
+    """For an external model whose `frames` hold only some rows. None: they allow no fair comparison."""
     run, probabilities = model.run, model.probabilities
     assert run and probabilities is not None
     failed, answered = answers.unusable(session, run.id, target_id), ~np.isnan(probabilities[:, 0])
@@ -194,9 +187,8 @@ def _answered(
         compared = np.where(fair[:, None], probabilities, np.nan)
         return replace(model, probabilities=compared, frames=frames, part=part) if frames else None
     # Any rows serve that were chosen without regard to the audit, which then holds about its share of them.
-    scored = _scored(session, run, target_id, frame, every)
-    frames = _without(scored, frame, [one for one in known if one.p_favor is not None])
-    is_favoured = wilson(answered.mean(), len(sample)).low > scored[0].count / frame.size.rows
+    frames = _without(model.frames, frame, [one for one in known if one.p_favor is not None])
+    is_favoured = wilson(answered.mean(), len(sample)).low > model.frames[0].count / frame.size.rows
     if is_favoured or not answered.any() or frames[0].count < 1:
         return None
     # The other rows get the mean, which corrects nothing.

@@ -139,7 +139,7 @@ def _predictions(
     _sample(plan)
     rows, answers = plan.total(plan.survey.rows), plan.total(plan.survey.answers)
     matched = ""
-    if plan.by_id:
+    if plan.mapping.by_id:
         stamp = opened, mapping, names, deleting.numbers(workspace)
         known = draft.remember("known", stamp, lambda: answer_matching.known_by_id(workspace, plan))
         matched = f" The file has only ids, and the target has {known:,} of those with an answer."
@@ -223,7 +223,7 @@ def _sample(plan: Plan) -> None:
             "Id": record.id,
             "Target": names[0],
         }
-        | ({} if plan.by_id else {"Text": plain.shorten(record.text)})
+        | ({} if plan.mapping.by_id else {"Text": plain.shorten(record.text)})
         | ({"Prediction": _answer(record.answer)} if plan.predictions else {"Label": record.stance or ""})
         | ({"Context": plain.shorten(record.context)} if plan.mapping.context else {})
         | ({"Group": record.group} if plan.mapping.group else {})

@@ -19,9 +19,8 @@ from app.views.shared.visit import Visit, explaining
 _MOST_CONCURRENCY, _MOST_EXAMPLES = 64, 60
 
 
-def show(chosen: Visit) -> None:
+def show(chosen: Visit, standings: list[Standing]) -> None:
     plain.heading("Language models")
-    standings = asking.standings(chosen.workspace, chosen.target_id)
     # Always there, so that a model that comes does not reset what is below it.
     with st.container():
         for standing in standings:

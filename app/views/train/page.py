@@ -31,6 +31,7 @@ def show() -> None:
         return
     every = training.history(chosen.workspace)
     history = [one for one in every if chosen.target_id in one.targets]
+    standings = asking.standings(chosen.workspace, chosen.target_id)
     # Always there, so that a run that comes and goes does not reset what is below it.
     with st.container():
         for one in training.outstanding(every, chosen.target_id):
@@ -49,10 +50,10 @@ def show() -> None:
             else:
                 visit.next_step("review", "Next: review its pseudo-labels")
         _comparison(chosen)
-        _start(chosen)
+        _start(chosen, [one for one in standings if one.answered])
         if distilling.is_worthwhile(chosen.workspace, [chosen.target_id]):
             sections.distillation(chosen)
-    language_model.show(chosen)
+    language_model.show(chosen, standings)
     if ended := [one for one in every if not one.live]:
         _history(chosen, ended)
     plain.heading("Workers")
@@ -80,10 +81,9 @@ def _comparison(chosen: Visit) -> None:
         )
 
 
-def _start(chosen: Visit) -> None:
+def _start(chosen: Visit, externals: list[asking.Standing]) -> None:
     workspace, names = chosen.workspace, targets.names(chosen.workspace)
     with_labels = training.labelled_targets(workspace)
-    externals = [one for one in asking.standings(workspace, chosen.target_id) if one.answered]
     new = bool(with_labels) and chosen.target_id not in with_labels and not externals
     offered = methods.trainable()
     name = st.radio(
