@@ -21,7 +21,7 @@ def program():
 
 
 def convert(path):
-    """Writes the model in llama.cpp's own format, in which its makers do not publish it."""
+    """Writes the model in llama.cpp's own format."""
     folder = Path(
         snapshot_download(MODEL, allow_patterns=["*config.json", "tokenizer.json", "model.safetensors"])
     )
