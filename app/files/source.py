@@ -64,3 +64,5 @@ class Source:
     verbatim: bool = False
     """True where no export of ours can have put apostrophes before formulas."""
     annotated: Annotated | None = None
+    notes: list[str] = field(default_factory=list)
+    """Remarks for the user about how the file was read, as full sentences."""
