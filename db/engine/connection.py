@@ -17,7 +17,7 @@ from db.engine.errors import BusyError, RebuiltError, trouble
 from db.models.base import Live
 
 # The newest migration. Knowing it spares each command the import of Alembic.
-FORMAT = "0007"
+FORMAT = "0008"
 LIVE_FILE = "live.sqlite"
 # Long, because an import holds the write lock until its last row.
 _WAIT_SECONDS = 3600.0

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from db.models.base import Base, now
 
 _GROUPED, _REPEATED = text("group_id IS NOT NULL"), text("repeats > 1")
+_CLEANED = text("original_stem IS NOT NULL")
 
 
 class Collection(Base):
@@ -39,6 +40,7 @@ class Row(Base):
     """A row of an imported file."""
 
     __tablename__ = "rows"
+    __table_args__ = (Index(None, "original_stem", sqlite_where=_CLEANED, postgresql_where=_CLEANED),)
     id: Mapped[int] = mapped_column(primary_key=True)
     # The text's id and the row's id in the file, which together say whether a row is there already.
     key: Mapped[str] = mapped_column(unique=True)
@@ -48,6 +50,10 @@ class Row(Base):
     # A digest of the row's id and body, which finds the row whatever its context.
     stem: Mapped[str] = mapped_column(index=True)
     group_name: Mapped[str]
+    # What the file's text column held, if that was cleaned or joined to others to make the text.
+    original: Mapped[str | None]
+    # The stem that the row would have with that as its body.
+    original_stem: Mapped[str | None]
 
 
 class Target(Base):
