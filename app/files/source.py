@@ -66,3 +66,5 @@ class Source:
     annotated: Annotated | None = None
     notes: list[str] = field(default_factory=list)
     """Remarks for the user about how the file was read, as full sentences."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """The column that each other name stands for, such as the code of a survey's question."""
