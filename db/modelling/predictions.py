@@ -137,6 +137,7 @@ def outcomes(session: Session, run_of: Mapping[int, int | None]) -> Iterator[Any
         Label.off_topic,
         Row.file_id,
         Text.body,
+        Row.original,
         STANCE,
         _SOURCE,
         Prediction.p_favor,
