@@ -90,7 +90,15 @@ def import_file(
         workspace = None
     classes = targets.class_names(workspace, target or []) if workspace else NO_CLASS_NAMES
     given = Mapping(**columns, labels=parse_label_map(label_map, classes), answers=bool(model))
-    table = open_table(file, encoding=encoding, sheet=sheet, hints=list(columns.values()), classes=classes)
+    table = open_table(
+        file,
+        encoding=encoding,
+        sheet=sheet,
+        hints=list(columns.values()),
+        classes=classes,
+        label_column="" if model else label_column,  # a model's column is no annotator's answer
+        labels=given.labels,
+    )
     plan = importing.plan(table, guess(table, given), target or [], audit=audit, predictions=model)
     # Unlike the name in the sidebar, --analyst says who labelled this very file, so the labels are theirs.
     plan = replace(plan, all_rows=all_rows, second_analyst=True)
@@ -104,7 +112,9 @@ def import_file(
         outcome = importing.run(
             workspace, plan, analyst, lambda done: show("Importing", done), dry_run=dry_run
         )
-    say(f"Read {table.name} as {table.description}.", str(outcome))
+    say(f"Read {table.name} as {table.description}.", *table.notes, str(outcome))
+    if given.labels and label_column is None and not (plan.mapping.label or table.annotated or plan.remark):
+        say("--label-map was not used, as no column of labels was found. Name one with --label-column.")
     if model:
         taken = plan.mapping.label and f"the column {quoted(plan.mapping.label)}"
         say(f"The answers are those of {taken or 'p_favor, p_against and p_none'}.")

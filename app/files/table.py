@@ -1,6 +1,6 @@
 """Any file that Stancelab reads, as named columns and rows of text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
@@ -28,6 +28,8 @@ class Table:
         self.sheet = source.sheet
         self.verbatim = source.verbatim
         self.annotated = source.annotated
+        self.notes = list(source.notes)  # remarks for the user about how the file was read
+        self.aliases: dict[str, str] = {}  # the column that each other name stands for
         self._source = source
         self._header_line = 0
         self._header: list[str] = []
@@ -91,7 +93,8 @@ class Table:
             return ((line, dict(zip(keys, cells, strict=True))) for line, cells in self.rows())
 
         source = open_tasks(tool, records, self.name, self.description, self._source.unit, self.classes)
-        return Table(self.name, replace(source, sheets=self.sheets, sheet=self.sheet), (), self.classes)
+        source = replace(source, sheets=self.sheets, sheet=self.sheet, notes=self.notes + source.notes)
+        return Table(self.name, source, (), self.classes)
 
     def _count(self) -> int:
         """The rows that hold anything, header and title included."""
@@ -133,16 +136,19 @@ def open_table(
     sheet: str | None = None,
     hints: Sequence[str | None] = (),
     classes: ClassNames = NO_CLASS_NAMES,
+    label_column: str | None = None,
+    labels: Mapping[str, str | None] | None = None,
 ) -> Table:
     """Open a file for reading.
 
     `name` is what the user knows the file by, and gives the extension. `layout` is "table", "lines" (one text
     a line) or None to guess. `hints` are column names that the user gave, which help to find the header.
-    `classes` are the targets' own names for the stances, which the file may use.
+    `classes` are the targets' own names for the stances, which the file may use. `label_column` and
+    `labels` are what the user said of the file's labels, which helps to find a labelling tool's answers.
     """
     if layout is not None and layout not in LAYOUTS:
         raise UserError(f"There is no layout called {quoted(layout)}. Choose table or lines.")
-    path = Path(path)
+    path, classes = Path(path), classes.told(label_column, labels or {})
     name = " ".join(clean(name or path.name or str(path)).split())
     given = Incoming(path, name, encoding, layout, sheet or None, [hint for hint in hints if hint], classes)
     try:

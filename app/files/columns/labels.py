@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from itertools import chain
 
 from app.errors import UserError
@@ -23,7 +24,12 @@ class ClassNames:
 
     `names` has every target's, by its name. A row that names no target is about those in `about`, or may be
     about any, and can use only the names that they agree on.
+
+    What the user has said of one file's labels travels with them to its reader: see `told`.
     """
+
+    column: str | None = None
+    _map: "LabelReader | None" = None
 
     def __init__(self, names: Mapping[str, Sequence[str]], about: Sequence[str] = ()) -> None:
         self.about = list(about)
@@ -42,6 +48,16 @@ class ClassNames:
     def __repr__(self) -> str:
         return f"ClassNames({self._stances})"
 
+    def told(self, column: str | None, labels: Mapping[str, str | None]) -> "ClassNames":
+        """These names, with the label column that the user named and the meanings that they gave."""
+        names = copy(self)
+        names.column, names._map = column, LabelReader(labels) if labels else None
+        return names
+
+    def is_mapped(self, value: str) -> bool:
+        """The user has said what this value means, even if that is nothing."""
+        return self._map is not None and self._map.holds(value)
+
     def stance_of(self, value: str, target: str = "") -> str | None:
         return stance_of(value) or self._stances.get(fold(target), {}).get(class_key(value))
 
@@ -50,8 +66,19 @@ class ClassNames:
         key = class_key(value)
         return next((name for folded, name in self._owners.items() if key in self._stances[folded]), None)
 
-    def among(self, cells: Iterable[object]) -> StanceOf:
-        """For guessing, while it is not known which of these cells name a target."""
+    def among(self, cells: Iterable[object], *, of_answers: bool = False) -> StanceOf:
+        """For guessing, while it is not known which of these cells name a target.
+
+        A 1 or a yes in the user's map counts only for values that are known to be someone's answers.
+        """
+        by_name, given = self._by_name(cells), self._map
+        if given is None:
+            return by_name
+        return lambda value: by_name(
+            given.meaning(value) if of_answers or not _FLAG.fullmatch(_key(value)) else value
+        )
+
+    def _by_name(self, cells: Iterable[object]) -> StanceOf:
         if not self:
             return stance_of
         named = dict.fromkeys(fold(cell) for cell in cells if isinstance(cell, str) and 0 < len(cell) < 500)
@@ -97,6 +124,9 @@ class LabelReader:
         self._exact = dict(labels)
         self._loose = {_key(value): meaning for value, meaning in labels.items()}
         self._classes = classes
+
+    def holds(self, value: str) -> bool:
+        return _key(value) in self._loose
 
     def meaning(self, value: str) -> str:
         """What the map makes of a value."""

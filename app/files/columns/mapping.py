@@ -142,8 +142,14 @@ def unknown_labels(values: dict[str, tuple[int, str | None]], mapping: Mapping) 
 def _find(table: Table, name: str) -> str:
     if not name or name in table.columns:
         return name
-    for key in (lambda text: text.strip().casefold(), name_key):
-        if key(name) and (found := [column for column in table.columns if key(column) == key(name)]):
+    names = [*zip(table.columns, table.columns, strict=True), *table.aliases.items()]
+    for key in (str, lambda text: text.strip().casefold(), name_key):
+        if key(name) and (found := [column for one, column in names if key(one) == key(name)]):
+            return found[0]
+    # Where Argilla and Prodigy keep the answers, which is what a user sees in the file.
+    if table.annotated and (name.endswith(".responses") or name == "accept"):
+        asked = "label" if name == "accept" else name.removesuffix(".responses")
+        if found := [one for one in table.annotated.questions if one in (asked, f"annotation.{asked}")]:
             return found[0]
     if table.annotated and name.startswith(("data.", "meta.", "fields.", "metadata.")):
         return _find(table, name.partition(".")[2])
@@ -291,7 +297,8 @@ def _groups_copies(table: Table, text: str, group: str) -> bool:
 
 
 def _are_stances(table: Table, values: list[str]) -> bool:
-    stances = {table.likely_stance(value) for value in values if not is_missing(value)}
+    meant = ((value, table.likely_stance(value)) for value in values if not is_missing(value))
+    stances = {stance for value, stance in meant if stance or not table.classes.is_mapped(value)}
     return None not in stances and bool(stances & {"favor", "against"})
 
 

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from app.files.columns.labels import ClassNames, StanceOf
-from app.files.columns.vocabulary import is_machine_made, role_of
+from app.files.columns.vocabulary import is_machine_made, is_missing, name_key, role_of
 from app.files.tools.task import (
     NOTE,
     QUESTION,
@@ -113,30 +113,46 @@ def _flat_choices(value: Any) -> list[str]:
 
 def _prepare(records: Iterable[Json], classes: ClassNames) -> Callable[[Json], Task]:
     """Only the whole file shows which keys are answers."""
-    likely: set[str] = set()
-    data: set[str] = set()
-    last: set[str] = set()
+    likely, data, last, mapped, foreign, seen = (set[str]() for _ in range(6))
     for record in records:
-        keys = [key for key in record if key not in FLAT_KEYS and role_of(key) in (None, "label")]
+        keys = [key for key in record if key not in FLAT_KEYS]
         if not _is_annotated(record):
             data.update(key for key in keys if word(record[key]))
             continue
+        seen.update(keys)
         # JSON-MIN gives the data, the task's id, the answers, and then the annotator.
-        order = [key for key in record if key in ("id", "annotator") or key in keys]
-        is_json = not isinstance(record["annotation_id"], str)
-        if is_json and {"id", "annotator"} <= set(order) and order.index("id") + 1 < order.index("annotator"):
-            data.update(order[: order.index("id")])
-            last.add(order[order.index("annotator") - 1])
+        if not isinstance(record["annotation_id"], str) and "id" in record and "annotator" in record:
+            order = list(record)
+            between = order[order.index("id") + 1 : order.index("annotator")]
+            data.update(order[: order.index("id")] if between else ())
+            last.update([key for key in between if key in keys and role_of(key) in (None, "label")][-1:])
         stance_of = classes.among(record.values())
         likely.update(key for key in keys if key not in likely and _may_be_stance(key, record, stance_of))
-    return partial(_read_flat, questions=frozenset(likely - data or last - data - {NOTE}))
+        for key in set(keys) - foreign:
+            chosen = [one for one in _flat_choices(record[key]) if not is_missing(one)]
+            if any(map(classes.is_mapped, chosen)) and not _is_data(key, record):
+                mapped.add(key)
+            elif chosen and not any(map(stance_of, chosen)):
+                foreign.add(key)
+    named = {key for key in seen if classes.column and _is_named(key, classes.column)}
+    found = likely - data or mapped - foreign - data or last - data - {NOTE}
+    return partial(_read_flat, questions=frozenset(found | (named - data)))
+
+
+def _is_named(key: str, column: str) -> bool:
+    is_same = key == column or name_key(key) == name_key(column) != ""
+    return is_same and not key.startswith("_data_") and key != NOTE
+
+
+def _is_data(key: str, record: Json) -> bool:
+    # The CSV renames data that collides with a question. With `p_favor`, our own table was the data.
+    return key.startswith("_data_") or is_machine_made(key) or (key == "stance" and "p_favor" in record)
 
 
 def _may_be_stance(key: str, record: Json, stance_of: StanceOf) -> bool:
     if NOTE in record:
         return key.casefold() == QUESTION
-    # The CSV renames data that collides with a question. With `p_favor`, our own table was the data.
-    if key.startswith("_data_") or is_machine_made(key) or (key == "stance" and "p_favor" in record):
+    if role_of(key) not in (None, "label") or _is_data(key, record):
         return False
     return role_of(key) == "label" or any(
         stance_of(one) in ("favor", "against") for one in _flat_choices(record[key])

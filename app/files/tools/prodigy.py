@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from app.files.columns.labels import NO_CLASS_NAMES, ClassNames, StanceOf
+from app.files.columns.labels import NO_CLASS_NAMES, ClassNames
 from app.files.tools.task import (
     CHOICES,
     Annotation,
@@ -51,19 +51,24 @@ def _read(record: Json, classes: ClassNames = NO_CLASS_NAMES) -> Task:
         name = word(record.get("_annotator_id") or record.get("_session_id"))
         analyst = "" if _UNNAMED.search(name) else name
         time = word(record.get("_timestamp"))
-        chosen = _chosen(record, classes.among(task.data.values()))
+        chosen = _chosen(record, classes, task.data)
         task.annotations.append(Annotation(analyst, {"label": chosen}, answer == "accept", time))
     return task
 
 
-def _chosen(record: Json, stance_of: StanceOf) -> list[str]:
+def _chosen(record: Json, classes: ClassNames, data: Json) -> list[str]:
     if not word(record.get("accept")) and not word(record.get("options")):
         return choices(record.get("label"))
     texts = {word(option.get("id")): word(option.get("text")) for option in objects(record.get("options"))}
-    return [
-        texts[chosen] if not stance_of(chosen) and stance_of(texts.get(chosen, "")) else chosen
-        for chosen in choices(record.get("accept"))
-    ]
+    stance_of = classes.among(data.values())
+
+    def name(option: str) -> str:
+        """An option has an id and a text, and the user's map may go by either."""
+        both = option, texts.get(option) or option
+        known = (one for is_known in (classes.is_mapped, stance_of) for one in both if is_known(one))
+        return next(known, both[option.isdecimal()])
+
+    return list(map(name, choices(record.get("accept"))))
 
 
 def _write(task: Outgoing) -> Iterator[Json]:

@@ -29,6 +29,10 @@ _LEFT_OUT = {
     "unfinished": "cancelled, rejected or not submitted by a person",
     "torn": "with more than one stance",
 }
+_NO_ANSWERS = (
+    "The file has annotations, but no answers were found in them. If a column holds the stances, name it"
+    " with --label-column."
+)
 
 
 def as_written(column: str) -> str:
@@ -74,6 +78,7 @@ def tabulate(tool: Tool, tasks: Tasks, name: str, kind: str, unit: str, classes:
 
     sifter, keys, count = _Sifter(classes), Keys(), 0
     stances: dict[str, set[str | None]] = defaultdict(set)
+    mapped: set[str] = set()
     newest: dict[int, tuple[str, int]] = {}
     for count, reading in readings(sifter):
         keys.add(reading.data)
@@ -82,6 +87,8 @@ def tabulate(tool: Tool, tasks: Tasks, name: str, kind: str, unit: str, classes:
             stance_of = classes.among(reading.data.values())
             for question, answer in reading.answers.items():
                 stances[question].add(stance_of(answer))
+                if classes.is_mapped(answer):
+                    mapped.add(question)
         if count % 1000 == 0:
             limits.check_shape(name, count, len(keys.names) + len(stances))
     # Someone who answered a task twice has changed their mind.
@@ -97,7 +104,7 @@ def tabulate(tool: Tool, tasks: Tasks, name: str, kind: str, unit: str, classes:
     made = [f"annotation.{key}" if key.casefold() in taken else key for key in (*stances, "annotator")]
     columns = column_names([*keys.names, *made, "annotation.source", "annotation.task"])
     *questions, analyst, source, task = columns[len(keys.names) :]
-    ranks = [_rank(question, found) for question, found in stances.items()]
+    ranks = [_rank(question, found, is_mapped=question in mapped) for question, found in stances.items()]
     likeliest = [question for question, rank in zip(questions, ranks, strict=True) if rank == max(ranks)]
     annotated = Annotated(
         questions, likeliest, analyst, source, task, tool.reserved if sifter.is_ours else frozenset()
@@ -107,12 +114,16 @@ def tabulate(tool: Tool, tasks: Tasks, name: str, kind: str, unit: str, classes:
         for why, size in sifter.left_out.items()
     )
     description = f"{tool.name}'s {kind}{left_out}"
-    return Source(description, read, count, columns, unit, verbatim=True, annotated=annotated)
+    notes = [_NO_ANSWERS] if sifter.unanswered and not questions and classes.column is None else []
+    return Source(description, read, count, columns, unit, verbatim=True, annotated=annotated, notes=notes)
 
 
-def _rank(question: str, stances: set[str | None]) -> int:
+def _rank(question: str, stances: set[str | None], *, is_mapped: bool) -> int:
+    """The user's map says less than a stance does, as its 1 or its yes may answer any question."""
     is_named = role_of(question) == "label"
-    return 2 if stances & {"favor", "against"} or (is_named and "none" in stances) else int(is_named)
+    if stances & {"favor", "against"} or (is_named and "none" in stances):
+        return 4
+    return 2 * is_mapped + is_named
 
 
 class _Reading(NamedTuple):
@@ -138,6 +149,7 @@ class _Sifter:
         self._classes = classes
         self.left_out: Counter[str] = Counter()
         self.is_ours = False
+        self.unanswered = False
         self._returned: set[int] = set()
 
     def readings(self, tasks: Iterable[tuple[int, Task]]) -> Iterator[_Reading]:
@@ -172,7 +184,8 @@ class _Sifter:
         if not annotation.stands:
             self.left_out["unfinished"] += 1
             return None
-        stance_of = self._classes.among(bare.data.values())
+        self.unanswered |= not annotation.answers
+        stance_of = self._classes.among(bare.data.values(), of_answers=True)
         answers = {
             question: self._one(chosen, stance_of)
             for question, chosen in annotation.answers.items()

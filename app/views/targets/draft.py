@@ -14,6 +14,7 @@ from app.errors import EXPECTED, UserError, describe
 from app.files.columns.labels import ClassNames
 from app.files.columns.mapping import ROLES, Mapping, guess, label_values, unknown_labels
 from app.files.table import Table, open_table
+from app.wording import for_page
 
 _Result = TypeVar("_Result")
 _LAYOUTS = {"automatic": None, "a table": "table", "one text a line": "lines"}
@@ -66,10 +67,17 @@ def open_draft(draft: Draft, default_layout: int, classes: ClassNames) -> tuple[
     how: dict[str, Any] = {"name": draft.name, "encoding": encoding, "layout": _LAYOUTS[layout]}
     how["classes"] = classes
     table = draft.remember("table", (how, sheet), lambda: open_table(draft.path, sheet=sheet, **how))
+    opened = f"{draft.identity}-{layout}-{encoding}-{sheet}-{hash(repr(classes))}"
+    # A labelling tool's flat file may not show which column holds the answers until the user picks it.
+    label = draft.columns.get(f"{opened}-False", {}).get("label")
+    if table.annotated and label is not None and label not in table.annotated.questions:
+        table = draft.remember(
+            "answers", (opened, label), lambda: open_table(draft.path, sheet=sheet, label_column=label, **how)
+        )
     if len(table.sheets) > 1:
         sheets.selectbox("Sheet", table.sheets, None, placeholder=table.sheet, key=f"{draft.identity}-sheet")
-    plain.aside(f"Read as {table.description}.")
-    return table, f"{draft.identity}-{layout}-{encoding}-{sheet}-{hash(repr(classes))}"
+    plain.aside(for_page(" ".join([f"Read as {table.description}.", *table.notes])))
+    return table, opened
 
 
 def choose_columns(draft: Draft, table: Table, opened: str, *, answers: bool = False) -> Mapping:

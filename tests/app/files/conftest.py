@@ -47,7 +47,8 @@ def read():
     """A file's records. Options go to `open_table` or to the mapping, as the command line sends them."""
 
     def read(path, *, encoding=None, layout=None, sheet=None, labels=None, **columns):
-        table = open_table(path, encoding=encoding, layout=layout, sheet=sheet, hints=list(columns.values()))
+        how = {"encoding": encoding, "layout": layout, "sheet": sheet, "hints": list(columns.values())}
+        table = open_table(path, label_column=columns.get("label"), labels=labels, **how)
         return list(read_records(table, Mapping(**columns, labels=labels or {})))
 
     return read

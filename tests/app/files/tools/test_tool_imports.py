@@ -182,6 +182,80 @@ def test_json_min_tells_an_answer_from_the_data_by_its_place(save, said, refusal
     assert "the label “Unsure”" in refusal(save(json.dumps(rows), "a.json"))
 
 
+CODED = {"1 (Pro)": "favor", "2 (Anti)": "against", "4 (Unsure)": None}
+NUMBERED = {"1": "favor", "2": "against", "4": None}
+
+
+def flat_rows(question, pro, anti, unsure):
+    """Every task is annotated, so nothing but the values tells the answers from the data."""
+    answers = [(1, 1, pro), (1, 2, anti), (2, 1, unsure), (3, 1, json.dumps({"choices": [pro, "sarcasm"]}))]
+    return [
+        {"text": f"Text {task}", "ward": "North", "id": task, question: chosen, "tone": "calm"}
+        | {"annotator": user, "annotation_id": 10 * task + user, "lead_time": 1.5}
+        for task, user, chosen in answers
+    ]
+
+
+@pytest.mark.parametrize(("dump", "name"), [(json.dumps, "a.json"), (table, "a.csv")])
+@pytest.mark.parametrize("labels", [CODED, NUMBERED])
+@pytest.mark.parametrize(("question", "named"), [("view", None), ("view", "View"), ("answer", None)])
+def test_the_users_column_and_map_find_a_flat_files_question(dump, name, labels, question, named, save, said):
+    assert said(save(dump(flat_rows(question, *labels)), name), label=named, labels=labels) == [
+        ("Text 1", {"annotator 1": "favor", "annotator 2": "against"}),
+        ("Text 2", {}),
+        ("Text 3", {"annotator 1": "favor"}),
+    ]
+
+
+def test_annotations_whose_question_is_not_found_are_mentioned(save, refusal):
+    path = save(table(flat_rows("view", *CODED)))
+    assert "name it with --label-column" in open_table(path).notes[0]
+    assert open_table(path, label_column="view").notes == open_table(path, label_column="").notes == []
+    assert "the label “1 (Pro)”" in refusal(path, label="view")
+
+
+def test_a_named_column_that_unannotated_tasks_fill_is_nobodys_answer(save, said):
+    rows = [*flat_rows("view", *CODED)[:1], {"text": "Text 2", "id": 2, "view": "2 (Anti)"}]
+    assert said(save(table(rows)), label="view", labels=CODED) == [
+        ("Text 1", {"": "favor"}),
+        ("Text 2", {"": "against"}),
+    ]
+
+
+@pytest.mark.parametrize("labels", [CODED, NUMBERED])
+def test_the_users_map_picks_the_question_and_the_stance_among_tags(labels, save, said):
+    pro, anti, _ = labels
+    first = {"completed_by": 1, "result": [result("calm", name="tone"), result("sarcasm", pro)]}
+    path = save(json.dumps([task(first, annotation(2, pro, anti))]), "a.json")
+    assert said(path, labels=labels) == [("Shut the road", {"annotator 1": "favor"})]
+    path = save(lines(examples([pro, "sarcasm"], [pro, anti])), "a.jsonl")
+    assert said(path, labels=labels) == [("Text 0", {"": "favor"}), ("Text 1", {})]
+    record = argilla("completed", ("u1", pro))
+    record["responses"] = {
+        "tone": [{"user_id": "u1", "value": "calm"}],
+        "view": record["responses"]["stance"],
+    }
+    for named in (None, "view.responses"):
+        assert said(save(json.dumps([record]), "a.json"), label=named, labels=labels)[0][1] == {"u1": "favor"}
+
+
+@pytest.mark.parametrize("labels", [CODED, {"7": "favor"}])
+def test_a_map_may_go_by_the_text_or_the_id_of_prodigys_option(labels, save, said):
+    options = [{"id": 7, "text": "1 (Pro)"}, {"id": 8, "text": "2 (Anti)"}]
+    path = save(lines([line("Shut it", "ann", "accept", options=options, accept=[7])]), "a.jsonl")
+    assert (
+        said(path, labels=labels)
+        == said(path, label="accept", labels=labels)
+        == [("Shut it", {"ann": "favor"})]
+    )
+
+
+def test_the_users_map_finds_a_plain_tables_labels_unless_any_column_could_hold_them(save, triples):
+    path = save("text,view,copies\nShut it,1 (Pro),1\nHm,4 (Unsure),2\n")
+    assert [stance for *_, stance in triples(path, labels=CODED)] == ["favor", None]
+    assert [stance for *_, stance in triples(path, labels=NUMBERED)] == [None, None]
+
+
 def zipped(**files):
     out = io.BytesIO()
     with ZipFile(out, "w") as archive:
