@@ -28,6 +28,10 @@ REWORDED = {
     " `stancelab export --details` names them.": " An export with details names them.",
     ", or with `stancelab predict`": "",
     "Leave out --wide.": "Do without a set of columns for each target.",
+    "`stancelab exclude` lists that rule, and can undo it.": (
+        "You can bring them back under Manage texts, in Scope."
+    ),
+    "To get those texts too, add --details.": "An export with details has those texts too.",
     # Models
     "Choose with --target.": "Choose one target.",
     "Run `stancelab train`.": "Train one first.",
