@@ -48,7 +48,7 @@ def assign(session: Session, target_id: int) -> None:
         for row_id, text_id, held, first in rows
         if (group_id := first if sizes[first] > 1 or repeats[text_id] > 1 else None) != held
     ]
-    update_all(session, TargetRow, target_id, ("row_id", "group_id"), changes)
+    update_all(session, TargetRow, ["group_id"], ((target_id, *one) for one in changes))
 
 
 def summarise(session: Session, target_id: int) -> int:
@@ -100,7 +100,7 @@ def _place_texts(session: Session, target_id: int, places: dict[int, tuple[Any, 
         if places.setdefault(text_id, (None, False, 1, 1.0)) == tuple(held):
             del places[text_id]
     changes = ((text_id, *places[text_id]) for text_id in sorted(places))
-    update_all(session, TargetText, target_id, names, changes)
+    update_all(session, TargetText, names[1:], ((target_id, *one) for one in changes))
 
 
 def count(session: Session, target_id: int) -> tuple[int, int]:

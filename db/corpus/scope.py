@@ -26,7 +26,7 @@ def mark(session: Session, target_id: int, excluded: Mapping[int, int]) -> None:
     query = query.where(TargetRow.target_id == target_id, TargetRow.exclusion_id.is_not(None))
     held = dict(session.execute(query).all())
     changes = [(n, excluded.get(n)) for n in sorted(held.keys() | excluded) if held.get(n) != excluded.get(n)]
-    update_all(session, TargetRow, target_id, ("row_id", "exclusion_id"), changes)
+    update_all(session, TargetRow, ["exclusion_id"], ((target_id, *one) for one in changes))
 
 
 def settle(session: Session, target_id: int) -> None:

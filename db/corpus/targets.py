@@ -1,11 +1,13 @@
 """Targets and the versions of their definitions."""
 
 import unicodedata
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import func, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
+from db.corpus.statements import insert_all, select_in
 from db.engine import ids
 from db.models import Definition, Label, Target, TargetRow, TargetText
 
@@ -22,6 +24,14 @@ def named(session: Session, name: str) -> Target | None:
     return session.scalar(select(Target).where(Target.folded_name == fold(name)))
 
 
+def all_named(session: Session, names: Iterable[str]) -> dict[str, int]:
+    """The ids of those targets that exist, by the names as they are given."""
+    folded = {name: fold(name) for name in names}
+    query = select(Target.folded_name, Target.id)
+    found = {name: n for name, n in select_in(session, query, Target.folded_name, set(folded.values()))}
+    return {name: found[key] for name, key in folded.items() if key in found}
+
+
 def name_of(session: Session, target_id: int) -> str:
     return session.scalar(select(Target.name).where(Target.id == target_id)) or "a deleted target"
 
@@ -35,11 +45,21 @@ def every(session: Session, *, archived: bool = False) -> list[Target]:
 
 
 def add(session: Session, name: str, favor: str, against: str) -> Target:
-    target = Target(id=next(ids.unused(session, Target)), name=name, folded_name=fold(name))
-    session.add(target)
+    add_all(session, [(name, favor, against)])
+    return session.scalars(select(Target).where(Target.folded_name == fold(name))).one()
+
+
+def add_all(session: Session, questions: Sequence[tuple[str, str, str]]) -> None:
+    """Each is a new target's name and its two hypotheses."""
     session.flush()
-    add_definition(session, target.id, 1, name=name, favor=favor, against=against, guidelines="")
-    return target
+    made = list(zip(questions, ids.unused(session, Target), ids.unused(session, Definition), strict=False))
+    insert_all(session, Target, ({"id": n, "name": name, "folded_name": fold(name)} for (name, *_), n, _ in made))
+    first = {"version": 1, "guidelines": ""}
+    versions = (
+        first | {"id": own_id, "target_id": n, "name": name, "favor": favor, "against": against}
+        for (name, favor, against), n, own_id in made
+    )
+    insert_all(session, Definition, versions)
 
 
 def add_definition(session: Session, target_id: int, version: int, **fields: Any) -> Definition:
@@ -54,6 +74,14 @@ def definition(session: Session, target_id: int) -> Definition:
     """The current version."""
     query = select(Definition).where(Definition.target_id == target_id)
     return session.scalars(query.order_by(Definition.version.desc()).limit(1)).one()
+
+
+def definitions(session: Session, target_ids: Iterable[int]) -> dict[int, Definition]:
+    """The current version of each."""
+    other = aliased(Definition)
+    newest = select(func.max(other.version)).where(other.target_id == Definition.target_id).scalar_subquery()
+    query = select(Definition).where(Definition.version == newest)
+    return {one.target_id: one for (one,) in select_in(session, query, Definition.target_id, target_ids)}
 
 
 def redefine(session: Session, target_id: int, **changes: Any) -> None:
@@ -79,8 +107,15 @@ def row_count(session: Session, target_id: int) -> int:
     return session.scalar(select(Target.rows).where(Target.id == target_id)) or 0
 
 
-def excluded_count(session: Session, target_id: int) -> int:
-    return session.scalar(select(Target.excluded_rows).where(Target.id == target_id)) or 0
+def excluded_count(session: Session, *target_ids: int) -> int:
+    """Of these targets together."""
+    return sum(count for (count,) in select_in(session, select(Target.excluded_rows), Target.id, target_ids))
+
+
+def disputed_count(session: Session, target_ids: Iterable[int]) -> int:
+    """Texts in scope whose labels disagree, of these targets together."""
+    query = select(func.count()).where(TargetText.state == "disputed")
+    return sum(count for (count,) in select_in(session, query, TargetText.target_id, target_ids))
 
 
 def corpus_version(session: Session, target_id: int) -> int:

@@ -1,14 +1,14 @@
 """Label events. `record` is the only way in, and keeps the derived columns in step."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from db import facts
-from db.corpus.statements import insert_all, select_in
+from db.corpus.statements import Pair, insert_all, select_in, select_pairs, update_all
 from db.engine import ids
 from db.engine.batches import batches
 from db.engine.connection import hold_labels
@@ -41,10 +41,9 @@ class Event:
     independent: bool = False
 
 
-def record(session: Session, events: Iterable[Event]) -> int:
-    """Store the events that are new, and return how many were."""
-    added = 0
-    touched: dict[int, set[int]] = defaultdict(set)
+def record(session: Session, events: Iterable[Event], progress: Callable[[float], object] = lambda _: None) -> int:
+    """Store the events that are new, and return how many were. `progress` follows their texts' resolution."""
+    added, touched = 0, set[Pair]()
     for batch in batches(events):
         hold_labels(session)
         known = set(session.scalars(select(Label.key).where(Label.key.in_([e.key for e in batch]))))
@@ -52,10 +51,8 @@ def record(session: Session, events: Iterable[Event]) -> int:
         numbered = zip(fresh.values(), ids.unused(session, Label) if fresh else (), strict=False)
         insert_all(session, Label, (vars(event) | {"id": n} for event, n in numbered))
         added += len(fresh)
-        for event in fresh.values():
-            touched[event.target_id].add(event.text_id)
-    for target_id, text_ids in touched.items():
-        refresh(session, target_id, text_ids)
+        touched.update((event.target_id, event.text_id) for event in fresh.values())
+    refresh_pairs(session, touched, progress)
     return added
 
 
@@ -78,61 +75,75 @@ def undo(session: Session, analyst: str, events: Iterable[Label]) -> None:
 
 def refresh(session: Session, target_id: int, text_ids: Collection[int]) -> None:
     """Resolve the texts' events, and store the resulting label and state of each text and row."""
-    for batch in batches(text_ids):
+    refresh_pairs(session, {(target_id, text_id) for text_id in text_ids})
+
+
+def refresh_pairs(
+    session: Session, pairs: Collection[Pair], progress: Callable[[float], object] = lambda _: None
+) -> None:
+    """The same for texts of any targets."""
+    done = 0
+    for batch in batches(sorted(pairs)):
         hold_labels(session)
-        _store_resolved(session, target_id, resolutions(session, target_id, batch))
+        found = histories_of_pairs(session, batch)
+        _store_resolved(session, {pair: resolve(found.get(pair, [])) for pair in batch})
+        progress((done := done + len(batch)) / len(pairs))
 
 
-def _store_resolved(session: Session, target_id: int, by_text: dict[int, Resolution]) -> None:
-    rows_of = (TargetRow.target_id == target_id, TargetRow.text_id.in_(by_text))
-    counted = select(TargetRow.text_id, func.count()).where(*rows_of).group_by(TargetRow.text_id)
-    sizes = dict(session.execute(counted).all())
-    places = select(TargetText.text_id, TargetText.shuffle, TargetText.state)
-    places = places.where(TargetText.target_id == target_id, TargetText.text_id.in_(by_text))
-    asked = {text.text_id: text for text in session.execute(places)}
-    percent = session.get_one(Target, target_id).double_percent
-    texts, rows = [], []
-    for text_id, resolved in by_text.items():
+def _store_resolved(session: Session, by_text: dict[Pair, Resolution]) -> None:
+    of_rows = select(TargetRow.target_id, TargetRow.text_id)
+    counted = of_rows.add_columns(func.count(), func.count(TargetRow.label_id))
+    counted = counted.group_by(TargetRow.target_id, TargetRow.text_id)
+    sizes = {row[:2]: row[2:] for row in select_pairs(session, counted, by_text)}
+    own_labels = of_rows.add_columns(TargetRow.row_id, TargetRow.label_id).where(TargetRow.label_id.is_not(None))
+    found = select_pairs(session, own_labels, (pair for pair, (_, labelled) in sizes.items() if labelled))
+    held = {(target_id, row_id): label_id for target_id, _, row_id, label_id in found}
+    places = select(TargetText.target_id, TargetText.text_id, TargetText.shuffle, TargetText.state)
+    asked = {row[:2]: row[2:] for row in select_pairs(session, places, by_text)}
+    doubled = select(Target.id, Target.double_percent).where(Target.id.in_({n for n, _ in by_text}))
+    percents = dict(session.execute(doubled).all())
+    texts, rows = [], dict.fromkeys(held)
+    for pair, resolved in by_text.items():
         own = {row_id: agreed(labels) for row_id, labels in resolved.own.items()}
-        rows += [{"target_id": target_id, "row_id": row, "label_id": e.id} for row, e in own.items() if e]
-        if text_id not in asked:  # rows with no text keep their own labels and share none
+        rows |= {(pair[0], row_id): label.id for row_id, label in own.items() if label}
+        if pair not in asked:  # rows with no text keep their own labels and share none
             continue
-        label = agreed(resolved.labels(sizes[text_id]))
+        (size, _), (shuffle, state) = sizes[pair], asked[pair]
+        label = agreed(resolved.labels(size))
         if label is None and all(own.values()):  # or a row that analysts dispute would fall back on it
             label = agreed(resolved.shared)
-        state = resolved.state(sizes[text_id], in_share(asked[text_id].shuffle, percent))
-        texts.append(
-            {
-                "target_id": target_id,
-                "text_id": text_id,
-                "state": EXCLUDED if asked[text_id].state == EXCLUDED else state,
-                "audit": bool(resolved.audited),
-                "rejected": resolved.rejected,
-                "label_id": label.id if label else None,
-            }
-        )
-    clear = update(TargetRow).where(*rows_of, TargetRow.label_id.is_not(None)).values(label_id=None)
-    session.connection().execute(clear)
-    session.execute(update(TargetRow), rows)
-    session.execute(update(TargetText), texts)
+        if state != EXCLUDED:
+            state = resolved.state(size, in_share(shuffle, percents[pair[0]]))
+        texts.append((*pair, state, bool(resolved.audited), resolved.rejected, label.id if label else None))
+    changes = ((*key, label_id) for key, label_id in rows.items() if label_id != held.get(key))
+    update_all(session, TargetRow, ["label_id"], changes)
+    update_all(session, TargetText, ["state", "audit", "rejected", "label_id"], texts)
 
 
 def catch_up(session: Session) -> None:
     """Resolve again the texts that a migration has marked, because their events now mean something else."""
-    for target_id, text_id in facts.get(session, OUTDATED, []):
-        refresh(session, target_id, [text_id])
+    refresh_pairs(session, {(target_id, text_id) for target_id, text_id in facts.get(session, OUTDATED, [])})
     facts.forget(session, OUTDATED)
 
 
 def histories(session: Session, target_id: int, text_ids: Collection[int]) -> dict[int, list[Past]]:
     """The events of those texts that have any, oldest first."""
-    found: dict[int, list[Past]] = defaultdict(list)
-    columns = [getattr(Label, name) for name in Past._fields]
-    query = select(Label.text_id, *columns).where(Label.target_id == target_id)
-    query = query.order_by(Label.text_id, Label.id)
-    for text_id, *event in select_in(session, query, Label.text_id, text_ids):
-        found[text_id].append(Past(*event))
+    found = histories_of_pairs(session, {(target_id, text_id) for text_id in text_ids})
+    return defaultdict(list, {text_id: events for (_, text_id), events in found.items()})
+
+
+def histories_of_pairs(session: Session, pairs: Iterable[Pair]) -> dict[Pair, list[Past]]:
+    """The same for texts of any targets."""
+    found: dict[Pair, list[Past]] = defaultdict(list)
+    query = select(Label.target_id, Label.text_id, *(getattr(Label, name) for name in Past._fields))
+    for row in select_pairs(session, query.order_by(Label.target_id, Label.text_id, Label.id), pairs):
+        found[row[:2]].append(Past._make(row[2:]))
     return found
+
+
+def touched_among(session: Session, pairs: Iterable[Pair]) -> set[Pair]:
+    """Those of the texts that have any event."""
+    return {row[:2] for row in select_pairs(session, select(Label.target_id, Label.text_id).distinct(), pairs)}
 
 
 def resolutions(session: Session, target_id: int, text_ids: Collection[int]) -> dict[int, Resolution]:

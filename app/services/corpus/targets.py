@@ -1,11 +1,12 @@
 """Adding targets, defining them, and counting what they hold."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from app.errors import UserError
@@ -16,6 +17,7 @@ from app.models.active import classes_of
 from app.services.corpus import scope
 from app.storage.workspace import Workspace
 from db.corpus import imports, rows, targets
+from db.engine.batches import batches
 from db.labelling import labels
 from db.models import Definition, Target, TargetRow
 from stance_engine.hypotheses import TEMPLATES, question_for
@@ -57,12 +59,22 @@ def clean_name(name: str, of: str = "A target") -> str:
 
 def ensure(session: Session, name: str) -> Target:
     """The target of this name, made or brought back from the archive if need be."""
-    question = question_for(clean_name(name))
-    target = targets.named(session, name) or targets.add(
-        session, question.target, question.favor, question.against
-    )
-    target.archived = False
-    return target
+    return session.get_one(Target, ensure_all(session, [name])[name])
+
+
+def ensure_all(session: Session, names: Collection[str]) -> dict[str, int]:
+    """The same for many. Returns their ids by name."""
+    known, new = targets.all_named(session, names), dict[str, Question]()
+    for name in names:
+        question = question_for(clean_name(name))
+        if name not in known:
+            new.setdefault(targets.fold(name), question)
+    for batch in batches(known.values()):
+        session.execute(update(Target).where(Target.id.in_(batch), Target.archived.is_(True)).values(archived=False))
+    if not new:
+        return known
+    targets.add_all(session, [(one.target, one.favor, one.against) for one in new.values()])
+    return targets.all_named(session, names)
 
 
 def add(workspace: Workspace, name: str) -> int:

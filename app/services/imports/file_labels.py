@@ -1,7 +1,7 @@
 """Deciding which of a file's labels are new to the workspace, and storing those."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 from unicodedata import normalize
@@ -15,9 +15,13 @@ from app.services.imports.import_plan import Plan
 from app.services.imports.recognising import Twin
 from db.corpus import imports, targets
 from db.corpus.rows import StoredRow
+from db.corpus.statements import Pair
 from db.engine.connection import hold_labels
 from db.labelling import labels
 from db.labelling.resolution import Past, agreed, in_force, person, resolve
+from stance_engine.progress import Progress, part
+
+_REPORTED_EVERY = 2000
 
 
 class _Given(NamedTuple):
@@ -67,14 +71,14 @@ class FileLabels:
         self._name = cache(lambda cell: clean_name(normalize("NFC", cell) or analyst, "An analyst"))
         self._independent = bool(plan.mapping.analyst) or plan.audit or (named and not plan.is_export)
         self._given: dict[int, dict[tuple[int, str], _Given]] = defaultdict(dict)
-        self._grown: dict[int, set[int]] = defaultdict(set)
+        self._grown: set[Pair] = set()
         self.known: list[int] = []  # the labels of earlier files that this one gives again
 
     def add(self, target_id: int, placed: Sequence[tuple[Record, StoredRow]]) -> None:
         given = self._given[target_id]
         for record, row in placed:
             if row.added:
-                self._grown[target_id].add(row.text_id)
+                self._grown.add((target_id, row.text_id))
             if record.stance is None:
                 continue
             analyst = self._name(record.analyst.strip())
@@ -89,30 +93,30 @@ class FileLabels:
                     f"but the label {record.stance}, not {first.stance}.{hint}"
                 )
 
-    def finish(self) -> Counter[str]:
+    def finish(self, progress: Progress | None = None) -> Counter[str]:
         """Store the labels. Counts each fate, the labels `added`, and the texts newly `disputed`."""
-        tally: Counter[str] = Counter()
-        hold_labels(self._session)
+        session, tally = self._session, Counter[str]()
+        hold_labels(session)
+        tally["disputed"] -= targets.disputed_count(session, self._given)
+        # One more row can turn a text's label into a disagreement between its rows.
+        labels.refresh_pairs(session, labels.touched_among(session, self._grown), part(progress, 0, 0.1))
+        texts = {(target_id, one.text_id) for target_id, given in self._given.items() for one in given.values()}
+        histories = {pair: _History(past) for pair, past in labels.histories_of_pairs(session, texts).items()}
+        fresh, blank = [], _History()
         for target_id, given in self._given.items():
-            tally["disputed"] -= targets.state_counts(self._session, target_id).get("disputed", 0)
-            # One more row can turn a text's label into a disagreement between its rows.
-            known = set(labels.touched(self._session, target_id))
-            labels.refresh(self._session, target_id, known & self._grown[target_id])
-            events = labels.histories(self._session, target_id, known & {s.text_id for s in given.values()})
-            histories, blank = {text_id: _History(past) for text_id, past in events.items()}, _History()
-            fresh = []
             for (row_id, who), one in given.items():
-                history = histories.get(one.text_id, blank)
+                history = histories.get((target_id, one.text_id), blank)
                 fate = self._fate(history, row_id, one)
                 tally[fate] += 1
                 if fate in ("new", "replaced"):
-                    fresh.append((row_id, one))
+                    fresh.append((target_id, row_id, one))
                 else:
                     same = history.of_files.get((row_id, one.stance), [])
                     own = [e.id for e in same if not self._independent or person(e.analyst) == who]
                     self.known += own[-1:]
-            tally["added"] += self._record(target_id, fresh)
-            tally["disputed"] += targets.state_counts(self._session, target_id).get("disputed", 0)
+        events = self._events(fresh, part(progress, 0.1, 0.6))
+        tally["added"] += labels.record(session, events, part(progress, 0.6, 1))
+        tally["disputed"] += targets.disputed_count(session, self._given)
         return tally
 
     def _fate(self, history: _History, row_id: int, given: _Given) -> str:
@@ -137,15 +141,18 @@ class FileLabels:
             return "known" if resolved and resolved.stance == given.stance else "kept"
         return "replaced" if rivals and not same else "new"
 
-    def _record(self, target_id: int, fresh: list[tuple[int, _Given]]) -> int:
-        definition_id = targets.definition(self._session, target_id).id
-        batch = imports.batch_of(self._import_id)
-        events = (
-            labels.Event(
-                key=f"{batch}:{target_id}:{number}",
+    def _events(self, fresh: list[tuple[int, int, _Given]], progress: Progress) -> Iterator[labels.Event]:
+        """For labels that each come with their target's id and their row's."""
+        definitions = targets.definitions(self._session, {target_id for target_id, *_ in fresh})
+        batch, numbers = imports.batch_of(self._import_id), Counter[int]()
+        for done, (target_id, row_id, given) in enumerate(fresh):
+            if not done % _REPORTED_EVERY:
+                progress(done / len(fresh))
+            yield labels.Event(
+                key=f"{batch}:{target_id}:{numbers[target_id]}",
                 batch=batch,
                 target_id=target_id,
-                definition_id=definition_id,
+                definition_id=definitions[target_id].id,
                 text_id=given.text_id,
                 row_id=row_id,
                 action="label",
@@ -156,6 +163,4 @@ class FileLabels:
                 picked="audit" if self._plan.audit else "import",
                 independent=self._independent and not given.reviewed,
             )
-            for number, (row_id, given) in enumerate(fresh)
-        )
-        return labels.record(self._session, events)
+            numbers[target_id] += 1
