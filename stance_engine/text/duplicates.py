@@ -6,6 +6,7 @@ were copied from. Clusters merge if their centres are alike, and a text stays on
 """
 
 from collections.abc import Iterable
+from functools import reduce
 from itertools import chain, islice
 
 import numpy as np
@@ -23,6 +24,8 @@ _STRICTER = 0.07
 # Texts that have no partner even this alike take no part after the first round.
 _HOPELESS = 0.25
 _BAND, _SIGNED_AT_ONCE = 3, 200
+# So many signatures fit in the processor's cache, where turning rows into columns is several times as fast.
+_TURNED_AT_ONCE = 512
 _SAMPLE, _FEWEST_UNRELATED, _SURELY_ALIKE = 2000, 50, 0.5
 _ROUNDS, _PASSES, _VOTERS, _BLOCK = 10, 4, 31, 20_000
 
@@ -98,22 +101,33 @@ def _partners(centres: np.ndarray, merge: float, turn: int) -> tuple[np.ndarray,
 
     Each is compared with only the first of those that share a band with it, so a bucket of any size is cheap.
     """
-    places = np.arange(len(centres), dtype=np.int32)
-    partners, hopeful = places.copy(), np.zeros(len(centres), bool)
-    slots = np.ascontiguousarray(centres.T)
-    first_with = np.empty(256**_BAND, np.int32)
+    partners, hopeful = np.arange(len(centres), dtype=np.int32), np.zeros(len(centres), bool)
+    slots = np.empty((SLOTS, len(centres)), np.uint8)
+    for start in range(0, len(centres), _TURNED_AT_ONCE):
+        slots[:, start : start + _TURNED_AT_ONCE] = centres[start : start + _TURNED_AT_ONCE].T
     order = np.random.default_rng(turn).permutation(SLOTS)
     for band in order[: SLOTS - SLOTS % _BAND].reshape(-1, _BAND):
-        keys = np.ravel_multi_index(tuple(slots[band]), (256,) * _BAND)
-        first_with[keys] = len(centres)
-        np.minimum.at(first_with, keys, places)
-        first = first_with[keys]
-        tried = np.flatnonzero(first < partners)
-        likeness = _alike(centres, tried, centres, first[tried])
-        near, alike = tried[likeness >= _HOPELESS], tried[likeness >= merge]
-        hopeful[near] = hopeful[first[near]] = True
-        partners[alike] = first[alike]
+        tried, first = _sharing(slots[band])
+        earlier = first < partners[tried]
+        tried, first = tried[earlier], first[earlier]
+        likeness = _alike(centres, tried, centres, first)
+        near, alike = likeness >= _HOPELESS, likeness >= merge
+        hopeful[tried[near]] = hopeful[first[near]] = True
+        partners[tried[alike]] = first[alike]
     return partners, hopeful
+
+
+def _sharing(band: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places whose column of these slots has come before, and the first place that has each."""
+    # A key and its place are the halves of one number, as NumPy sorts numbers much faster than it ranks them.
+    halves = np.empty((band.shape[1], 2), "<u4")
+    halves[:, 0] = np.arange(len(halves), dtype=np.uint32)
+    halves[:, 1] = reduce(lambda key, slot: key << 8 | slot, band[1:], band[0].astype(np.uint32))
+    halves.view("<u8")[:, 0].sort()
+    places, keys = halves.T
+    again = np.flatnonzero(keys[1:] == keys[:-1])
+    starts = np.maximum.accumulate(again * (np.diff(again, prepend=-2) > 1))
+    return places[again + 1], places[starts]
 
 
 def _alike(left: np.ndarray, left_rows: np.ndarray, right: np.ndarray, right_rows: np.ndarray) -> np.ndarray:
@@ -121,7 +135,7 @@ def _alike(left: np.ndarray, left_rows: np.ndarray, right: np.ndarray, right_row
     agreeing = np.zeros(len(left_rows), np.uint8)
     for start in range(0, len(left_rows), _BLOCK):
         block = slice(start, start + _BLOCK)
-        same = left[left_rows[block]] == right[right_rows[block]]
+        same = left.take(left_rows[block], 0) == right.take(right_rows[block], 0)
         agreeing[block] = np.bitwise_count(same.view(np.uint64)).sum(1)
     return agreeing / SLOTS
 
