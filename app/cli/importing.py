@@ -24,16 +24,20 @@ def _column(holds: str) -> object:
 def import_file(
     context: typer.Context,
     file: Annotated[
-        Path, typer.Argument(help="CSV, TSV, XLSX, JSON, JSONL, lines, or a labelling tool's export.")
+        Path,
+        typer.Argument(help="A table, a list of texts, a labelling tool's export, or a folder of documents."),
     ],
     target: Annotated[
         list[str] | None, typer.Option(help="The target to ask about; repeatable. Default: the file's own.")
     ] = None,
-    text_column: Annotated[str | None, typer.Option(help="The column of texts.")] = None,
+    text_column: Annotated[
+        list[str] | None, typer.Option(help="The column of texts. Repeat it to join several, in that order.")
+    ] = None,
     label_column: Annotated[str | None, _column("labels")] = None,
     id_column: Annotated[str | None, _column("ids")] = None,
     target_column: Annotated[str | None, _column("targets")] = None,
     context_column: Annotated[str | None, _column("the posts that the texts answer")] = None,
+    parent_column: Annotated[str | None, _column("the ids of those posts")] = None,
     group_column: Annotated[str | None, _column("campaigns, which wins over grouping by likeness")] = None,
     analyst_column: Annotated[
         str | None, typer.Option(help="The column that says who gave each label.")
@@ -55,6 +59,10 @@ def import_file(
     label_map: Annotated[str, typer.Option(help="What labels mean: 0=against,1=favor,2=none.")] = "",
     encoding: Annotated[str | None, typer.Option(help="Default: UTF-8, UTF-16 or Windows-1252.")] = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    clean: Annotated[
+        bool,
+        typer.Option(help="Read HTML as plain text and reposts whole, add titles, and exclude placeholders."),
+    ] = True,
     all_rows: Annotated[
         bool, typer.Option("--all-rows", help="Add every row without an id, even if it has come before.")
     ] = False,
@@ -74,14 +82,16 @@ def import_file(
     if tuned is not None and predictions is None:
         raise UserError("Only a model can have been tuned. Name it with --predictions.")
     analyst = analyst and targets.clean_name(analyst, "An analyst")
+    text, joined = (text_column[-1], tuple(text_column[:-1])) if text_column else (None, None)
     columns = {
-        "text": text_column,
+        "text": text,
         "label": label_column,
         "id": id_column,
         "target": target_column,
         "context": context_column,
         "group": group_column,
         "analyst": analyst_column,
+        "parent": parent_column,
     }
     model = None if predictions is None else importing.Predictions(predictions, tuned)
     try:
@@ -89,7 +99,9 @@ def import_file(
     except NoWorkspaceError:  # it is made only once the file is found to be good
         workspace = None
     classes = targets.class_names(workspace, target or []) if workspace else NO_CLASS_NAMES
-    given = Mapping(**columns, labels=parse_label_map(label_map, classes), answers=bool(model))
+    given = Mapping(
+        **columns, labels=parse_label_map(label_map, classes), answers=bool(model), joined=joined, clean=clean
+    )
     table = open_table(
         file,
         encoding=encoding,
@@ -118,6 +130,8 @@ def import_file(
     if model:
         taken = plan.mapping.label and f"the column {quoted(plan.mapping.label)}"
         say(f"The answers are those of {taken or 'p_favor, p_against and p_none'}.")
+    if clean and (outcome.about_cleaning or outcome.placeholders):
+        say("With --no-clean, an import takes the texts as the file has them.")
     if unasked:
         say("If the model or its prompt was tuned on the audit's rows, import again with --tuned-on-audit.")
     if outcome.recognised.earlier:

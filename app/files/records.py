@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from app.errors import UserError
-from app.files.cells import listed, quoted
+from app.files.cells import Row, listed, quoted
+from app.files.cleaning.cleaner import Cleaned, Cleaner, Note
 from app.files.columns import answers
 from app.files.columns.header import is_unnamed
 from app.files.columns.labels import EXAMPLE, LabelReader
@@ -25,13 +26,14 @@ class Record:
     line: int
     id: str
     text: str
+    """What the analyst and the model read."""
     stance: str | None
     reviewed: bool
     target: str
     context: str
     group: str
     extra: dict[str, str]
-    """Every column but the id, text, label, target and analyst. Context and group are here too."""
+    """Every column but the id, text, label, target and analyst. Context, group and parent are here too."""
     analyst: str
     """Who gave the label, or "" where the file does not say."""
     off_topic: bool
@@ -41,6 +43,10 @@ class Record:
     """An earlier record gave this row already, for another analyst."""
     answer: list[float] | None = None
     """A model's probabilities, where the mapping says that the file has answers. There is then no stance."""
+    original: str = ""
+    """What the text's column holds."""
+    original_context: str = ""
+    notes: tuple[Note, ...] = ()
 
 
 class _Places:
@@ -52,12 +58,14 @@ class _Places:
         self._places: dict[int, int] = {}
         self._given: Counter[int] = Counter()
 
-    def take(self, row: dict[str, str], target: str, task: str | None) -> tuple[int, bool]:
+    def take(
+        self, row_id: str, read: Cleaned, analyst: str, target: str, task: str | None
+    ) -> tuple[int, bool]:
         if self._by_analyst or task is not None:
-            identity = target.casefold(), row["id"], row["text"], row["context"]
+            identity = target.casefold(), row_id, read.text, read.context
             if task is None:
                 # Where a text is repeated, each analyst's second copy of it is the same row.
-                reading = hash((identity, row["analyst"].casefold()))
+                reading = hash((identity, analyst.casefold()))
                 self._given[reading] += 1
                 task = str(self._given[reading])
             place = self._places.setdefault(hash((identity, task)), self._count)
@@ -84,9 +92,13 @@ def read_records(table: Table, mapping: Mapping) -> Iterator[Record]:
     task_place = table.columns.index(annotated.task) if annotated else None
     source_place = table.columns.index(annotated.source) if annotated else None
 
-    for line, cells in table.rows():
-        if own and not table.verbatim:
-            cells = [restored(cell) for cell in cells]
+    def rows() -> Iterator[Row]:
+        for line, cells in table.rows():
+            yield line, [restored(cell) for cell in cells] if own and not table.verbatim else cells
+
+    cleaner = Cleaner(table, mapping, rows)
+    for line, cells in rows():
+        cleaned = cleaner.read(line, cells)
         row = dict.fromkeys(ROLES, "") | {role: cells[place] for role, place in places.items()}
         if _ROUNDED.fullmatch(row["id"]):
             raise UserError(
@@ -111,17 +123,19 @@ def read_records(table: Table, mapping: Mapping) -> Iterator[Record]:
                 # An export's probabilities are not those of a column that was added to it.
                 theirs = answer and "source" in answer.places and label_place is not None and not labelling
                 said = answers.probabilities(table.where(line), cells, None if theirs else answer)
-                has_text = row["text"] or mapping.by_id
+                has_text = cleaned.text or mapping.by_id
                 said, stance = answers.combined(stance, said) if has_text else None, None
-            place, again = numbering.take(row, target, None if task_place is None else cells[task_place])
+            place, again = numbering.take(
+                row["id"], cleaned, row["analyst"], target, None if task_place is None else cells[task_place]
+            )
             yield Record(
                 line=line,
                 id=row["id"],
-                text=row["text"],
+                text=cleaned.text,
                 stance=stance,
                 reviewed=reviewed and stance is not None,
                 target=target,
-                context=row["context"],
+                context=cleaned.context,
                 group=row["group"],
                 extra=extra,
                 analyst=row["analyst"],
@@ -129,11 +143,14 @@ def read_records(table: Table, mapping: Mapping) -> Iterator[Record]:
                 place=place,
                 again=again,
                 answer=said,
+                original=row["text"],
+                original_context=row["context"],
+                notes=cleaned.notes,
             )
 
 
 def _extra_columns(table: Table, places: dict[str, int], own: OwnExport | None) -> dict[int, str]:
-    used = {place for role, place in places.items() if role not in ("context", "group")}
+    used = {place for role, place in places.items() if role not in ("context", "group", "parent")}
     extras = {place: column for place, column in enumerate(table.columns) if place not in used}
     if annotated := table.annotated:
         made = annotated.columns

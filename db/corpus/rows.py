@@ -1,6 +1,7 @@
 """Storing imported rows, and giving them to targets."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -24,6 +25,13 @@ class NewRow(NamedTuple):
     context: str
     group: str
     extra: dict[str, str]
+    original: str | None = None  # what the file's text column holds, if that is not the body
+    original_context: str | None = None  # the same for its context column
+    joined: Sequence[str] = ()  # the columns of `extra` that the body holds too
+
+    @property
+    def given(self) -> str:
+        return self.body if self.original is None else self.original
 
 
 class StoredRow(NamedTuple):
@@ -33,6 +41,7 @@ class StoredRow(NamedTuple):
     # What the row had in each column that the file changes, or None if it had no such column.
     replaced: dict[str, str | None]
     differing: dict[str, str]  # the file's cells that the row does not take
+    as_before: bool = False  # it keeps the text or the context that it first came with
 
 
 def first_number(session: Session, digest: str) -> int:
@@ -61,7 +70,7 @@ def store(
     session: Session, collection_id: int, rows: Sequence[NewRow], language_of: Callable[[str], str]
 ) -> list[StoredRow]:
     """Add one batch. A row whose id and text are there already is found, not added."""
-    rows = _with_known_contexts(session, rows)
+    given, rows = rows, _as_known(session, rows)
     digests = [digest(row.body, row.context) for row in rows]
     text_ids = _store_texts(session, rows, digests, language_of)
     row_ids = _store_rows(session, collection_id, rows, text_ids)
@@ -73,7 +82,7 @@ def store(
     )
     extras = {(target_id, row_id): extra for target_id, row_id, extra in session.execute(held)}
     stored, fresh, widened = [], [], []
-    for row, row_id, text_id in zip(rows, row_ids, text_ids, strict=True):
+    for row, new, row_id, text_id in zip(rows, given, row_ids, text_ids, strict=True):
         key = {"target_id": row.target_id, "row_id": row_id}
         extra = extras.get((row.target_id, row_id))
         gained, differing = ({}, {}) if extra is None else compare_cells(extra, row.extra)
@@ -83,7 +92,8 @@ def store(
         elif gained:
             widened.append(key | {"extra": extra | gained})
         replaced = dict.fromkeys(gained) | ({GROUP: regrouped[row_id]} if row_id in regrouped else {})
-        stored.append(StoredRow(row_id, text_id, extra is None, replaced, differing))
+        as_before = row.body != new.body or bool(new.context and not row.context)
+        stored.append(StoredRow(row_id, text_id, extra is None, replaced, differing, as_before))
     insert_all(session, TargetRow, fresh)
     if widened:
         hold_labels(session)
@@ -91,24 +101,62 @@ def store(
     return stored
 
 
-def _with_known_contexts(session: Session, rows: Sequence[NewRow]) -> list[NewRow]:
-    """A known row stays that row when a file comes with a context column one time and without it another."""
-    query = select(Row.file_id, Text.body, Text.context).join(Text, Text.id == Row.text_id)
-    known: dict[tuple[str, str], list[str]] = {}
-    for file_id, body, context in session.execute(query.where(Row.stem.in_([_stem(row) for row in rows]))):
-        known.setdefault((file_id, body), []).append(context)
+def _as_known(session: Session, rows: Sequence[NewRow]) -> list[NewRow]:
+    """A known row stays that row, though its file now has a context column, or none, or is cleaned otherwise.
+
+    Its labels are about the text that it was first given, so it keeps that text.
+    """
+    stems = {_stem(row.file_id, body) for row in rows for body in {row.body, row.given}}
+    query = select(Row.id, Row.file_id, Row.original, Text.body, Text.context).join(
+        Text, Text.id == Row.text_id
+    )
+    known: dict[str, list[Any]] = defaultdict(list)
+    for stem in (Row.stem, Row.original_stem):
+        for one in session.execute(query.where(stem.in_(stems))):
+            known[one.file_id].append(one)
+    unclear = [
+        row
+        for row in rows
+        if any((one.body, one.context) != (row.body, row.context) for one in known.get(row.file_id, ()))
+    ]
+    held = select(TargetRow.target_id, TargetRow.row_id, TargetRow.extra)
+    held = held.where(TargetRow.target_id.in_({row.target_id for row in unclear}))
+    row_ids = {one.id for row in unclear for one in known[row.file_id]}
+    extras = {
+        (one.target_id, one.row_id): one.extra for one in select_in(session, held, TargetRow.row_id, row_ids)
+    }
 
     def settled(row: NewRow) -> NewRow:
-        contexts = known.get((row.file_id, row.body), [row.context])
+        others = known.get(row.file_id, ())
+        own = [one for one in others if _is_same(row, one, extras.get((row.target_id, one.id)))]
+        if own:
+            one = max(own, key=lambda one: (one.body == row.body, one.context == row.context, -one.id))
+            return row._replace(body=one.body, context=one.context)
+        contexts = [one.context for one in others if one.body == row.body] or [row.context]
         if row.context in contexts or (row.context and "" not in contexts):
             return row
         return row._replace(context="" if row.context else contexts[0])
 
-    return [settled(row) for row in rows]
+    return [settled(row) for row in rows] if unclear else list(rows)
 
 
-def _stem(row: NewRow) -> str:
-    return hashlib.blake2b(f"{row.file_id}\0{row.body}".encode(), digest_size=8).hexdigest()
+def _is_same(row: NewRow, held: Any, extra: dict[str, str] | None) -> bool:
+    """Whether a stored row with the same id is this one. `extra` is None if the target does not have it."""
+    context = row.context if row.original_context is None else row.original_context
+    if extra is None or (context and held.context not in ("", context, row.context)):
+        return False
+    if row.body == held.body:
+        return True
+    # Posts with no body differ only in their titles, and many files number their rows from 1.
+    return (
+        row.given in (held.body, held.original)
+        and all(extra[column] == row.extra.get(column) for column in row.joined if column in extra)
+        and (bool(row.given) or any(cell and extra.get(column) == cell for column, cell in row.extra.items()))
+    )
+
+
+def _stem(file_id: str, body: str) -> str:
+    return hashlib.blake2b(f"{file_id}\0{body}".encode(), digest_size=8).hexdigest()
 
 
 def digest(body: str, context: str) -> str:
@@ -138,7 +186,9 @@ def _store_rows(
     fresh = {
         key: {
             "key": key,
-            "stem": _stem(row),
+            "stem": _stem(row.file_id, row.body),
+            "original": row.original,
+            "original_stem": None if row.original is None else _stem(row.file_id, row.original),
             "text_id": text_id,
             "collection_id": collection_id,
             "file_id": row.file_id,
@@ -204,7 +254,8 @@ def share(session: Session, target_id: int, *which: ColumnElement[bool]) -> int:
 
 def _held(target_id: int) -> Query:
     query = (
-        select(Row.id, Row.file_id, Text.body, Text.context, TargetRow.extra, Label.stance, Label.analyst)
+        select(Row.id, Row.file_id, Row.original, Text.body, Text.context, TargetRow.extra)
+        .add_columns(Label.stance, Label.analyst)
         .select_from(TargetRow)
         .join(Row)
         .join(Text, Text.id == Row.text_id)
@@ -233,6 +284,12 @@ def collections(session: Session, target_id: int) -> dict[Collection, int]:
     """The files that the rows in scope came from, with how many came from each."""
     query = select(Collection, func.count()).join(Row).join(TargetRow).group_by(Collection.id)
     return dict(session.execute(query.where(TargetRow.target_id == target_id, IN_SCOPE)).all())
+
+
+def cleaned_count(session: Session, target_id: int) -> int:
+    """How many rows in scope have another text than their file's text column held."""
+    query = select(func.count()).select_from(Row).join(TargetRow).where(Row.original_stem.is_not(None))
+    return session.scalar(query.where(TargetRow.target_id == target_id, IN_SCOPE)) or 0
 
 
 def collections_of(session: Session, row_ids: Iterable[int]) -> set[int]:

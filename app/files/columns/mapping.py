@@ -8,26 +8,27 @@ from itertools import zip_longest
 
 from app.errors import UserError
 from app.files.cells import listed, quoted
-from app.files.columns import answers
+from app.files.columns import answers, beside_text
 from app.files.columns.labels import LabelReader, parse_label_map
 from app.files.columns.vocabulary import (
     COLUMN_NAMES,
     LIKELY_TEXT,
     SURE_TEXT,
+    TITLES,
     is_machine_made,
     is_missing,
     name_key,
     role_of,
 )
 from app.files.exports.history import refuse_labels
-from app.files.exports.own_columns import ANSWER
+from app.files.exports.own_columns import ANSWER, TEXT
 from app.files.exports.own_export import OwnExport, recognise
 from app.files.source import Annotated
 from app.files.table import Table
 
 __all__ = ["ROLES", "Mapping", "guess", "label_values", "parse_label_map", "unknown_labels"]
 
-ROLES = ("text", "label", "id", "target", "context", "group", "analyst")
+ROLES = ("text", "label", "id", "target", "context", "group", "analyst", "parent")
 MOST_LABEL_VALUES = 50
 
 # Three words, which a date or a web address lacks, or a run of a script that is written without spaces.
@@ -49,6 +50,11 @@ class Mapping:
     analyst: str | None = None
     labels: dict[str, str | None] = field(default_factory=dict)  # a stance, or the name of a class
     answers: bool = False  # the stances are a model's, and ids may then stand in for the texts
+    parent: str | None = None  # the ids of the rows that the texts answer
+    joined: tuple[str, ...] | None = None  # the columns that are read before the text, such as its title
+    clean: bool = (
+        True  # False: the texts are read as the file has them, and nothing is guessed to add to them
+    )
 
     @property
     def by_id(self) -> bool:
@@ -78,7 +84,7 @@ def guess(table: Table, given: Mapping) -> Mapping:
         chosen["text"] = ""
     for role in ("text", "target", "label", "id", "context", "group"):
         if role not in chosen:
-            taken = ours | set(chosen.values())
+            taken = ours | set(chosen.values()) | {_find(table, name) for name in given.joined or ()}
             free = {
                 column: [cells[place] for cells in table.sample if cells[place]]
                 for place, column in enumerate(table.columns)
@@ -92,10 +98,26 @@ def guess(table: Table, given: Mapping) -> Mapping:
         chosen["group"] = ""
     # Never guessed: an `analyst` or a `rater` may as well be the author of the text.
     chosen.setdefault("analyst", "")
+    free_columns = [column for column in table.columns if column not in ours | set(chosen.values())]
+    joined = _joined(table, given, chosen, free_columns)
+    if "parent" not in chosen:
+        wanted = (
+            given.clean
+            and chosen["text"]
+            and chosen["id"]
+            and given.context is None
+            and not chosen["context"]
+        )
+        chosen["parent"] = beside_text.parent(table, free_columns) if wanted else ""
+    if chosen["parent"] and chosen["id"] in ("", chosen["parent"]):
+        raise UserError(
+            f"To find the parents that {quoted(chosen['parent'])} names, {table.name} needs another column, "
+            "with each row's own id. If it has one, name it with --id-column."
+        )
     for one, other in (("text", "label"), ("text", "analyst"), ("label", "analyst")):
         if chosen[one] and chosen[one] == chosen[other]:
             raise UserError(f"{quoted(chosen[one])} cannot hold both the {one}s and the {other}s.")
-    return replace(given, **chosen)  # type: ignore[arg-type]
+    return replace(given, joined=joined, **chosen)  # type: ignore[arg-type]
 
 
 def label_values(table: Table, mapping: Mapping) -> dict[str, tuple[int, str | None]]:
@@ -154,6 +176,20 @@ def _find(table: Table, name: str) -> str:
     if table.annotated and name.startswith(("data.", "meta.", "fields.", "metadata.")):
         return _find(table, name.partition(".")[2])
     raise UserError(f"{table.name} has no column {quoted(name)}. Its columns are {listed(table.columns)}.")
+
+
+def _joined(table: Table, given: Mapping, chosen: dict[str, str], free: list[str]) -> tuple[str, ...]:
+    """A user who names the text's column gets that column alone, as does a file that says what was read."""
+    if given.joined is None:
+        was_read = TEXT in table.columns or (table.annotated and table.annotated.reserved)
+        wanted = given.clean and given.text is None and chosen["text"] and not was_read
+        return beside_text.titles(table, chosen["text"], free) if wanted else ()
+    joined = dict.fromkeys(_find(table, name) for name in given.joined if name and chosen["text"])
+    joined.pop(chosen["text"], None)
+    for role in ("label", "id", "target", "analyst"):
+        if chosen[role] in joined:
+            raise UserError(f"{quoted(chosen[role])} cannot hold both the {role}s and a part of the texts.")
+    return tuple(joined)
 
 
 def _own_roles(table: Table, own: OwnExport) -> dict[str, str]:
@@ -267,6 +303,8 @@ def _guess_text(table: Table, free: dict[str, list[str]]) -> str:
         [column for column in sure if free[column]],
         [column for column in likely if column in prose],
         [column for column in nested if column in prose],
+        # Reddit's links have a title and no body.
+        _named(("selftext",), free, nested=False) if _named(TITLES, free, nested=False) else [],
         sure,
         likely,
         # A column of categories or dates repeats itself.

@@ -23,6 +23,13 @@ COLUMN_NAMES = {
     "context": _words("context parenttext inreplytotext replytotext"),
     "group": _words("group campaign"),
 }
+# These two mark no row as a header: a survey's answer may be "Parent", and a file's first line "Title".
+TITLES = _words("title posttitle reviewtitle headline subject")
+PARENTS = _words(
+    "parentid parentcommentid parentpostid parentmessageid inreplytostatusidstr inreplytostatusid inreplytoid"
+    " inreplytotweetid replytostatusid replytomessageid replytomsgid replytoid inreplyto replyto"
+    " referencedtweetsrepliedtoid referencedtweets snippetparentid referencemessageid parent"
+)
 _ROLES = {name: role for role, names in COLUMN_NAMES.items() for name in names}
 
 _OFF_TOPIC = _words("offtopic unrelated irrelevant")

@@ -11,12 +11,13 @@ LONG = ("id", "target", "text", *ANSWER)
 SOURCES = ("analyst", "reviewed", "model")
 TARGET_SEPARATOR = "; "
 # What an export can add to a row. The prefix leaves a file's own `group` or `language` its name.
-GROUP, GROUP_SIZE, LANGUAGE, EXCLUDED, STATUS = ABOUT_ROW = (
+GROUP, GROUP_SIZE, LANGUAGE, EXCLUDED, STATUS, TEXT = ABOUT_ROW = (
     "stancelab_group",
     "stancelab_group_size",
     "stancelab_language",
     "stancelab_excluded",
     "stancelab_status",
+    "stancelab_text",
 )
 # For a regression that the audit corrects. None ends as a column of `ANSWER` does, like a wide export's.
 REGRESSION = (

@@ -61,6 +61,15 @@ def add(session: Session, target_id: int, rule: Rule, words: str, analyst: str) 
     session.flush()
 
 
+def add_rows(session: Session, target_id: int, row_ids: list[str], words: str, analyst: str) -> None:
+    """Exclude just these rows, under the rule with these words if there is one. `take_in` applies it."""
+    for one in scope.rules(session, target_id):
+        if one.words == words and one.rule["kind"] == "rows":
+            one.rule = one.rule | {"values": [*one.rule["values"], *row_ids]}
+            return
+    add(session, target_id, Rule("rows", row_ids), words, analyst)
+
+
 def rules(workspace: Workspace, target_id: int) -> list[Exclusion]:
     with workspace.db.read() as session:
         return scope.rules(session, target_id)

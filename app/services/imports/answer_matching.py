@@ -53,14 +53,19 @@ def known_by_id(workspace: Workspace, plan: Plan) -> int:
 
 def refuse_other_texts(session: Session, plan: Plan, ids: Mapping[str, int]) -> None:
     """Known ids with unknown texts would come in as new rows, and every share would count them twice."""
-    given: dict[str, dict[str, int]] = defaultdict(dict)
+    given: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
     for _, record, names in routed_records(plan):
         for name in names if record.id else ():
-            given[name][record.id] = hash(record.text)
+            given[name][record.id] = hash(record.text), hash(record.original)
     for name, bodies in given.items():
-        held = [(row.file_id, hash(row.body)) for row in rows.as_imported(session, ids[name])]
-        known = {body for _, body in held}
-        if changed := sorted({file_id for file_id, body in held if bodies.get(file_id, body) not in known}):
+        held: set[str] = set()
+        known: set[int] = set()
+        for row in rows.as_imported(session, ids[name]):
+            held.add(row.file_id)
+            known.update(hash(body) for body in (row.body, row.original) if body is not None)
+        if changed := sorted(
+            file_id for file_id in held & bodies.keys() if known.isdisjoint(bodies[file_id])
+        ):
             raise UserError(
                 f"{plan.table.name} gives other texts than “{name}” has to the ids {listed(changed, 3)}. To "
                 'match its rows by their ids alone, choose no text column (--text-column ""). If they are '

@@ -2,12 +2,13 @@
 
 import hashlib
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from app.errors import UserError
 from app.files.cells import listed
+from app.files.cleaning.cleaner import Note
 from app.files.columns.mapping import Mapping, guess
 from app.files.exports.own_export import recognise
 from app.files.records import Record, read_records
@@ -19,6 +20,7 @@ from db.corpus import targets
 from db.labelling.resolution import person
 
 _TEXTS_SAMPLED, _CHARACTERS_SAMPLED = 1000, 1500
+_EXAMPLES = 5
 
 
 @dataclass
@@ -38,6 +40,8 @@ class Survey:
     analysts: set[str] = field(default_factory=set)
     first_reviewed: int = 0
     beginnings: list[str] = field(default_factory=list)  # of a random sample of the texts
+    notes: dict[Note, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    examples: dict[tuple[Note, str], Record] = field(default_factory=dict)  # the first row with each note
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,31 @@ class Plan:
             'To keep such rows, import with no id column (--id-column "").'
         )
         return f"{self.remark} {repeats if self.survey.repeats and not self.mapping.by_id else ''}".strip()
+
+    @property
+    def about_cleaning(self) -> list[str]:
+        """How the texts differ from the file's, a sentence for each way."""
+        said = {
+            Note.MARKUP: "With HTML or entities, read as plain text",
+            Note.WHOLE: "Reposts or long posts, read whole",
+            Note.STILL_CUT: "Cut short, with no whole text in the file",
+            Note.JOINED: f"Read with {listed(self.mapping.joined or (), 5)} before the text",
+            Note.PARENT: "Replies that get their parent as context",
+            Note.NO_PARENT: "Replies with no parent's text in the file",
+        }
+        counts = {note: self.noted(note) for note in said}
+        return [f"{words}: {many(counts[note], 'row')}." for note, words in said.items() if counts[note]]
+
+    @property
+    def cleaned_examples(self) -> list[Record]:
+        """The first row whose text was changed in each way."""
+        found = {one.line: one for (_, folded), one in self.survey.examples.items() if folded in self.routes}
+        return [one for one in found.values() if one.text != one.original][:_EXAMPLES]
+
+    def noted(self, note: Note) -> int:
+        return (
+            sum(self.survey.notes[note][folded] for folded in self.routes) if note in self.survey.notes else 0
+        )
 
     def total(self, counted: Counter[str]) -> int:
         return sum(counted[folded] * len(names) for folded, names in self.routes.items())
@@ -194,8 +223,11 @@ def _survey(table: Table, mapping: Mapping) -> Survey:
         if (place := count - 1 if count <= _TEXTS_SAMPLED else int(draw.random() * count)) < _TEXTS_SAMPLED:
             survey.beginnings[place : place + 1] = [record.text[:_CHARACTERS_SAMPLED]]
         survey.characters[folded] += len(record.text)
-        # The digest is of rows, not bytes, so that another format or added labels do not change it.
-        of_rows.update(f"{record.id}\0{record.text}\0{record.context}\0".encode())
+        for note in record.notes:
+            survey.notes[note][folded] += 1
+            survey.examples.setdefault((note, folded), record)
+        # The digest is of rows, not bytes, so that another format, labels or cleaning do not change it.
+        of_rows.update(f"{record.id}\0{record.original}\0{record.original_context}\0".encode())
         if record.id:
             identity = hash((folded, record.id, record.text, record.context))
             survey.repeats += identity in seen

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from sqlalchemy.orm import Session
 
 from app.errors import UserError
+from app.files.cleaning.cleaner import Note
 from app.files.columns.vocabulary import is_missing
 from app.files.exports.own_columns import DETAILS, EXCLUDED, TARGET_SEPARATOR
 from app.files.records import Record
@@ -33,6 +34,8 @@ __all__ = ["Outcome", "Plan", "Predictions", "plan", "routed_records", "run"]
 _STORING = 0.7
 _BATCH_ROWS, _BATCH_CHARACTERS = 2000, 20_000_000  # one text may have a million
 
+PLACEHOLDERS = "with only a placeholder, such as “[deleted]” or “See attached”"
+
 _Routed = tuple[Record, NewRow]
 _Placed = list[tuple[Record, StoredRow]]
 
@@ -53,6 +56,9 @@ class Outcome:
     dry_run: bool = False
     answers: int = 0
     about_answers: list[str] = field(default_factory=list)
+    about_cleaning: list[str] = field(default_factory=list)
+    placeholders: int = 0  # of the newly excluded rows
+    as_before: int = 0  # known rows that this import would have read otherwise
 
     def __str__(self) -> str:
         verb = "Would add" if self.dry_run else "Added"
@@ -62,15 +68,25 @@ class Outcome:
         if self.known_rows and not self.answers:
             same = "text" if self.recognised.rows else "id and text"
             parts.append(f"Already there, with the same {same}: {many(self.known_rows, 'row')}.")
-        parts += [self.recognised.about_rows, self.recognised.about_labels]
+        if self.as_before:
+            parts.append(
+                f"Still read as when they first came: {many(self.as_before, 'row')}. To read them as this "
+                "import would, take back the imports that hold them, and import the file again."
+            )
+        parts += [self.recognised.about_rows, self.recognised.about_labels, *self.about_cleaning]
         if self.groups and self.rows:
             parts.append(
                 f"Copies of each other: {many(self.grouped_rows, 'row')}, in {many(self.groups, 'group')}."
             )
-        if self.excluded > 0:
-            parts.append(f"Excluded by the scope: {many(self.excluded, 'row')}.")
-        elif self.excluded:
-            parts.append(f"Back in scope, with another group or cell: {many(-self.excluded, 'row')}.")
+        if self.placeholders:
+            parts.append(
+                f"Excluded: {many(self.placeholders, 'row')} {PLACEHOLDERS}. "
+                "`stancelab exclude` lists that rule, and can undo it."
+            )
+        if (excluded := self.excluded - self.placeholders) > 0:
+            parts.append(f"Excluded by the scope: {many(excluded, 'row')}.")
+        elif excluded:
+            parts.append(f"Back in scope, with another group or cell: {many(-excluded, 'row')}.")
         if replaced := self.labels["replaced"]:
             parts.append(f"Replaced with another stance: {many(replaced, 'earlier label')}.")
         if kept := self.labels["kept"]:
@@ -156,6 +172,7 @@ def _run(
         for target_id, placed in _store(session, collection.id, batch).items():
             outcome.rows += sum(row.added for _, row in placed)
             outcome.known_rows += sum(not row.added and not record.again for record, row in placed)
+            outcome.as_before += sum(row.as_before and not record.again for record, row in placed)
             imports.hold_rows(session, this.id, target_id, [row for _, row in placed])
             labels.add(target_id, placed)
             scopes.add(target_id, placed)
@@ -170,6 +187,12 @@ def _run(
     excluded_before = sum(targets.excluded_count(session, n) for n in outcome.target_ids)
     scopes.finish(session, copied, plan.table.name, name)
     outcome.excluded = sum(targets.excluded_count(session, n) for n in outcome.target_ids) - excluded_before
+    outcome.placeholders, outcome.about_cleaning = (
+        scopes.placeholders,
+        plan.about_cleaning * bool(outcome.rows),
+    )
+    if plan.is_export or plan.audit or plan.predictions:  # such a file is about the rows as they are
+        outcome.as_before = 0
     outcome.groups, outcome.grouped_rows = groups.count(session, outcome.target_ids[0])
     for audit in audits.values():
         audit.check()
@@ -192,9 +215,11 @@ def _routed(
         extra = record.extra
         if not extra.keys().isdisjoint(DETAILS):  # an export's details, which are worked out afresh
             extra = {column: cell for column, cell in extra.items() if column not in DETAILS}
+        original = None if record.original == record.text else record.original
+        as_given = original, record.original_context, plan.mapping.joined or ()
         for name in names:
             file_id = known.get(ids[name], {}).get(place) or record.id or str(first_number + place)
-            yield record, NewRow(ids[name], file_id, record.text, record.context, group, extra)
+            yield record, NewRow(ids[name], file_id, record.text, record.context, group, extra, *as_given)
 
 
 def _store(session: Session, collection_id: int, batch: list[_Routed]) -> dict[int, _Placed]:
@@ -213,6 +238,11 @@ class _ScopeUpdate:
         self._changed: set[int] = set()
         self._regrouped: set[int] = set()
         self._marked: dict[int, list[str]] = defaultdict(list)
+        self._placeholders: dict[int, list[str]] = defaultdict(list)
+
+    @property
+    def placeholders(self) -> int:
+        return sum(map(len, self._placeholders.values()))
 
     def add(self, target_id: int, placed: _Placed) -> None:
         for record, row in placed:
@@ -221,14 +251,19 @@ class _ScopeUpdate:
             if GROUP in row.replaced:
                 self._regrouped.add(row.text_id)
             # Only new rows, or an old export would exclude again what has been brought back since.
-            if row.added and _is_marked(record):
+            if row.added and Note.PLACEHOLDER in record.notes:
+                self._placeholders[target_id].append(str(row.row_id))
+            elif row.added and _is_marked(record):
                 self._marked[target_id].append(str(row.row_id))
 
     def finish(self, session: Session, copied: set[int], file: str, analyst: str) -> None:
         """`copied` are the texts whose near copies have changed."""
-        words = f"marked as excluded in {file}"
-        for target_id, row_ids in self._marked.items():
-            scope.add(session, target_id, scope.Rule("rows", row_ids), words, analyst)
+        for found, words in (
+            (self._placeholders, PLACEHOLDERS),
+            (self._marked, f"marked as excluded in {file}"),
+        ):
+            for target_id, row_ids in found.items():
+                scope.add_rows(session, target_id, row_ids, words, analyst)
         for target_id in sorted(self._changed | copies.targets_of(session, copied | self._regrouped)):
             scope.take_in(session, target_id)
 

@@ -128,7 +128,7 @@ def _mostly_held(session: Session, target_id: int, matcher: Matcher) -> dict[int
     Most of its distinct texts too, or a form letter from other people would pass for the same rows.
     """
     given = Counter(one.body for one in matcher.given.values())
-    bodies = {row.id: hash(row.body) for row in rows.as_imported(session, target_id) if row.body}
+    bodies = {row.id: matcher.body_of(row) for row in rows.as_imported(session, target_id) if row.body}
     unclaimed = {row_id for row_id, body in bodies.items() if body in given}
     found = {}
     for import_id in imports.sizes(session, target_id):
@@ -145,14 +145,18 @@ def _mostly_held(session: Session, target_id: int, matcher: Matcher) -> dict[int
 
 def _twin(session: Session, plan: Plan, ids: Mapping[str, int], analyst: str) -> Twin | None:
     given: dict[tuple[int, str], set[str]] = defaultdict(set)
+    cleaned: dict[str, str] = {}  # an earlier import may have taken the texts as the file has them
     for _, record, names in routed_records(plan):
         for name in ids.keys() & names if record.stance else ():
-            given[ids[name], rows.digest(record.text, record.context)].add(str(record.stance))
+            digest = rows.digest(record.text, record.context)
+            given[ids[name], digest].add(str(record.stance))
+            if (record.original, record.original_context) != (record.text, record.context):
+                cleaned[rows.digest(record.original, record.original_context)] = digest
     tallies: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
     texts: dict[tuple[int, str], set[tuple[int, int]]] = defaultdict(set)
     for target_id in ids.values():
         for import_id, whose, text_id, digest, stance in imports.labels_given(session, target_id):
-            stances = given.get((target_id, digest))
+            stances = given.get((target_id, digest)) or given.get((target_id, cleaned.get(digest, "")))
             fate = "absent" if not stances else "same" if stance in stances else "other"
             tallies[import_id, whose][fate] += 1
             if fate == "same":

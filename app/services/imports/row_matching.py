@@ -56,12 +56,27 @@ class Matcher:
         self.found: dict[int, str] = {}  # the id that each has in the target
         self.held = 0  # the target's rows
         self.copies: Counter[int] = Counter()  # of each of the file's texts among them
+        self._bodies: set[int] = set()
+        self._cleaned: dict[
+            int, int
+        ] = {}  # what the file's texts and contexts are read as, where that differs
 
     def note(self, record: Record, file_id: str) -> None:
         self._columns |= record.extra
         said = hash(record.text), hash(record.context), self._cells(record.extra), record.stance
         given = Line(file_id, *said, record.line, bool(record.id))
         (self.given if record.text else self._empty)[record.place] = given
+        self._bodies.add(given.body)
+        for original, read in ((record.original, record.text), (record.original_context, record.context)):
+            if original and original != read:
+                self._cleaned[hash(original)] = hash(read)
+
+    def body_of(self, row: Any) -> int:
+        """A held row's text as this file would read it. The row may have been cleaned otherwise, or not."""
+        own = hash(row.body)
+        spellings = [own, hash(row.original)] if row.original else [own]
+        read = (self._cleaned.get(one, one) if one not in self._bodies else one for one in spellings)
+        return next((one for one in read if one in self._bodies), own)
 
     @property
     def by_id(self) -> bool:
@@ -110,12 +125,13 @@ class Matcher:
         self.held, self.copies, free = 0, Counter(), {}
         for row in held:
             self.held += 1
-            if (body := hash(row.body)) in bodies:
+            if (body := self.body_of(row)) in bodies:
                 self.copies[body] += 1
                 # Pairing by another analyst's label would make the two agree.
                 own = not self._analyst or person(self._analyst) == person(row.analyst or "")
                 stance = row.stance if own else None
-                free[row.id] = Line(row.file_id, body, hash(row.context), self._cells(row.extra), stance)
+                context = self._cleaned.get(hash(row.context), hash(row.context))
+                free[row.id] = Line(row.file_id, body, context, self._cells(row.extra), stance)
         return free
 
     def _telling_columns(self, given: dict[int, Line], held: dict[int, Line]) -> list[int]:

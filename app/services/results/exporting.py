@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from app.errors import UserError, describe
 from app.files.cells import Value
+from app.files.cleaning.placeholders import is_placeholder
 from app.files.exports import history, own_columns
 from app.files.exports.export import FORMATS, ExportRow, export_format, write_export
 from app.files.formats.known import WRITERS
@@ -53,6 +54,7 @@ class Exported:
     unsettled_texts: int
     excluded: int
     about_regression: list[str]
+    cleaned: int = 0  # rows whose text as it was read is not in the export
 
     @property
     def cautions(self) -> list[str]:
@@ -64,6 +66,11 @@ class Exported:
             said.append(f"With no stance: {self.blank.total():,}. Of those, {reasons}.")
         if self.excluded:
             said.append(f"Excluded, and marked in the column stancelab_excluded: {self.excluded:,}.")
+        if self.cleaned:
+            said.append(
+                f"Read as another text than the column text holds: {self.cleaned:,}. "
+                "To get those texts too, add --details."
+            )
         if self.unsettled_texts:
             said.append(f"Texts whose labels disagree, and are yet to be settled: {self.unsettled_texts:,}.")
         return said + self.about_regression
@@ -104,8 +111,10 @@ def export(
     calibrations = {target: confidence.calibration(workspace, target, run) for target, run in run_ids.items()}
     audited = {target: shares.of(workspace, target) for target in targets if details}
     blank: Counter[str] = Counter()
+    cleaned = 0
 
     def converted(outcomes: Iterator[Any]) -> Iterator[_Batch]:
+        nonlocal cleaned
         for batch in batches(outcomes, _BATCH):
             probabilities, regression = _calibrated(batch, calibrations), added.regression(batch)
             made = []
@@ -114,7 +123,10 @@ def export(
                 if stance is None:
                     blank[_why_blank(row, lacking[row.target_id])] += 1
                 answer = stance, source, probabilities.get(n), row.model
-                own = row.row_id, row.file_id, targets[row.target_id], row.body
+                # A tool shows its annotators the text, so it gets the one that the analyst reads.
+                text = row.body if row.original is None or format in TOOLS else row.original
+                cleaned += text != row.body
+                own = row.row_id, row.file_id, targets[row.target_id], text
                 made.append(
                     (row.target_id, ExportRow(*own, *answer, row.extra | added.of(row), regression[n]))
                 )
@@ -137,7 +149,7 @@ def export(
                 regression=details,
             )
         unsettled = sum(state_counts(session, target_id).get("disputed", 0) for target_id in targets)
-    return Exported(written, blank, unsettled, added.excluded, added.cautions)
+    return Exported(written, blank, unsettled, added.excluded, added.cautions, 0 if details else cleaned)
 
 
 class _Details:
@@ -166,6 +178,7 @@ class _Details:
             own_columns.GROUP_SIZE: "" if row.exclusion_id else str(size),
             own_columns.LANGUAGE: row.language,
             own_columns.STATUS: status and self._whose[row.target_id] + status,
+            own_columns.TEXT: "" if row.exclusion_id and is_placeholder(row.body) else row.body,
         }
 
     def answer(self, row: Any) -> tuple[str | None, str | None]:

@@ -1,4 +1,4 @@
-"""Three ways to give a target its texts: a file, a paste, or another target's."""
+"""The ways to give a target its texts: a file, documents, a paste, or another target's."""
 
 from dataclasses import replace
 from itertools import islice
@@ -6,19 +6,28 @@ from itertools import islice
 import streamlit as st
 
 from app.components import plain, widgets
+from app.files.cleaning.cleaner import Note
 from app.files.columns.mapping import Mapping
 from app.files.table import Table
 from app.models.llm.replies import Reply
 from app.services.corpus import deleting, languages, targets
 from app.services.imports import answer_matching, importing, recognising
 from app.services.imports.import_plan import Plan
+from app.services.imports.importing import PLACEHOLDERS
 from app.services.labels import suggestions
 from app.services.models import estimates
 from app.storage.workspace import Workspace
 from app.terminal import many
 from app.views.shared import backbone, visit
 from app.views.shared.visit import Visit, explaining
-from app.views.targets.draft import Draft, choose_columns, choose_labels, draft_of, open_draft
+from app.views.targets.draft import (
+    Draft,
+    choose_cleaning,
+    choose_columns,
+    choose_labels,
+    draft_of,
+    open_draft,
+)
 from stance_engine.question import STANCES
 
 WORDING = "Word it to finish the sentence “The author of this text supports …”."
@@ -26,12 +35,32 @@ WORDING = "Word it to finish the sentence “The author of this text supports �
 
 def from_file(workspace: Workspace, chosen: Visit | None) -> None:
     upload = st.file_uploader(
-        "CSV, TSV, XLSX, JSON, JSONL, one text a line, or a labelling tool's export",
+        "CSV, TSV, Excel, JSON, Parquet, Stata, SPSS, one text a line, or a labelling tool's export",
+        help="ODS is read too. The file may be compressed, or be a zip of documents.",
         key=f"upload-{_imports()}",
     )
     if upload:
         with explaining():
-            _preview(workspace, chosen, draft_of("uploaded", upload.file_id, upload.name, upload.getvalue), 0)
+            _preview(workspace, chosen, draft_of("uploaded", upload.file_id, upload.name, upload.getvalue))
+    _news(chosen)
+
+
+def from_documents(chosen: Visit) -> None:
+    uploads = st.file_uploader(
+        "TXT, DOCX or PDF: each document becomes one row",
+        accept_multiple_files=True,
+        key=f"documents-{_imports()}",
+    )
+    if uploads:
+        with explaining():
+            identity = str(hash(tuple(one.file_id for one in uploads)))
+            draft = draft_of(
+                "documents",
+                identity,
+                "The documents",
+                lambda: [(one.name, one.getvalue()) for one in uploads],
+            )
+            _preview(chosen.workspace, chosen, draft)
     _news(chosen)
 
 
@@ -42,7 +71,7 @@ def from_paste(chosen: Visit) -> None:
     if pasted.strip():
         with explaining():
             draft = draft_of("pasted", str(hash(pasted)), "The pasted text", pasted.encode)
-            _preview(chosen.workspace, chosen, draft, 0 if "\t" in pasted else 2)
+            _preview(chosen.workspace, chosen, draft)
     _news(chosen)
 
 
@@ -76,9 +105,9 @@ def from_target(chosen: Visit) -> None:
     _news(chosen)
 
 
-def _preview(workspace: Workspace, chosen: Visit | None, draft: Draft, layout: int) -> None:
+def _preview(workspace: Workspace, chosen: Visit | None, draft: Draft) -> None:
     names = [chosen.target] if chosen else []
-    table, opened = open_draft(draft, layout, targets.class_names(workspace, names))
+    table, opened = open_draft(draft, targets.class_names(workspace, names))
     kinds = ["people's labels", "a model's predictions"]
     by_model = st.radio("Any stances in it are", kinds, horizontal=True, key=f"{opened}-whose") == kinds[1]
     mapping = choose_columns(draft, table, opened, answers=by_model)
@@ -109,6 +138,7 @@ def _preview(workspace: Workspace, chosen: Visit | None, draft: Draft, layout: i
     choices = opened, mapping, names, audit
     plan = draft.remember("plan", choices, lambda: importing.plan(table, mapping, names, audit=audit))
     _sample(workspace, plan)
+    _cleaning(draft, plan, opened)
     _languages(workspace, draft, plan, opened)
     rows, labels = plan.total(plan.survey.rows), plan.total(plan.survey.labels)
     estimate = estimates.for_reading(workspace, rows, plan.total(plan.survey.characters), importing=True)
@@ -155,6 +185,7 @@ def _predictions(
     )
     assert plan.predictions
     _sample(workspace, plan)
+    _cleaning(draft, plan, opened)
     rows, answers = plan.total(plan.survey.rows), plan.total(plan.survey.answers)
     matched = ""
     if plan.mapping.by_id:
@@ -219,6 +250,26 @@ def _further_targets(workspace: Workspace, chosen: Visit, opened: str) -> list[s
     )
 
 
+def _cleaning(draft: Draft, plan: Plan, opened: str) -> None:
+    said = plan.about_cleaning
+    if placeholders := plan.noted(Note.PLACEHOLDER):
+        said.append(
+            f"To be excluded, by a rule that you can undo: {many(placeholders, 'row')} {PLACEHOLDERS}."
+        )
+    with st.container():
+        if said:
+            plain.notice("info", " ".join(said))
+        if examples := plan.cleaned_examples:
+            with st.expander("Examples"):
+                rows = [
+                    {"In the file": plain.line(one.original), "Read as": plain.line(one.text)}
+                    for one in examples
+                ]
+                widgets.table(rows, "Texts before and after cleaning")
+        if said or not plan.mapping.clean:
+            choose_cleaning(draft, plan.mapping, opened)
+
+
 def _languages(workspace: Workspace, draft: Draft, plan: Plan, opened: str) -> None:
     counts = draft.remember(
         "languages", plan.survey.rows_digest, lambda: languages.among(plan.survey.beginnings)
@@ -245,7 +296,7 @@ def _sample(workspace: Workspace, plan: Plan) -> None:
         }
         | ({} if plan.mapping.by_id else {"Text": plain.line(record.text)})
         | ({"Prediction": _answer(record.answer, named)} if plan.predictions else {"Label": label})
-        | ({"Context": plain.line(record.context)} if plan.mapping.context else {})
+        | ({"Context": plain.line(record.context)} if plan.mapping.context or plan.mapping.parent else {})
         | ({"Group": record.group} if plan.mapping.group else {})
         | ({"Analyst": record.analyst} if plan.mapping.analyst else {})
         for _, record, names in records

@@ -1,7 +1,9 @@
 """A file that is about to be imported, and the choices of how to read it."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -20,6 +22,7 @@ _Result = TypeVar("_Result")
 _LAYOUTS = {"automatic": None, "a table": "table", "one text a line": "lines"}
 _ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac_roman", "shift_jis", "gb18030"]
 _PER_LINE = 3
+_Content = bytes | list[tuple[str, bytes]]  # a file, or documents with their names
 _ABOUT = {
     "id": "Each row's own id, such as that of a post.",
     "target": "For a file about several targets: what each row is about.",
@@ -27,17 +30,21 @@ _ABOUT = {
     "group": "Rows with the same value are one form letter. Regions, parties and the like need no choosing: "
     "every other column is kept, to compare by.",
     "analyst": "Who gave each label.",
+    "parent": "The id of the post that the text replies to. If that post is in the file, it is the context.",
 }
 
 
 class Draft:
     """What has been uploaded or pasted, and the choices made about it, until it is imported."""
 
-    def __init__(self, identity: str, name: str, content: bytes) -> None:
+    def __init__(self, identity: str, name: str, content: _Content) -> None:
         self.identity, self.name = identity, name
         self._folder = TemporaryDirectory()
         self.path = Path(self._folder.name, "upload")
-        self.path.write_bytes(content)
+        if isinstance(content, bytes):
+            self.path.write_bytes(content)
+        else:
+            _save_documents(self.path, content)
         self.columns: dict[str, Any] = {}
         self.warned = False
         self._results: dict[str, tuple[str, Any]] = {}
@@ -49,17 +56,29 @@ class Draft:
         return self._results[step][1]
 
 
-def draft_of(place: str, identity: str, name: str, content: Callable[[], bytes]) -> Draft:
+def _save_documents(folder: Path, documents: list[tuple[str, bytes]]) -> None:
+    """A browser gives the names, so they may repeat, or be unfit for this system."""
+    folder.mkdir()
+    for name, content in documents:
+        path = fit = folder / (re.sub(r'[\0-\x1f<>:"/\\|?*]', "_", name).lstrip(". ")[-120:] or "document")
+        for copy in count(2):
+            if not path.exists():
+                break
+            path = fit.with_stem(f"{fit.stem} ({copy})")
+        path.write_bytes(content)
+
+
+def draft_of(place: str, identity: str, name: str, content: Callable[[], _Content]) -> Draft:
     draft = st.session_state.get(place)
     if draft is None or draft.identity != identity:
         draft = st.session_state[place] = Draft(identity, name, content())
     return draft
 
 
-def open_draft(draft: Draft, default_layout: int, classes: ClassNames) -> tuple[Table, str]:
+def open_draft(draft: Draft, classes: ClassNames) -> tuple[Table, str]:
     """The table, and a key that changes with how it was opened."""
     shape, characters, sheets = st.columns(_PER_LINE)
-    layout = shape.selectbox("Read it as", list(_LAYOUTS), default_layout, key=f"{draft.identity}-layout")
+    layout = shape.selectbox("Read it as", list(_LAYOUTS), key=f"{draft.identity}-layout")
     encoding = characters.selectbox(
         "Encoding", _ENCODINGS, None, placeholder="automatic", key=f"{draft.identity}-encoding"
     )
@@ -88,9 +107,10 @@ def choose_columns(draft: Draft, table: Table, opened: str, *, answers: bool = F
         mapping, trouble = Mapping(**given), error
 
     def keep(role: str, key: str) -> None:
-        given[role] = st.session_state[key]
+        given[role] = tuple(value) if isinstance(value := st.session_state[key], list) else value
 
-    for role, column in zip(ROLES, _places(), strict=False):
+    places = _places()
+    for role, column in zip(ROLES, places, strict=False):
         options, picked = (
             [*table.columns, *([] if role == "text" and not answers else [""])],
             getattr(mapping, role),
@@ -107,9 +127,34 @@ def choose_columns(draft: Draft, table: Table, opened: str, *, answers: bool = F
             on_change=keep,
             args=(role, key),
         )
+        if role == "text":
+            key = f"{opened}-{answers}-joined-{mapping.text}-{mapping.joined}"
+            next(places).multiselect(
+                "Read before the text",
+                others := [name for name in table.columns if name != mapping.text],
+                [name for name in mapping.joined or () if name in others],
+                placeholder="(no column)",
+                help="Columns to join to the text, such as its title, or the answers to other questions.",
+                key=key,
+                on_change=keep,
+                args=("joined", key),
+            )
     if trouble:
         raise UserError(describe(trouble))
     return mapping
+
+
+def choose_cleaning(draft: Draft, mapping: Mapping, opened: str) -> None:
+    """The box stands beside what cleaning did, which is known only after `choose_columns` has used it."""
+    given, key = draft.columns[f"{opened}-{mapping.answers}"], f"{opened}-{mapping.answers}-clean"
+    st.checkbox(
+        "Clean the texts",
+        mapping.clean,
+        help="Read HTML as plain text and reposts whole, add titles and parents, and exclude placeholders. "
+        "Either way, an export gives each text as the file had it.",
+        key=key,
+        on_change=lambda: given.update(clean=st.session_state[key]),
+    )
 
 
 def _places() -> Iterator[DeltaGenerator]:
@@ -124,9 +169,9 @@ def choose_labels(
     inputs = opened, mapping.label, mapping.target, mapping.answers
     values = draft.remember("labels", inputs, lambda: label_values(table, mapping))
     unknown, meanings = unknown_labels(values, mapping), {}
-    for number, ((value, (count, stance)), place) in enumerate(zip(values.items(), _places(), strict=False)):
+    for number, ((value, (rows, stance)), place) in enumerate(zip(values.items(), _places(), strict=False)):
         with place.container(gap="xxsmall"):
-            plain.aside(f"“{plain.shorten(value, 60)}” ({count:,}) means")
+            plain.aside(f"“{plain.shorten(value, 60)}” ({rows:,}) means")
             meaning = widgets.select(
                 f"Meaning of label value {number + 1}",
                 classes | {"": "no label"},

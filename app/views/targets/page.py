@@ -66,6 +66,7 @@ def _one(chosen: Visit) -> None:
     tabs: dict[str, Draw | dict[str, Draw]] = {
         "Add texts": {
             "Upload a file": lambda chosen: bring_texts.from_file(workspace, chosen),
+            "Upload documents": bring_texts.from_documents,
             "Paste texts": bring_texts.from_paste,
             "Reuse texts": bring_texts.from_target,
         },

@@ -19,7 +19,7 @@ def choices(content):
 
     with explaining():
         draft = draft_of("uploaded", "one", "project.csv", content.encode)
-        table, opened = open_draft(draft, 0, NO_CLASS_NAMES)
+        table, opened = open_draft(draft, NO_CLASS_NAMES)
         mapping = choose_columns(draft, table, opened)
         if mapping.label:
             mapping = choose_labels(draft, table, mapping, opened, {"favor": "favor", "against": "against"})

@@ -10,6 +10,7 @@ from app.services.results.raw_count import SOURCES
 from app.services.results.shares import Shares
 from app.terminal import many
 from db.corpus import groups, targets, texts
+from db.corpus.rows import cleaned_count
 from db.labelling import labels
 from db.models import Target
 from stance_engine.question import STANCES
@@ -46,6 +47,9 @@ def data_facts(session: Session, shares: Shares) -> Facts:
         "Classes, as exports name them": "; ".join(f"{name}: {stance}" for stance, name in classes.items())
         * (tuple(classes.values()) != tuple(STANCES)),
         "Distinct texts": f"{texts.size(session, definition.target_id)[0]:,}",
+        "Documents read without HTML, in full where cut, or with other columns such as a title": (
+            f"{cleaned:,}" if (cleaned := cleaned_count(session, definition.target_id)) else ""
+        ),
     }
     for number, rule in enumerate((rule for rule in shares.exclusions if rule.rows), 1):
         facts[f"Exclusion {number}"] = (

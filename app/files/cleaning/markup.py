@@ -1,0 +1,76 @@
+"""HTML and its entities, as plain text.
+
+An HTML parser would take "a<b and c>d" for a tag and the "&copy=1" of a link for an entity. Most texts are
+not HTML at all, so only well-formed tags of known names count here, and only entities with their semicolon.
+"""
+
+import html
+import re
+from html.entities import html5
+
+from app.files.cells import clean
+
+_BLOCKS = "p|div|blockquote|pre|ul|ol|dl|table|h1|h2|h3|h4|h5|h6|hr|section|article|figure|center"
+_LINES = "li|tr|dt|dd|figcaption"
+_CELLS = "td|th"
+_INLINE = (
+    "a|span|b|i|u|s|em|strong|del|ins|strike|code|sub|sup|small|big|font|mark|abbr|cite|q|tt|wbr|img"
+    "|html|head|meta|body|thead|tbody|tfoot|colgroup|col|o:p"
+)
+_NAMES = f"br|{_BLOCKS}|{_LINES}|{_CELLS}|{_INLINE}"
+_ATTRIBUTES = r"""(?:\s++(?:[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++)|data-[\w-]++))*+\s*+/?"""
+_TAG = re.compile(rf"</?({_NAMES}){_ATTRIBUTES}>", re.IGNORECASE)
+# People write "the <b> tag" too. A line break, a closing tag or an opening paragraph is markup.
+_IS_HTML = re.compile(rf"<br{_ATTRIBUTES}>|</(?:{_NAMES})>|^<(?:p|div){_ATTRIBUTES}>", re.IGNORECASE)
+# Word leaves these in whatever is pasted from it.
+_UNSEEN = re.compile(r"<!--[^<>]*+>|<!doctype[^<>]*+>|<style[^<>]*+>(?:<!--)?[^<]*+</style>", re.IGNORECASE)
+_ALT = re.compile(r'\salt="([^"]*)"')
+# These marks stand for tags until the space around them is settled. No cell holds any of them.
+_BREAK, _LINE, _PARAGRAPH = "\r", "\0", "\ufeff"
+_MARKS = {
+    name: mark
+    for names, mark in (("br", _BREAK), (_BLOCKS, _PARAGRAPH), (_LINES, _LINE), (_CELLS, " "))
+    for name in names.split("|")
+}
+_GAP = re.compile(r"[\s\0\ufeff]+")
+# Reddit and some dockets escape twice. A second "&amp;", "&lt;" or "&gt;" is left, as someone typed it.
+_ENTITY = re.compile(r"&(?:amp;(?!amp;|lt;|gt;))?(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[A-Za-z][A-Za-z\d]{1,31};)")
+_SPACES = {"\xa0": " ", "\u200b": "", "\ufeff": "", "\r": ""}
+
+
+def plain(text: str) -> str:
+    """The text as a browser would show it. One without markup comes back as it is."""
+    is_html = "<" in text and _IS_HTML.search(text) is not None
+    shown = _TAG.sub(_marked, _UNSEEN.sub("", text)) if is_html else text
+    shown = _ENTITY.sub(_character, shown) if "&" in shown else shown
+    if shown == text:
+        return text
+    # Some sites write an emoji as the two halves that UTF-16 gives it.
+    shown = shown.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return clean(_GAP.sub(_space, shown) if is_html else shown)
+
+
+def _marked(tag: re.Match[str]) -> str:
+    name = tag[1].lower()
+    if name == "img" and (alt := _ALT.search(tag[0])):
+        return alt[1]  # often an emoji
+    return _MARKS.get(name, "")
+
+
+def _character(entity: re.Match[str]) -> str:
+    name = entity[1]
+    if name.startswith("#"):
+        code = int(name[2:-1], 16) if name[1] in "xX" else int(name[1:-1])
+        character = chr(code) if 0xD800 <= code <= 0xDFFF else html.unescape(f"&{name}")
+    elif name in html5:
+        character = html5[name]
+    else:
+        return entity[0].replace("&amp;", "&")
+    return _SPACES.get(character, character)
+
+
+def _space(gap: re.Match[str]) -> str:
+    """A run of white space and marks, as at most one empty line."""
+    found = gap[0]
+    breaks = max(found.count(_BREAK), _LINE in found, 2 * (_PARAGRAPH in found))
+    return "\n" * min(breaks or found.count("\n"), 2) or " "
