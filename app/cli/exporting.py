@@ -12,7 +12,8 @@ from app.terminal import progress, say
 app = typer.Typer()
 
 _FORMATS = (
-    "csv, tsv, xlsx, json, jsonl, label-studio, doccano, prodigy, argilla or model, whatever the extension."
+    "csv, tsv, xlsx, json, jsonl, parquet, label-studio, doccano, prodigy, argilla or model, whatever the"
+    " extension."
 )
 _DETAILS = "Add group, language and status, and what a regression needs to be corrected by the audit."
 

@@ -17,6 +17,10 @@ JSON_DEPTH = 50
 CELLS = 250_000_000
 # The workbook reader keeps 32 bytes for every cell of a sheet's range, empty or not.
 SHEET_CELLS = 50_000_000
+FILES = 200_000
+# What a library may take to read one file or document, before it gives any of it.
+READER_BYTES = 3_000_000_000
+READER_SECONDS = 60
 
 
 def check_shape(name: str, rows: int, columns: int) -> None:
@@ -36,6 +40,14 @@ def check_cells(place: str, cells: Iterable[str]) -> None:
 
 def too_many(name: str, limit: int, unit: str) -> UserError:
     return UserError(f"{name} is past the limit of {limit:,} {unit}. Split it into smaller files.")
+
+
+def unpacks_too_far(name: str) -> UserError:
+    return UserError(f"{name} unpacks to more than the limit of 500 MB. Split it into smaller files.")
+
+
+def holds_too_much(name: str) -> UserError:
+    return UserError(f"{name} unpacks past the limit of 1 GB for its cells. Keep fewer columns, or split it.")
 
 
 def text_too_long(place: str) -> UserError:

@@ -24,6 +24,14 @@ class Incoming:
     sheet: str | None
     hints: Sequence[str]
     classes: ClassNames
+    inner_name: str | None = None
+    """The name of a file that was unpacked from the one that the user gave."""
+    layers: int = 0
+    """How many times it was unpacked."""
+
+    @property
+    def own_name(self) -> str:
+        return self.inner_name or self.name
 
     @cached_property
     def text(self) -> TextFile:

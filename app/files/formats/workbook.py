@@ -1,15 +1,17 @@
-"""XLSX workbooks.
+"""XLSX, XLS and ODS workbooks.
 
 The reader allocates a sheet's whole range and copies a shared string into every cell that uses it. When that
-fails it aborts the process, so what a workbook would take in memory is measured before it is opened.
+fails it aborts the process, so what an XLSX file would take in memory is measured before it is opened.
 """
 
-import datetime
 import re
 import tempfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -19,6 +21,9 @@ from app.files import limits
 from app.files.cells import Row, Rows, listed, quoted
 from app.files.columns.header import familiarity, find_header, first_rows
 from app.files.exports.own_columns import VERBATIM_PROPERTY
+from app.files.formats.reader_process import isolated
+from app.files.formats.scratch import Spool, batched
+from app.files.formats.values import as_text
 from app.files.source import Incoming, Source
 
 SHEET_ROWS = 1_048_576
@@ -58,12 +63,15 @@ def _check_size(path: Path, name: str) -> None:
                 if copied > limits.UNPACKED_BYTES:
                     raise too_large
                 if cells + extent.rows * extent.columns > limits.SHEET_CELLS:
-                    raise UserError(
-                        f"{name} is past the limit of {limits.SHEET_CELLS:,} cells for a workbook: a sheet"
-                        f" spans {extent.rows:,} rows and {extent.columns:,} columns. Delete stray cells,"
-                        " or save it as CSV."
-                    )
+                    raise _too_many_cells(name, extent.rows, extent.columns)
             cells += extent.rows * extent.columns
+
+
+def _too_many_cells(name: str, rows: int, columns: int) -> UserError:
+    return UserError(
+        f"{name} is past the limit of {limits.SHEET_CELLS:,} cells for a workbook: a sheet spans {rows:,}"
+        f" rows and {columns:,} columns. Delete stray cells, or save it as CSV."
+    )
 
 
 def _blocks(archive: ZipFile, part: str) -> Iterator[bytes]:
@@ -120,35 +128,68 @@ class _Extent:
 
 
 def open_workbook(given: Incoming) -> Source:
-    path, name, sheet = given.path, given.name, given.sheet
     try:
-        _check_size(path, name)
+        _check_size(given.path, given.name)
         # Given a path, the library would go by its extension, which an upload's temporary file lacks.
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-            names = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-            if sheet is None:
-                chosen = _likeliest(book, names, given.hints)
-            else:
-                matches = [each.name for each in sheets if each.name.casefold() == sheet.casefold()]
-                if not matches:
-                    raise UserError(f"{name} has no sheet called {quoted(sheet)}. It has {listed(names)}.")
-                chosen = book.get_sheet_by_name(matches[0])
+        with given.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            chosen, names = _choose(book, given.name, given.sheet, given.hints)
             verbatim = VERBATIM_PROPERTY in book.workbook_properties.custom_properties
     except _DAMAGE:
-        raise UserError(f"{name} is damaged, or is not an XLSX workbook. Save it again, or as CSV.") from None
-    if chosen is None:
-        raise UserError(f"{name} is empty.")
-    others = f" (of {listed(names, 5)})" if len(names) > 1 else ""
-    return Source(
-        f"Excel workbook, sheet {quoted(chosen.name)}{others}",
-        lambda: _rows(chosen),
-        chosen.height,
-        unit="row",
-        sheets=names,
-        sheet=chosen.name,
-        verbatim=verbatim,
+        raise _damaged(given.name, "XLSX") from None
+    source = _source("Excel workbook", chosen.name, names, lambda: _rows(chosen), chosen.height)
+    return replace(source, verbatim=verbatim)
+
+
+def open_other_workbook(given: Incoming, *, kind: str) -> Source:
+    """XLS or ODS. The library reads every sheet of these on opening, so it does that in its own process."""
+    with closing(isolated(_read_other, given.path, given.name, kind, given.sheet, given.hints)) as results:
+        sheet, names = next(results)
+        rows = Spool(results, given.name, "row")
+    return _source(f"{kind} workbook", sheet, names, rows.read, rows.count)
+
+
+def _read_other(path: Path, name: str, kind: str, sheet: str | None, hints: Sequence[str]) -> Iterator[Any]:
+    """The name of the chosen sheet with those of all, and then its rows."""
+    try:
+        if kind == "ODS":
+            with ZipFile(path) as archive:
+                if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
+                    raise limits.holds_too_much(name)
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            chosen, names = _choose(book, name, sheet, hints)
+    except _DAMAGE:
+        raise _damaged(name, kind) from None
+    if chosen.end and (chosen.end[0] + 1) * (chosen.end[1] + 1) > limits.SHEET_CELLS:
+        raise _too_many_cells(name, chosen.end[0] + 1, chosen.end[1] + 1)
+    yield chosen.name, names
+    yield from batched(row for row in _rows(chosen) if any(row[1]))
+
+
+def _damaged(name: str, kind: str) -> UserError:
+    return UserError(
+        f"{name} is damaged, has a password, or is not an {kind} workbook. Save it again, or as CSV."
     )
+
+
+def _source(kind: str, sheet: str, names: list[str], read: Callable[[], Iterator[Row]], rows: int) -> Source:
+    others = f" (of {listed(names, 5)})" if len(names) > 1 else ""
+    return Source(f"{kind}, sheet {quoted(sheet)}{others}", read, rows, unit="row", sheets=names, sheet=sheet)
+
+
+def _choose(
+    book: CalamineWorkbook, name: str, sheet: str | None, hints: Sequence[str]
+) -> tuple[CalamineSheet, list[str]]:
+    """The sheet to read, and the names of the visible ones."""
+    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    names = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    if sheet is None:
+        if (chosen := _likeliest(book, names, hints)) is None:
+            raise UserError(f"{name} is empty.")
+        return chosen, names
+    matches = [each.name for each in sheets if each.name.casefold() == sheet.casefold()]
+    if not matches:
+        raise UserError(f"{name} has no sheet called {quoted(sheet)}. It has {listed(names)}.")
+    return book.get_sheet_by_name(matches[0]), names
 
 
 def _likeliest(book: CalamineWorkbook, names: list[str], hints: Sequence[str]) -> CalamineSheet | None:
@@ -171,14 +212,8 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
 
 
 def _as_text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float):
-        # Excel keeps 15 digits. A longer number is written as Excel shows it, not with digits made up.
-        return f"{value:.15G}"
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return str(value.date())
-    return str(value)
+    # Excel keeps 15 digits. A longer number is written as Excel shows it, not with digits made up.
+    return f"{value:.15G}" if isinstance(value, float) else as_text(value)
 
 
 def write_workbook(path: Path, columns: list[str], rows: Rows) -> int:

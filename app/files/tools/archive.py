@@ -2,37 +2,37 @@
 
 import csv
 import io
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager, suppress
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any, TextIO
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import ZipFile, ZipInfo
 
 from app.errors import UserError
 from app.files import limits
 from app.files.cells import quoted
 from app.files.formats.json_values import JsonStream, check_size
+from app.files.formats.zips import damage_explained, is_clutter
 from app.files.source import Incoming, Source
 from app.files.tools import doccano
 from app.files.tools.reading import tabulate
-from app.files.tools.task import Task
+from app.files.tools.task import NOTE, Task
 
-_DAMAGE = (BadZipFile, EOFError, RuntimeError, UnicodeError, csv.Error, zlib.error)
+_MOST_LOOKED_AT = 5
 
 
 def open_archive(given: Incoming) -> Source | None:
-    """None for any other zip, such as a workbook."""
+    """None for any other zip."""
     path, name = given.path, given.name
-    try:
-        with ZipFile(path) as archive:
-            files = [one for one in archive.infolist() if not _is_clutter(one)]
-    except _DAMAGE:
-        return None
+    with damage_explained(name), ZipFile(path) as archive:
+        files = [one for one in archive.infolist() if not is_clutter(one.filename)]
     if not files or not all(one.filename.endswith((".jsonl", ".json", ".csv")) for one in files):
         return None
     if sum(one.file_size for one in files) > limits.FILE_BYTES:
-        raise UserError(f"{name} unpacks to more than the limit of 500 MB. Split it into smaller files.")
+        raise limits.unpacks_too_far(name)
+    if not _is_doccanos(path, files, name):
+        return None
 
     def tasks() -> Iterator[tuple[int, Task]]:
         for file in files:
@@ -51,20 +51,33 @@ def open_archive(given: Incoming) -> Source | None:
     return tabulate(doccano.TOOL, tasks, name, "zip", "record", given.classes)
 
 
-def _is_clutter(file: ZipInfo) -> bool:
-    return file.is_dir() or PurePosixPath(file.filename).name.startswith(".")
+def _is_doccanos(path: Path, files: list[ZipInfo], name: str) -> bool:
+    """Any table may have a column called `label`, and a data set may come as a train and a test file."""
+    firsts = []
+    for file in files[:_MOST_LOOKED_AT]:
+        # What is wrong with a file is for its reader to say.
+        with suppress(UserError), closing(_records(path, file, name)) as records:
+            firsts += [one for _, one in islice(records, 1) if isinstance(one, dict) and "label" in one]
+    if any("Comments" in one or NOTE in one or isinstance(one["label"], list) for one in firsts):
+        return True
+    # Older versions write no comments. Each member's file begins with the same text.
+    return len(firsts) > 1 and all(one | {"label": ""} == firsts[0] | {"label": ""} for one in firsts)
 
 
 @contextmanager
 def _opened(path: Path, file: ZipInfo, name: str) -> Iterator[TextIO]:
-    try:
-        with ZipFile(path) as zipped, io.TextIOWrapper(zipped.open(file), "utf-8-sig", newline="") as stream:
+    with (
+        damage_explained(name),
+        ZipFile(path) as zipped,
+        io.TextIOWrapper(zipped.open(file), "utf-8-sig", newline="") as stream,
+    ):
+        try:
             yield stream
-    except _DAMAGE:
-        raise UserError(f"{name} is damaged, or has a password. Download it again.") from None
+        except csv.Error as error:
+            raise ValueError from error
 
 
-def _records(path: Path, file: ZipInfo, name: str) -> Iterator[tuple[int, Any]]:
+def _records(path: Path, file: ZipInfo, name: str) -> Generator[tuple[int, Any], None, None]:
     place = f"{name}, {quoted(file.filename)}"
     with _opened(path, file, name) as stream:
         if file.filename.endswith(".csv"):

@@ -156,7 +156,7 @@ def _model(chosen: Visit) -> None:
 
 
 def _title(format: str) -> str:
-    return TOOLS[format].name if format in TOOLS else format.upper()
+    return TOOLS[format].name if format in TOOLS else "Parquet" if format == "parquet" else format.upper()
 
 
 def _wanted(chosen: Visit, every: bool) -> dict[int, str]:

@@ -111,7 +111,7 @@ def test_a_spreadsheets_tsv_is_quoted(save, read):
         ("", "is empty"),
         (" \n\n", "is empty"),
         ("id,text\n,\n", "no rows below its header"),
-        (b"%PDF-1.7 ...", "is a PDF"),
+        (b"%PDF-1.7 ...", "is damaged"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "password"),
         (bytes(range(256)) * 4, "is not text"),
     ],
@@ -122,7 +122,7 @@ def test_refusals(content, words, save, refusal):
 
 def test_a_path_that_is_no_file(tmp_path, refusal):
     assert "There is no file" in refusal(tmp_path / "missing.csv")
-    assert "is a folder" in refusal(tmp_path)
+    assert "has no table" in refusal(tmp_path)
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.csv"])

@@ -47,9 +47,9 @@ def test_what_is_not_a_whole_workbook(workbook, save, refusal):
     assert "is empty" in refusal(workbook([]))
     assert "damaged" in refusal(save(workbook(TABLE).read_bytes()[:-200], "a.xlsx"))
     assert "not an XLSX workbook" in refusal(save("id,text\n", "a.xlsx"))
-    document = save(b"", "a.docx")
+    document = save(b"", "a.xlsx")
     with ZipFile(document, "w") as archive:
-        archive.writestr("word/document.xml", "<document/>")
+        archive.writestr("ppt/presentation.xml", "<presentation/>")
     assert "not an XLSX workbook" in refusal(document)
 
 

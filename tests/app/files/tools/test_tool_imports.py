@@ -290,7 +290,8 @@ def test_doccano(dump, name, join, save, said):
 
 
 def test_a_zip_that_will_not_do(save, refusal, monkeypatch):
-    assert "not one of doccano's" in refusal(save(zipped(a_csv="text\nHello"), "a.zip"))
+    mixed = zipped(a_csv="text\nHello", ann_jsonl=lines(examples(["favor"])))
+    assert "not one of doccano's" in refusal(save(mixed, "a.zip"))
     whole = zipped(ann_jsonl=lines(examples(["favor"])))
     assert "damaged" in refusal(save(whole.replace(b"favor", b"flavr"), "a.zip"))
     monkeypatch.setattr(limits, "ROWS", 2)
