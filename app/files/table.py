@@ -11,6 +11,8 @@ from app.files import limits
 from app.files.cells import Row, clean, quoted
 from app.files.columns.header import FIRST_ROWS, column_names, find_header, first_rows
 from app.files.columns.labels import NO_CLASS_NAMES, ClassNames, StanceOf
+from app.files.columns.surveys import Question, SurveyHeader, find_survey, questions
+from app.files.columns.vocabulary import role_of
 from app.files.formats.known import open_source
 from app.files.source import Incoming, Source
 from app.files.tools.reading import as_written, open_tasks, tool_of
@@ -29,10 +31,11 @@ class Table:
         self.verbatim = source.verbatim
         self.annotated = source.annotated
         self.notes = list(source.notes)  # remarks for the user about how the file was read
-        self.aliases: dict[str, str] = {}  # the column that each other name stands for
+        self.aliases = dict(source.aliases)  # the column that each other name stands for
+        self.questions: dict[str, Question] = {}  # the columns that a survey's respondents filled in
         self._source = source
         self._header_line = 0
-        self._header: list[str] = []
+        self._header: list[list[str]] = []
         self._rows_on_top = 0
         # Counted first, so that a refusal does not wait for every row to be read. JSON has had such a pass.
         many = limits.ROWS if source.verbatim or source.annotated else min(_MANY_ROWS, limits.ROWS)
@@ -63,7 +66,7 @@ class Table:
             if longest > limits.TEXT_CHARACTERS:
                 raise limits.text_too_long(self.where(line))
             # Files that were joined end to end repeat their header.
-            if longest and (cells != self._header or width == 1):
+            if longest and (cells not in self._header or width == 1):
                 yield line, cells
 
     @cached_property
@@ -117,14 +120,38 @@ class Table:
             self.description += ", no header"
             width = max(len(cells) for _, cells in rows)
             return ["text"] if width == 1 else column_names([""] * width)
-        self._header_line, self._rows_on_top = rows[at][0], at + 1
+        survey = find_survey(rows)
+        lines = [line for line, _ in rows[at : at + (survey.size if survey else 1)]]
+        self._header_line, self._rows_on_top = lines[-1], at + len(lines)
         # `first_rows` cuts cells short, and a survey's question can be a long name.
-        header = next(cells for line, cells in self._source.read() if line == self._header_line)
-        limits.check_shape(self.name, 0, len(header))
-        self._header = list(map(clean, header))
+        header = list(islice((cells for line, cells in self._source.read() if line in lines), len(lines)))
+        width = max(map(len, header))
+        limits.check_shape(self.name, 0, width)
+        self._header = [[*map(clean, cells), *[""] * (width - len(cells))] for cells in header]
         if at:
-            self.description += f", header in {self._source.unit} {self._header_line}"
-        return column_names(self._header)
+            self.description += f", header in {self._source.unit} {lines[0]}"
+        if survey:
+            return self._name_questions(survey)
+        columns = column_names(self._header[0])
+        if width == 1 and not role_of(columns[0]) and not any(hints):
+            self.notes.append(
+                f"{quoted(columns[0])} was taken for the column's name. If it is a text, put the word “text”"
+                " above it."
+            )
+        return columns
+
+    def _name_questions(self, survey: SurveyHeader) -> list[str]:
+        found = questions(survey, self._header)
+        columns = column_names([question.name for question in found])
+        # The first row's names are what scripts know the columns by.
+        others = chain(column_names(self._header[0]), (question.alias for question in found))
+        for other, column in zip(others, columns * 2, strict=True):
+            if other and other != column:
+                self.aliases.setdefault(other, column)
+        self.questions = {column: one for column, one in zip(columns, found, strict=True) if one.is_asked}
+        skipped = "The row below the header is" if survey.size == 2 else "The two rows below the header are"
+        self.notes.append(f"{skipped} part of it, as {survey.tool} writes it, and not counted as responses.")
+        return columns
 
 
 def open_table(

@@ -7,12 +7,26 @@ from statistics import median_high
 
 from app.files.cells import Row, clean, filled
 from app.files.columns.labels import StanceOf
+from app.files.columns.surveys import find_survey, is_question
 from app.files.columns.vocabulary import SURE_TEXT, name_key, role_of, stance_of
 from app.files.limits import COLUMNS
 
 FIRST_ROWS = 100
 
 _FIGURE = re.compile(r"[-+]?\d[\d.,:/TZE+ -]*")
+# What forms call the time of a response. Their other names are questions, which may read as texts.
+_TIMES = {
+    *("timestamp", "zeitstempel", "horodateur", "marcatemporal", "carimbodedatahora", "tijdstempel"),
+    *("starttime", "completiontime", "submittedat", "submissiondate", "datesubmitted"),
+}
+# Not any word before the noun: "No comment" and "Great answer" are texts.
+_HEADING = re.compile(
+    r"((your|any|other|further|additional|general|open|ended|free|written|public|survey|customer|user"
+    r"|respondent|full|original|raw|tweet|post|comment|response|answer|review|message)[ _-])*"
+    r"(text|body|content|feedback|repl(y|ies)|verbatims?"
+    r"|(comment|response|answer|remark|opinion|review|message|post|tweet|submission|statement)s?):?",
+    re.IGNORECASE,
+)
 
 
 def first_rows(rows: Iterable[Row]) -> list[Row]:
@@ -30,6 +44,8 @@ def familiarity(cells: Sequence[str], hints: Sequence[str]) -> int:
 
 def find_header(rows: Sequence[Row], hints: Sequence[str], stance_of: StanceOf = stance_of) -> int | None:
     """The header's place among `rows`, or None where the file starts with its data."""
+    if survey := find_survey(rows):
+        return survey.at
     usual = median_high(filled(cells) for _, cells in rows)
     # Titles and notes fill fewer cells than the rows of the table do.
     enough = min(usual, 2 + usual // 3)
@@ -54,9 +70,21 @@ def find_header(rows: Sequence[Row], hints: Sequence[str], stance_of: StanceOf =
     return first_full if has_names else None
 
 
+def heads_texts(cell: str, below: Sequence[Row]) -> bool:
+    """Whether the top cell of a lone column names it, as "Your comments" or a survey's question does."""
+    if not below:
+        return False
+    return bool(_HEADING.fullmatch(cell)) or (
+        is_question(cell) and not any(is_question(max(cells)) for _, cells in below)
+    )
+
+
 def _is_data(cells: Sequence[str], below: Sequence[Row], stance_of: StanceOf) -> bool:
     if filled(cells) == 1:
-        return not re.fullmatch(r"[a-z]\w*|[A-Z]+\d+|\w+_\w+", "".join(cells), re.ASCII)
+        cell = "".join(cells)
+        return not (re.fullmatch(r"[a-z]\w*|[A-Z]+\d+|\w+_\w+", cell, re.ASCII) or heads_texts(cell, below))
+    if any(name_key(cell) in _TIMES for cell in cells) and not any(map(_FIGURE.fullmatch, cells)):
+        return False
     under = below[0][1] if below else cells
     return any(
         stance_of(cell)

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,12 +12,15 @@ from pathlib import Path
 from app.errors import UserError
 from app.files import limits
 from app.files.cells import Row, Rows, filled
-from app.files.columns.header import FIRST_ROWS, familiarity, find_header, first_rows
+from app.files.columns.header import FIRST_ROWS, familiarity, find_header, first_rows, heads_texts
+from app.files.columns.surveys import find_survey
 from app.files.columns.vocabulary import role_of, stance_of
 from app.files.exports.own_columns import defused
 from app.files.formats.decoding import TextFile
+from app.files.formats.pasted import pasted_rows
 from app.files.source import Incoming, Source
 
+_LINES_JUDGED = 100_000
 _DIGITS = re.compile(r"\d+")
 _SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
 _DECLARATION = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)
@@ -39,11 +42,11 @@ def open_delimited(given: Incoming, *, surely_table: bool = True) -> Source:
     if separator is None:
         return _open_one_column(file, surely_table, hints)
     skip = 1 if declared else 0
-    literal = separator == "\t" and _quotes_are_text(file, skip)
+    read = _tab_reader(file, skip) if separator == "\t" else partial(_parse, file, separator, skip=skip)
     shown = _SEPARATORS.get(separator, f"“{separator}”")
     return Source(
         f"{'TSV' if shown == 'tabs' else 'CSV'}, separated by {shown}, {file.encoding}",
-        lambda: _parse(file, separator, skip=skip, literal=literal),
+        read,
         file.count_lines(),
     )
 
@@ -111,20 +114,22 @@ def _pick_separator(file: TextFile, surely_table: bool, hints: Sequence[str]) ->
         body = [cells for _, cells in rows[at or 0 :]]
         if len(top) < 2:
             continue
-        known = familiarity(top, hints) if at is not None else 0
+        known = 0 if at is None else familiarity(top, hints) + 2 * bool(find_survey(rows))
         evenness = sum(len(cells) == len(top) for cells in body) / len(body)
         # In prose a space follows each comma; in a table that a program wrote, it does not.
         bare = re.compile(re.escape(separator) + r"(?! )")
         is_written = sum(bool(bare.search(line)) for line in lines[:100]) >= min(len(rows), 100) * 0.8
+        are_names = all(cell.count(" ") < 2 or cell.endswith("?") for cell in top)
         if known > 1:
             is_table = True
         elif not surely_table:
-            is_even = evenness > 0.8 if known else evenness == 1 and (separator == "\t" or at is not None)
+            # People type "1,000" and "No,never" too.
+            is_named = at is not None and are_names and len(body) > 2 and not _DIGITS.match(top[-1])
+            is_even = evenness > 0.8 if known else evenness == 1 and (separator == "\t" or is_named)
             is_table = is_even and is_written and len(body) > 1
         elif is_written:
             is_table = at is not None or evenness > 0.5
         else:
-            are_names = all(cell.count(" ") < 2 or cell.endswith("?") for cell in top)
             is_even = evenness > 0.5 if known else evenness == 1 and len(body) > 2
             is_table = at is not None and is_even and (are_names or (known == 1 and evenness == 1))
         if is_table:
@@ -138,15 +143,62 @@ def _open_one_column(file: TextFile, surely_table: bool, hints: Sequence[str]) -
         if _is_one_column(file, separator):
             read = partial(_parse, file, separator)
             return Source(f"CSV, one column, {file.encoding}", read, file.count_lines())
-    lines = open_lines(file)
-    rows = first_rows(lines.read())[: None if surely_table else 1]
-    at = find_header(rows, hints) if rows else None
-    names_texts = at is not None and (
-        role_of(rows[at][1][0]) == "text" or familiarity(rows[at][1], hints) > 1
+    column = _open_pasted_column(file) or open_lines(file)
+    rows = first_rows(column.read())
+    if surely_table or (rows and _names_texts(rows, hints)):
+        return replace(column, columns=None)
+    return column
+
+
+def _names_texts(rows: list[Row], hints: Sequence[str]) -> bool:
+    top = rows[0][1]
+    if role_of(top[0]) == "text" or familiarity(top, hints) > 1 or heads_texts(top[0], rows[1:]):
+        return True
+    survey = find_survey(rows)
+    return survey is not None and survey.at == 0
+
+
+def _open_pasted_column(file: TextFile) -> Source | None:
+    """None for plain lines. Two stray quotes look like a cell, but seldom come without more of their kind."""
+    if not file.count_lines(starting='"'):
+        return None
+    cells = joined = strays = 0
+    for line, [cell], written in _pasted_with_lines(file):
+        is_cell = cell != written.removesuffix("\n")
+        cells += is_cell
+        joined += "\n" in cell
+        strays += not is_cell and cell.count('"') % 2
+        if line > _LINES_JUDGED:
+            break
+    if not cells or strays > cells:
+        return None
+    # A sheet that is saved as text, and not copied, has quotes around a cell with a comma too.
+    is_saved = cells > joined and _is_one_column(file, "\t")
+    return Source(
+        f"A spreadsheet's column, {file.encoding}",
+        lambda: _parse(file, "\t") if is_saved else pasted_rows(file.lines(), one_column=True),
+        file.count_lines(),
+        columns=["text"],
+        notes=["Lines between a pair of quotation marks were read as one text."] if joined else [],
     )
-    if surely_table or names_texts:
-        return replace(lines, columns=None)
-    return lines
+
+
+def _pasted_with_lines(file: TextFile) -> Iterator[tuple[int, list[str], str]]:
+    """Each row, with the first of its lines as it is written."""
+    lines = enumerate(file.lines(), 1)
+    for line, cells in pasted_rows(file.lines(), one_column=True):
+        yield line, cells, next(written for number, written in lines if number == line)
+
+
+def _is_pasted_table(file: TextFile) -> bool:
+    """Some quotes are text, yet others hold a cell's lines together, and so make every row whole."""
+    widths, joins = set(), False
+    for _, cells in islice(pasted_rows(file.lines(), one_column=False), limits.ROWS + FIRST_ROWS):
+        if any("\n" in cell and "\t" in cell for cell in cells):
+            return False
+        joins |= any("\n" in cell for cell in cells)
+        widths.add(len(cells) if any(cells) else 0)
+    return joins and len(widths - {0}) == 1
 
 
 def _is_one_column(file: TextFile, separator: str) -> bool:
@@ -158,24 +210,27 @@ def _is_one_column(file: TextFile, separator: str) -> bool:
         return False
 
 
-def _quotes_are_text(file: TextFile, skip: int) -> bool:
+def _tab_reader(file: TextFile, skip: int) -> Callable[[], Iterator[Row]]:
     """Spreadsheets quote a TSV's cells. Most other programs do not, and then a text may open with a quote."""
-    rows = islice(_parse(file, "\t", skip=skip), limits.ROWS + FIRST_ROWS)
+    read = partial(_parse, file, "\t", skip=skip)
+    rows = islice(read(), limits.ROWS + FIRST_ROWS)
     try:
         # Two stray quotes make one well-formed cell of all the rows between them.
         swallowing = next((line for line, cells in rows if any("\n" in c and "\t" in c for c in cells)), None)
         if swallowing is None:
-            return False
+            return read
     except UserError:
+        if not skip and _is_pasted_table(file):
+            return lambda: pasted_rows(file.lines(), one_column=False)
         swallowing = None
     counts = (line.count("\t") for line in islice(file.lines(), skip, None) if line.strip())
     on_top = next((count for count in counts if count), 0)
     tabs = {on_top, *counts}
     if swallowing is None:
-        return 0 not in tabs
+        return partial(read, literal=0 not in tabs)
     if tabs == {on_top, on_top - 1} and 0 not in tabs:
         raise _joined_rows(file, swallowing)
-    return len(tabs) == 1
+    return partial(read, literal=len(tabs) == 1)
 
 
 def _joins_rows(cells: list[str], separator: str) -> bool:
