@@ -14,10 +14,10 @@ from app.files.limits import COLUMNS
 FIRST_ROWS = 100
 
 _FIGURE = re.compile(r"[-+]?\d[\d.,:/TZE+ -]*")
-# What forms call the time of a response. Their other names are questions, which may read as texts.
-_TIMES = {
+# What forms call a response's time or id. Their other names are questions, which may read as texts.
+_FORM_COLUMNS = {
     *("timestamp", "zeitstempel", "horodateur", "marcatemporal", "carimbodedatahora", "tijdstempel"),
-    *("starttime", "completiontime", "submittedat", "submissiondate", "datesubmitted"),
+    *("starttime", "completiontime", "submittedat", "submissiondate", "datesubmitted", "respondentid"),
 }
 # Not any word before the noun: "No comment" and "Great answer" are texts.
 _HEADING = re.compile(
@@ -83,7 +83,7 @@ def _is_data(cells: Sequence[str], below: Sequence[Row], stance_of: StanceOf) ->
     if filled(cells) == 1:
         cell = "".join(cells)
         return not (re.fullmatch(r"[a-z]\w*|[A-Z]+\d+|\w+_\w+", cell, re.ASCII) or heads_texts(cell, below))
-    if any(name_key(cell) in _TIMES for cell in cells) and not any(map(_FIGURE.fullmatch, cells)):
+    if any(name_key(cell) in _FORM_COLUMNS for cell in cells) and not any(map(_FIGURE.fullmatch, cells)):
         return False
     under = below[0][1] if below else cells
     return any(

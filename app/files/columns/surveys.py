@@ -16,7 +16,7 @@ Cells = Sequence[str]
 
 _MOST_TITLES = 10
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']\s*:\s*["']([^"']*)""")
-_CODE = re.compile(r"Q(ID)?\d+([._#]\w+)*")
+_CODE = re.compile(r"Q(ID)?\d+([._#][^\W_]+)*", re.IGNORECASE)
 _DATES = {"startdate", "enddate", "recordeddate"}
 # Qualtrics's own columns, whose wording is only their code in the account's language.
 _METADATA = _DATES | {
@@ -104,7 +104,9 @@ def questions(survey: SurveyHeader, header: Sequence[Cells]) -> list[Question]:
         # A code such as `stance` was chosen to say what the column is for.
         if not wording or name_key(code) in _METADATA or role_of(code):
             name, alias = code, wording
-        elif code and (repeats[wording] > 1 or (role_of(wording) not in (None, "text") and code != "V1")):
+        elif code and (
+            repeats[wording] > 1 or (role_of(wording) not in (None, "text") and code.upper() != "V1")
+        ):
             name, alias = f"{wording} ({code})", code
         else:
             name, alias = wording, code
@@ -154,7 +156,7 @@ def _is_words(cell: str) -> bool:
 def _is_qualtrics(top: Cells, second: Cells, below: Sequence[Cells]) -> bool:
     """Its workbooks and its legacy files have no row of import ids."""
     wordings = _by_code(top, second)
-    if wordings.get("v1") == "ResponseID":
+    if name_key(wordings.get("v1", "")) == "responseid":
         return True
     if any(name_key(wordings.get(code, "")) == code for code in (*_DATES, "responseid")):
         return any(map(_CODE.fullmatch, top)) or (top != second and len(_METADATA & wordings.keys()) > 1)

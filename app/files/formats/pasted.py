@@ -18,7 +18,7 @@ _INSIDE = re.compile(r'(?:[^"]++|"")*+')
 def pasted_rows(lines: Iterable[str], *, one_column: bool) -> Iterator[Row]:
     source = iter(lines)
     ahead: deque[str] = deque()
-    ends = ("\n", "") if one_column else ("\n", "", "\t")
+    closing = re.compile('" *$' if one_column else '" *(?=\t|$)')
 
     def quoted(line: str, start: int) -> tuple[str, int, int] | None:
         """The cell that opens here, how many more lines it takes, and where in the last it ends."""
@@ -30,8 +30,8 @@ def pasted_rows(lines: Iterable[str], *, one_column: bool) -> Iterator[Row]:
             parts.append(inside[0].replace('""', '"'))
             if (end := inside.end()) < len(line):
                 cell = "".join(parts)
-                is_cell = line[end + 1 : end + 2] in ends and re.search('[\n\t"]', cell)
-                return (cell, len(parts) - 1, end + 1) if is_cell else None
+                closed = closing.match(line, end)
+                return (cell, len(parts) - 1, closed.end()) if closed and re.search('[\n\t"]', cell) else None
             if len(ahead) < len(parts):
                 ahead.append(next(source, ""))
             line, start, size = ahead[len(parts) - 1], 0, size + len(line)

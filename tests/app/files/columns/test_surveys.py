@@ -35,6 +35,7 @@ HEADERS = {
     "in German": [CODES, ["Anfangsdatum", "Antworttyp", "Antwort-ID", "Alter", ASKED]],
     "older ids": [CODES, WORDING, [one.replace('"', "'") for one in IDS]],
     "legacy": [["V8", "V7", "V1", "Q1", "Q2"], ["StartDate", "Status", "ResponseID", "Your age", ASKED]],
+    "legacy, in lower case": [["v8", "v7", "v1", "q1", "q2"], ["StartDate", "", "responseid", "Age", ASKED]],
     "below a title": [["Parking survey"], [], CODES, WORDING, IDS],
 }
 

@@ -48,6 +48,10 @@ def test_a_column_comes_out_as_the_sheet_had_it(header, texts, workbook, read):
     assert [record.text for record in read(workbook(rows))] == CELLS
 
 
+def test_spaces_may_follow_a_cell(texts):
+    assert texts(copied([[cell] for cell in CELLS], "  \n")) == CELLS
+
+
 def test_several_columns_with_quotes_of_both_kinds(texts):
     assert texts(copied([["id", "text"], *([str(n), cell] for n, cell in enumerate(CELLS))])) == CELLS
 
