@@ -79,6 +79,7 @@ def recognise(
     if analyst and survey.labels.total() and not plan.mapping.analyst and not plan.is_export and held:
         found.twin = _twin(session, plan, held, analyst)
     if not plan.audit and (plan.all_rows or not (survey.without_id or plan.predictions)):
+        found.ids = {} if plan.all_rows else _numbered_before(session, plan, held)
         return found
     # A file's rows are the same rows for every target that asks about them all, now or later.
     shared = not plan.audit and len({tuple(names) for names in plan.routes.values()}) <= 1
@@ -111,6 +112,26 @@ def recognise(
     if shared:
         _share_ids(found.ids, ids.values())
     return found
+
+
+def _numbered_before(session: Session, plan: Plan, ids: Mapping[str, int]) -> dict[int, dict[int, str]]:
+    """Rows keep their numbers if their ids were once read as a column like any other, such as `V1`."""
+    former = [name for name, column in plan.table.aliases.items() if column == plan.mapping.id]
+    if not former or not ids:
+        return {}
+    numbers = {
+        (target, row.extra[name]): row.file_id
+        for target, target_id in ids.items()
+        for row in rows.as_imported(session, target_id)
+        for name in former
+        if row.extra.get(name)
+    }
+    found: dict[int, dict[int, str]] = defaultdict(dict)
+    for place, record, names in routed_records(plan) if numbers else ():
+        for target in names:
+            if number := numbers.get((target, record.id)):
+                found[ids[target]][place] = number
+    return dict(found)
 
 
 def _share_ids(ids: dict[int, dict[int, str]], target_ids: Collection[int]) -> None:
