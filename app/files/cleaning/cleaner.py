@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple
 
 from app.files import limits
 from app.files.cells import Row
-from app.files.cleaning.markup import plain
+from app.files.cleaning.markup import are_html, plain
 from app.files.cleaning.placeholders import is_placeholder
 from app.files.cleaning.tweets import Tweets, is_cut
 from app.files.columns.mapping import Mapping
@@ -51,6 +52,9 @@ class Cleaner:
             places.get(name or "") for name in (mapping.text, mapping.id, mapping.context, mapping.parent)
         )
         self._joined = [places[name] for name in mapping.joined or ()]
+        read = [place for place in (self._text, self._context, *self._joined) if place is not None]
+        sample = [cells[place] for cells in table.sample for place in read if cells[place]]
+        self._plain = partial(plain, typed=not are_html(sample))
         self._finds_placeholders = mapping.clean
         # An export of ours says what was read, and its tasks hold just that. Cleaning twice could change it.
         self._cleans = (
@@ -74,10 +78,10 @@ class Cleaner:
             notes.append(Note.PLACEHOLDER)
         context = "" if self._context is None else cells[self._context]
         if context and self._cleans:
-            context = plain(context)
+            context = self._plain(context)
         elif not context and text and Note.PLACEHOLDER not in notes:
             parent, given = self._parent_of(cells)
-            context = _as_context(plain(given) or self._referred.get(parent, ""))
+            context = _as_context(self._plain(given) or self._referred.get(parent, ""))
             if parent:
                 notes.append(Note.PARENT if context else Note.NO_PARENT)
         return Cleaned(text, context, tuple(notes))
@@ -92,11 +96,11 @@ class Cleaner:
                 notes.append(Note.WHOLE)
             if is_cut(whole):
                 notes.append(Note.STILL_CUT)
-            if (text := plain(whole)) != whole:
+            if (text := self._plain(whole)) != whole:
                 notes.append(Note.MARKUP)
         if not self._joined:
             return text
-        parts = [plain(cells[place]) if self._cleans else cells[place] for place in self._joined]
+        parts = [self._plain(cells[place]) if self._cleans else cells[place] for place in self._joined]
         # A title is still a text when its body has been removed. R writes an empty cell as NA.
         said = [
             part

@@ -6,6 +6,7 @@ not HTML at all, so only well-formed tags of known names count here, and only en
 
 import html
 import re
+from collections.abc import Sequence
 from html.entities import html5
 
 from app.files.cells import clean
@@ -22,6 +23,7 @@ _ATTRIBUTES = r"""(?:\s++(?:[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++)
 _TAG = re.compile(rf"</?({_NAMES}){_ATTRIBUTES}>", re.IGNORECASE)
 # People write "the <b> tag" too. A line break, a closing tag or an opening paragraph is markup.
 _IS_HTML = re.compile(rf"<br{_ATTRIBUTES}>|</(?:{_NAMES})>|^<(?:p|div){_ATTRIBUTES}>", re.IGNORECASE)
+_EMPHASIS = re.compile(r"</?(b|i|u|s|em|strong)>", re.IGNORECASE)
 # Word leaves these in whatever is pasted from it.
 _UNSEEN = re.compile(r"<!--[^<>]*+>|<!doctype[^<>]*+>|<style[^<>]*+>(?:<!--)?[^<]*+</style>", re.IGNORECASE)
 _ALT = re.compile(r'\salt="([^"]*)"')
@@ -38,9 +40,19 @@ _ENTITY = re.compile(r"&(?:amp;(?!amp;|lt;|gt;))?(#\d{1,7};|#[xX][\da-fA-F]{1,6}
 _SPACES = {"\xa0": " ", "\u200b": "", "\ufeff": "", "\r": ""}
 
 
-def plain(text: str) -> str:
-    """The text as a browser would show it. One without markup comes back as it is."""
-    is_html = "<" in text and _IS_HTML.search(text) is not None
+def are_html(texts: Sequence[str]) -> bool:
+    """Whether a site wrote these as HTML. One text of many with "<b>this</b>" in it was typed so."""
+    marked = [text for text in texts if plain(text) != text]
+    return (
+        len(marked) > 1
+        or 2 * len(marked) > len(texts)
+        or any(plain(one, typed=True) != one for one in marked)
+    )
+
+
+def plain(text: str, *, typed: bool = False) -> str:
+    """The text as a browser would show it. If it may have been `typed`, mere emphasis is no markup."""
+    is_html = "<" in text and _IS_HTML.search(_EMPHASIS.sub("", text) if typed else text) is not None
     shown = _TAG.sub(_marked, _UNSEEN.sub("", text)) if is_html else text
     shown = _ENTITY.sub(_character, shown) if "&" in shown else shown
     if shown == text:

@@ -299,6 +299,7 @@ def _guess_text(table: Table, free: dict[str, list[str]]) -> str:
     nested = _named(SURE_TEXT + LIKELY_TEXT, free, nested=True)
     unclaimed = [column for column in free if role_of(column) in (None, "text") and _has_words(free[column])]
     prose = [column for column in unclaimed if _is_prose(free[column])]
+    open_answers = [one for one in unclaimed if one in table.questions and table.questions[one].is_open]
     for columns in (
         [column for column in sure if free[column]],
         [column for column in likely if column in prose],
@@ -307,8 +308,11 @@ def _guess_text(table: Table, free: dict[str, list[str]]) -> str:
         _named(("selftext",), free, nested=False) if _named(TITLES, free, nested=False) else [],
         sure,
         likely,
+        [column for column in open_answers if column in prose],
         # A column of categories or dates repeats itself.
-        [column for column in prose if 2 * len(set(free[column])) > len(free[column])] or prose,
+        [column for column in prose if 2 * len(set(free[column])) > len(free[column])],
+        open_answers,
+        prose,
         [column for column in nested if _has_words(free[column])],
         unclaimed if len(table.columns) == 1 else [],
     ):
@@ -351,7 +355,12 @@ def _guess_other(table: Table, role: str, free: dict[str, list[str]]) -> str:
             if not free[column] or (_has_words(free[column]) and not _are_stances(table, free[column]))
         ]
     if role == "label" and not columns:
-        by_people = {column: values for column, values in free.items() if not is_machine_made(column)}
+        # A respondent's "Agree" is about whatever the survey asked, and is no analyst's label.
+        by_people = {
+            column: values
+            for column, values in free.items()
+            if not is_machine_made(column) and column not in table.questions
+        }
         columns = _named(COLUMN_NAMES[role], by_people, nested=True)
         columns = columns or [column for column, values in by_people.items() if _are_stances(table, values)]
     return _only(table, role, columns, free)

@@ -14,6 +14,7 @@ SURE_TEXT = _words("text fulltext tweettext commenttext posttext messagetext")
 LIKELY_TEXT = _words(
     "tweet tweets comment comments texts body content rawcontent message post response reply answer sentence"
     " statement feedback review submission selftext texte texto testo tekst kommentar commentaire comentario"
+    " textoriginal textdisplay"
 )
 COLUMN_NAMES = {
     "text": SURE_TEXT + LIKELY_TEXT,

@@ -53,6 +53,22 @@ def test_a_repost_gets_its_text_from_another_row_or_is_said_to_be_cut(posts):
     assert (first.text, first.context, second.text, second.notes) == (WHOLE, "", CUT, (Note.STILL_CUT,))
 
 
+def test_emphasis_is_markup_only_in_a_file_of_html(posts):
+    for other, read in (("Plain", "<b>No</b>"), ("It&#39;s", "No"), ("<i>Yes</i>", "No")):
+        assert posts({"text": "<b>No</b>"}, {"text": other})[0].text == read
+
+
+def test_youtubes_comments_need_no_column_named(posts):
+    snippet = {
+        "textDisplay": "It&#39;s a <b>bad</b> plan",
+        "textOriginal": "It's a *bad* plan",
+        "parentId": "p",
+    }
+    parent = {"id": "p", "snippet": {"textDisplay": "What do you think", "textOriginal": "What do you think"}}
+    found, _ = posts({"id": "p.1", "snippet": snippet}, parent)
+    assert (found.text, found.context) == ("It's a *bad* plan", "What do you think")
+
+
 def test_a_quote_keeps_its_own_words(posts):
     quoting = {"text": "I have kept…", "quoted_status": {"full_text": WHOLE}, "bio": WHOLE}
     assert [(one.text, one.notes) for one in posts(quoting)] == [("I have kept…", ())]
@@ -91,12 +107,13 @@ def test_the_title_of_a_comments_thread_is_not_joined(posts):
 
 
 def test_any_columns_can_be_joined_but_not_the_labels(posts):
-    record = {"why": "It is <b>fair</b>.", "more": "And cheap.", "view": "Keep it", "stance": "pro"}
+    record = {"why": "It is <b>f&#97;ir</b>.", "more": "And cheap.", "view": "Keep it", "stance": "pro"}
     assert (
         posts(record, text="more", joined=("View", "why"))[0].text == "Keep it\n\nIt is fair.\n\nAnd cheap."
     )
     assert (
-        posts(record, text="more", joined=("why",), clean=False)[0].text == "It is <b>fair</b>.\n\nAnd cheap."
+        posts(record, text="more", joined=("why",), clean=False)[0].text
+        == "It is <b>f&#97;ir</b>.\n\nAnd cheap."
     )
     with pytest.raises(UserError, match="both the labels and a part of the texts"):
         posts(record, text="more", joined=("stance",), label="stance")

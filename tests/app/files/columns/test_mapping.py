@@ -31,8 +31,8 @@ from app.files.table import open_table
     ],
 )
 def test_guesses(content, roles, save):
-    blank = dict.fromkeys(["label", "id", "target", "context", "group", "analyst"], "")
-    assert guess(open_table(save(content)), Mapping()) == Mapping(**blank | roles)
+    blank = dict.fromkeys(["label", "id", "target", "context", "group", "analyst", "parent"], "")
+    assert guess(open_table(save(content)), Mapping()) == Mapping(**blank | roles, joined=())
 
 
 @pytest.mark.parametrize(
