@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Container
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -75,9 +76,16 @@ def download(name: str, progress: Callable[[int, int | None], None], revision: s
         raise EngineError(f"The model {name!r} is neither a folder nor the name of a Hugging Face model.")
 
     import httpx2
-    from huggingface_hub import constants, errors
+    from huggingface_hub import constants, errors, get_session
 
     constants.HF_HUB_DISABLE_TELEMETRY = True
+    try:
+        get_session()
+    except (ValueError, httpx2.InvalidURL):  # its message would show the proxy's password
+        raise EngineError(
+            f"The model {name} cannot be downloaded through this machine's proxy. Its address, in ALL_PROXY, "
+            "HTTPS_PROXY or HTTP_PROXY, must start with http://, https://, socks5:// or socks5h://."
+        ) from None
     try:
         commit = _fetch(name, revision, progress)
     except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError, errors.HFValidationError) as error:
@@ -87,6 +95,8 @@ def download(name: str, progress: Callable[[int, int | None], None], revision: s
             f"Hugging Face refused the model {name} (HTTP {error.response.status_code}). "
             "Check its name, or try again later."
         ) from error
+    except httpx2.ProxyError as error:
+        raise _proxy_error(name) from error
     except (httpx2.HTTPError, errors.OfflineModeIsEnabled, errors.LocalEntryNotFoundError) as error:
         raise EngineError(
             f"The model {name} is not on this machine, and Hugging Face cannot be reached. "
@@ -95,9 +105,20 @@ def download(name: str, progress: Callable[[int, int | None], None], revision: s
     except (OSError, RuntimeError) as error:
         cause = str(error).partition("\n")[0]
         raise EngineError(f"The download of {name} failed: {cause}") from error
+    except Exception as error:
+        if type(error).__module__.startswith("socksio"):  # httpx2 does not wrap a proxy's malformed reply
+            raise _proxy_error(name) from error
+        raise
     if found := locate(name, commit):
         return found
     raise EngineError(f"The download of {name} is incomplete. Try again.")
+
+
+def _proxy_error(name: str) -> EngineError:
+    return EngineError(
+        f"The model {name} is not on this machine, and the proxy does not connect to Hugging Face. "
+        "Check the proxy's address and password, or use a folder that holds the model."
+    )
 
 
 def _fetch(name: str, revision: str | None, progress: Callable[[int, int | None], None]) -> str:
@@ -114,7 +135,7 @@ def _fetch(name: str, revision: str | None, progress: Callable[[int, int | None]
     files = [CONFIG, *(file for file in TOKENIZER_OPTIONS if file in offered), *tokenizer, WEIGHTS]
     sizes = [get_hf_file_metadata(hf_hub_url(name, file, revision=commit)).size or 0 for file in files]
     total = sum(sizes) if sizes[-1] else None
-    finished = 0
+    finished = reported = size = 0
 
     class Reporter(tqdm):
         """The hub's client reports progress only to a tqdm class."""
@@ -124,15 +145,34 @@ def _fetch(name: str, revision: str | None, progress: Callable[[int, int | None]
             super().__init__(**{**options, "file": io.StringIO(), "disable": False})
 
         def update(self, n: float | None = 1) -> None:
+            nonlocal reported
             self.n += n or 0
-            progress(min(finished + int(self.n), total or 2**63), total)
+            # Xet has two bars for a file, one of bytes received and one of bytes written, which lags.
+            reported = max(reported, finished + min(int(self.n), size or 2**63))
+            progress(reported, total)
 
+    _clear_leftovers(name)
     progress(0, total)
-    for file in files:
+    for number, file in enumerate(files):
+        size = sizes[number]
         path = hf_hub_download(name, file, revision=commit, tqdm_class=Reporter)
         finished += Path(path).stat().st_size
         progress(finished, total)
     return commit
+
+
+def _clear_leftovers(name: str) -> None:
+    """Each download has a file of its own, which stays if its process is killed and is never resumed."""
+    from filelock import FileLock
+    from huggingface_hub import constants
+    from huggingface_hub.file_download import repo_folder_name
+
+    cache, repository = Path(constants.HF_HUB_CACHE), repo_folder_name(repo_id=name, repo_type="model")
+    for part in (cache / repository / "blobs").glob("*.incomplete"):
+        # A download that is still going on holds this lock.
+        lock = cache / ".locks" / repository / f"{part.name.partition('.')[0]}.lock"
+        with suppress(OSError), FileLock(lock, blocking=False):
+            part.unlink()
 
 
 def _cached(name: str, revision: str | None) -> Backbone | None:

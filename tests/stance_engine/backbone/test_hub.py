@@ -7,11 +7,17 @@ import shutil
 import subprocess
 import sys
 import threading
+import traceback
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from socketserver import StreamRequestHandler, ThreadingTCPServer
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import close_session, constants
+from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
 from safetensors.numpy import save_file
 
 from stance_engine.backbone import fingerprints, hub
@@ -45,7 +51,11 @@ class Hub(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         if self.command == "GET":
-            self.wfile.write(body)
+            self.wfile.write(body[:1000])
+            if len(body) > 1000 and server.stalls:
+                server.stalls.pop().wait()
+            with suppress(ConnectionError):
+                self.wfile.write(body[1000:])
 
     do_HEAD = do_GET
 
@@ -56,7 +66,7 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as served:
-        served.status, served.files, served.requests = 200, dict(FILES), []
+        served.status, served.files, served.requests, served.stalls = 200, dict(FILES), [], []
         address = f"http://127.0.0.1:{served.server_port}"
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
@@ -66,6 +76,35 @@ def server(tmp_path, monkeypatch):
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
         threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
         yield served
+        served.shutdown()
+
+
+class Socks(StreamRequestHandler):
+    """A SOCKS 5 proxy with no password (RFC 1928), which connects everyone to the stand-in."""
+
+    def handle(self):
+        self.rfile.read(3)
+        self.wfile.write(self.server.greeting)
+        if self.server.greeting != b"\5\0":
+            return
+        self.rfile.read(10)
+        self.wfile.write(b"\5\0\0\1" + bytes(6))
+        self.server.connections += 1
+        self.server.hub.finish_request(self.request, self.client_address)
+
+
+@pytest.fixture
+def proxy(server, monkeypatch):
+    with ThreadingTCPServer(("127.0.0.1", 0), Socks) as served:
+        served.hub, served.greeting, served.connections = server, b"\5\0", 0
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(name)
+        served.address = f"127.0.0.1:{served.server_address[1]}"
+        monkeypatch.setenv("ALL_PROXY", f"socks5://{served.address}")
+        threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
+        close_session()  # the client reads the variables when it is made
+        yield served
+        close_session()
         served.shutdown()
 
 
@@ -83,6 +122,66 @@ def test_a_download_reports_its_size_and_happens_once(server):
     server.requests.clear()
     assert download() == download(revision=COMMIT) == backbone
     assert not server.requests
+
+
+def test_progress_with_xets_two_bars_never_goes_back(server, monkeypatch):
+    def in_xets_way(url, file, *, expected_size, tqdm_class, **_):
+        options = {"reconstruction_desc": "", "total": expected_size, "log_level": 0}
+        with XetDownloadProgressReporter(tqdm_class=tqdm_class, **options) as bars:
+            for received, written in ((0.5, 0), (0.6, 0.2), (1.1, 0.4), (1.1, 1)):
+                report = Mock(total_bytes=expected_size, total_bytes_completed=int(written * expected_size))
+                report.total_transfer_bytes_completed = int(received * expected_size)
+                report.total_bytes_completion_rate = report.total_transfer_bytes_completion_rate = None
+                bars.update_progress(report)
+        file.write(FILES[url.rpartition("/")[2]])
+
+    monkeypatch.setattr("huggingface_hub.file_download.http_get", in_xets_way)
+    seen = []
+    hub.download("lab/model", lambda done, total: seen.append(done))
+    assert seen == sorted(seen) and {2505, 3005} <= set(seen) and seen[-1] == 5005
+
+
+def test_what_a_killed_download_left_is_cleared_but_not_what_a_living_one_writes(server, eventually):
+    def parts():
+        return list(Path(constants.HF_HUB_CACHE).glob(f"*/blobs/{weights}*.incomplete"))
+
+    weights = hashlib.sha256(FILES["model.safetensors"]).hexdigest()
+    server.stalls.append(resume := threading.Event())
+    script = f"from {hub.__name__} import download; download('lab/model', print)"
+    settings = {"HF_ENDPOINT": constants.ENDPOINT, "HF_HUB_CACHE": constants.HF_HUB_CACHE}
+    settings |= {"HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1"}
+    with subprocess.Popen([sys.executable, "-c", script], env=os.environ | settings) as other:
+        try:
+            eventually(lambda: not server.stalls)
+            with pytest.raises(KeyboardInterrupt):
+                hub.download("lab/model", Mock(side_effect=KeyboardInterrupt))
+            assert len(parts()) == 1
+        finally:
+            other.kill()
+            resume.set()
+    assert len(parts()) == 1
+    download()
+    assert parts() == []
+
+
+def test_a_download_goes_through_a_socks_proxy(proxy):
+    assert (download().path / "model.safetensors").read_bytes() == FILES["model.safetensors"]
+    assert proxy.connections
+
+
+@pytest.mark.parametrize("greeting", [b"\5\xff", b"HTTP/1.1 400 Bad Request\r\n\r\n", b""])
+def test_a_proxy_that_refuses_is_named_as_the_cause(proxy, greeting):
+    proxy.greeting = greeting
+    with pytest.raises(EngineError, match="the proxy does not connect"):
+        download()
+
+
+@pytest.mark.parametrize("address", ["socks4://ana:secret@{}", "socks://{}", "socks5://ana:secret@{}x"])
+def test_a_proxy_of_an_unknown_kind_is_refused_without_showing_its_password(proxy, address, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", address.format(proxy.address))
+    with pytest.raises(EngineError, match="must start with") as raised:
+        download()
+    assert "secret" not in "".join(traceback.format_exception(raised.value))
 
 
 def test_the_cache_gives_the_named_revision_or_else_the_newest_whole_one(server):
