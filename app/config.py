@@ -1,5 +1,6 @@
 """Settings, from `STANCELAB_*` environment variables."""
 
+import os
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -43,4 +44,14 @@ def load_config(home: Path | None = None) -> Config:
     except ValidationError as error:
         first = error.errors()[0]
         raise UserError(f"STANCELAB_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
-    return config.model_copy(update={"home": config.home.expanduser().resolve()})
+    found: dict[str, object] = {"home": config.home.expanduser().resolve()}
+    # Only on Heroku, which sets DYNO. On a laptop, DATABASE_URL is some other project's.
+    if os.environ.get("DYNO") and config.database_url is None:
+        if attached := os.environ.get("DATABASE_URL"):
+            found["database_url"] = SecretStr(attached)
+        elif "home" not in config.model_fields_set:
+            raise UserError(
+                "A dyno's disk is thrown away when it stops, and the labels and accounts would go with it. "
+                "Attach a PostgreSQL database, or set STANCELAB_HOME to a folder that is kept."
+            )
+    return config.model_copy(update=found)

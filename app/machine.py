@@ -16,7 +16,7 @@ class Device(NamedTuple):
 
 def probe() -> Device:
     command = [sys.executable, "-P", "-m", "app.jobs.model_process", "--device"]
-    found = subprocess.run(command, capture_output=True, text=True)
+    found = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
     if found.returncode:
         raise UserError((found.stderr.splitlines() or ["This machine's device cannot be found out."])[-1])
     return Device(*json.loads(found.stdout.splitlines()[-1]))

@@ -1,6 +1,7 @@
 """The `stancelab` command. Each command imports what it needs, so that none waits for another's libraries."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -43,8 +44,12 @@ for _module in (
 
 
 def main() -> None:
+    # Windows writes to a file or a pipe in a code page, which lacks most of the characters in users' texts.
+    if isinstance(sys.stdout, TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
-        sys.exit(_app(prog_name="stancelab", standalone_mode=False))
+        # On Windows, Typer would take the ?, ~, $ and % in a target's name for patterns and variables.
+        sys.exit(_app(prog_name="stancelab", standalone_mode=False, windows_expand_args=False))
     except typer.TyperException as error:
         say(" ".join(error.format_message().split()))
         sys.exit(error.exit_code)

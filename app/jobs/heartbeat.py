@@ -90,7 +90,7 @@ class Heartbeat:
                 raise
         finally:
             self._lock.release()
-        (self._workspace.folder("locks") / f"{self.id}.lock").unlink(missing_ok=True)
+        self._remove_lock(self.id)
 
     def forget_the_dead(self) -> None:
         kept = {one.id for one in (*living(self._workspace, self.id), *self._last_to_mark())} | {self.id}
@@ -102,7 +102,11 @@ class Heartbeat:
                     with suppress(OSError):
                         self._mark_file(one.id).unlink()
                     if _has_ended(self._workspace, one):
-                        (self._workspace.folder("locks") / f"{one.id}.lock").unlink(missing_ok=True)
+                        self._remove_lock(one.id)
+
+    def _remove_lock(self, worker_id: str) -> None:
+        with suppress(OSError):  # Windows refuses while another process is looking whether it is held
+            (self._workspace.folder("locks") / f"{worker_id}.lock").unlink()
 
     def _mark_file(self, worker_id: str) -> Path:
         return self._workspace.folder("models") / ".workers" / worker_id

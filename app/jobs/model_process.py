@@ -15,6 +15,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+import psutil  # type: ignore[import-untyped]
+
 from app.config import load_config
 from app.errors import EXPECTED, UserError, describe, lacks_memory
 from app.jobs import supervisor
@@ -66,8 +68,10 @@ def _fail(work: Work, error: Exception) -> None:
 
 def _give_way(niceness: int) -> None:
     """The browser and the pages come first."""
-    if hasattr(os, "nice"):
+    if sys.platform != "win32":
         os.nice(niceness)
+    elif niceness:
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     # Linux shares the cores among sessions before it looks at a process's niceness: see sched(7).
     if sys.platform == "linux" and os.getsid(0) == os.getpid():
         with suppress(OSError):

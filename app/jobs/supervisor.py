@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, NoReturn
 
 import psutil  # type: ignore[import-untyped]
@@ -37,7 +38,9 @@ class Process(subprocess.Popen[bytes]):
                 stdin=subprocess.PIPE,
                 stdout=pipe,
                 stderr=log,
-                start_new_session=True,  # Ctrl-C is for the parent to handle
+                # Ctrl-C is for the parent to handle. Windows knows only the second of these.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
 
     def receive(self, seconds: float) -> bytes | None:
@@ -46,13 +49,19 @@ class Process(subprocess.Popen[bytes]):
             return self._lines.get(timeout=seconds)
         # A process that waits has its heartbeat. One whose library keeps Python's lock has only its CPU time.
         with suppress(psutil.NoSuchProcess):
-            signs = self._heartbeats, sum(psutil.Process(self.pid).cpu_times())
+            signs = self._heartbeats, self._cpu_seconds()
             # Not by the clock, which also runs while this process is stopped or the laptop sleeps.
             self._signs, self._silence = signs, self._silence + seconds if signs == self._signs else 0.0
         if self._silence > FROZEN_SECONDS:
             self.froze = True
             self.kill()
         return None
+
+    def _cpu_seconds(self) -> float:
+        started = psutil.Process(self.pid)
+        # On Windows, a virtual environment's python.exe only waits for the real one, which is its child.
+        family = [started, *started.children()] if sys.platform == "win32" else [started]
+        return sum(sum(one.cpu_times()) for one in family)
 
     def _listen(self, descriptor: int) -> None:
         with os.fdopen(descriptor, "rb") as pipe:
@@ -69,12 +78,14 @@ def hold(on_line: Callable[[bytes], object] = lambda line: None) -> Callable[[by
 
     Returns a function that sends the parent a line.
     """
-    parent = os.dup(1)
+    orders, parent = os.dup(0), os.dup(1)
+    # On Windows, loading SciPy looks at standard input, and would wait for as long as `watch` is reading it.
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)  # what a library prints goes to the log, and is never taken for a line
 
     def watch() -> None:
-        # Not sys.stdin, whose lock the interpreter needs when it shuts down.
-        with open(0, "rb", buffering=0, closefd=False) as pipe:
+        with os.fdopen(orders, "rb", buffering=0) as pipe:
             for line in pipe:
                 on_line(line)
         os._exit(0)

@@ -52,6 +52,8 @@ def work(workspace: Workspace, device: Device | None = None, *, role: str = "wor
 
     # In a thread, since a signal waits for as long as its thread waits for the database.
     threading.Thread(target=run, daemon=True).start()
+    while endings.empty():  # on Windows, Ctrl-C would not interrupt a wait on the queue
+        time.sleep(POLL_SECONDS)
     error = endings.get()
     if error:
         tell(describe(error))

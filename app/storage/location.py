@@ -1,5 +1,6 @@
 """Where a workspace's database is, and what to say when it cannot be opened. No message holds a password."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
@@ -77,7 +78,8 @@ def peek(config: Config, database: Database) -> str | None:
 def lock(home: Path, name: str) -> FileLock:
     """A lock that the system releases when its holder dies, however it dies."""
     (home / "locks").mkdir(parents=True, exist_ok=True)
-    return FileLock(home / "locks" / f"{name}.lock", thread_local=False)
+    # Windows would delete the file on release, and a dead worker is known by its file that nobody holds.
+    return FileLock(home / "locks" / f"{name}.lock", thread_local=False, preserve_lock_file=os.name == "nt")
 
 
 @contextmanager
@@ -132,6 +134,7 @@ def warn_if_moved(config: Config) -> None:
 def opening(config: Config, verb: str = "opened") -> Iterator[None]:
     name = f"The workspace {shown(config)}"
     try:
+        sqlite.check_version()
         yield
     except NewerFormatError as error:
         raise UserError(f"{name} is from a newer Stancelab, and was left as it is. Upgrade.") from error

@@ -22,7 +22,7 @@ class Disposable:
         # Never pooled, as a connection's own copy of a page would hide the damage on the disk.
         query = {"mode": "rw", "uri": "true"}
         self._checker = create_engine(
-            URL.create("sqlite", database=path.absolute().as_uri(), query=query), poolclass=NullPool
+            URL.create("sqlite", database=sqlite.uri(path), query=query), poolclass=NullPool
         )
 
     def inode(self) -> int | None:

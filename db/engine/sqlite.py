@@ -1,19 +1,22 @@
 """SQLite: a file with a write-ahead log, which itself lets in one writer at a time."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 from weakref import WeakSet
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.pool import ConnectionPoolEntry
 
-from db.engine.errors import SQLITE_DAMAGE, ChangedError, DamagedError, trouble
+from db.engine.errors import SQLITE_DAMAGE, ChangedError, DamagedError, UnfitError, trouble
 
+OLDEST = (3, 35)  # the first with RETURNING, which DBOS needs
 _READ_WAIT_SECONDS = 60  # a reader waits only while another process recovers the log after a crash
 _CACHE = "cache_size=-65536"
 _PRAGMAS = (
@@ -44,6 +47,20 @@ class _ReadOnly(sqlite3.Connection):
         super().close()
 
 
+def check_version() -> None:
+    """Also for a workspace on PostgreSQL, as a command keeps its queue in SQLite."""
+    if sqlite3.sqlite_version_info < OLDEST:
+        raise UnfitError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and Stancelab needs {OLDEST[0]}.{OLDEST[1]} "
+            "or later. Install Stancelab with a Python that brings its own, such as uv's or conda-forge's"
+        )
+
+
+def uri(path: PurePath) -> str:
+    """Not `as_uri`, which makes a network share's server the URI's host. SQLite refuses any host."""
+    return f"file:{quote(os.fsencode(path), safe='')}"
+
+
 def engine(path: Path) -> Engine:
     """For the file that holds the labels."""
     made = _guarded(pool(path), path)
@@ -72,7 +89,7 @@ def _open(
     path: Path, options: str, *pragmas: str, kind: type[sqlite3.Connection] = sqlite3.Connection
 ) -> sqlite3.Connection:
     connection = sqlite3.connect(
-        f"{path.absolute().as_uri()}?{options}",
+        f"{uri(path)}?{options}",
         uri=True,
         timeout=_READ_WAIT_SECONDS,
         isolation_level=None,  # `_begin` opens transactions, not the driver

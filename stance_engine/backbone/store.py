@@ -1,5 +1,6 @@
 """A size-bounded store of byte strings on disk, shared by threads and processes. It may forget anything."""
 
+import os
 import shutil
 import sqlite3
 import time
@@ -8,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Protocol
+from urllib.parse import quote
 
 # Entries are apart from their contents, so that marking one as used does not rewrite its bytes.
 SCHEMA = """
@@ -173,7 +175,7 @@ class Store:
 
     def _attempt_read_only(self, work: Callable[[sqlite3.Connection], None]) -> None:
         """On a disk that takes no log. With no lock a read may be torn, which the checksums catch."""
-        address = f"{self._path.absolute().as_uri()}?immutable=1"
+        address = f"file:{quote(os.fsencode(self._path), safe='')}?immutable=1"  # `as_uri` fails on a share
         with (
             suppress(sqlite3.Error, UnicodeDecodeError, OSError),
             closing(sqlite3.connect(address, uri=True)) as database,
@@ -199,12 +201,16 @@ def _size(database: sqlite3.Connection) -> int:
 def _insert(database: sqlite3.Connection, key: bytes, value: bytes, worth: int, room: float) -> int:
     if len(value) > room:
         return 0
-    [(row,)] = database.execute(
+    # With no RETURNING, here or below, as the library also runs where SQLite is too old for the app.
+    database.execute(
         "INSERT INTO entries (key, worth, used) VALUES (?, ?, ?) "
-        "ON CONFLICT (key) DO UPDATE SET used = excluded.used RETURNING id",
+        "ON CONFLICT (key) DO UPDATE SET used = excluded.used",
         (key, worth, time.time_ns()),
     )
-    database.execute("REPLACE INTO contents VALUES (?, ?, ?)", (row, _checksum(key, value), value))
+    row = database.execute("SELECT id FROM entries WHERE key = ?", (key,)).fetchone()
+    if row is None:
+        raise _DamageError
+    database.execute("REPLACE INTO contents VALUES (?, ?, ?)", (*row, _checksum(key, value), value))
     return len(value) + _PAGE_BYTES
 
 
@@ -215,7 +221,8 @@ def _evict(database: sqlite3.Connection) -> int:
         return 0
     if not database.execute("DELETE FROM entries WHERE id = ?", oldest).rowcount:
         raise _DamageError  # the index names an entry that is not there, and would do so for ever
-    removed = database.execute("DELETE FROM contents WHERE id = ? RETURNING length(value)", oldest).fetchall()
+    removed = database.execute("SELECT length(value) FROM contents WHERE id = ?", oldest).fetchall()
+    database.execute("DELETE FROM contents WHERE id = ?", oldest)
     return sum(length or 0 for (length,) in removed) + _PAGE_BYTES
 
 
