@@ -206,7 +206,7 @@ def _predictions(
 def _import(workspace: Workspace, chosen: Visit | None, plan: Plan, opened: str) -> None:
     if not st.button("Import", type="primary", key=f"{opened}-import"):
         return
-    with st.spinner("Importing"):
+    with st.spinner("Importing", show_time=True):
         outcome = importing.run(workspace, plan, st.session_state["analyst_name"])
         st.session_state["imports"] = _imports() + 1
     filled = outcome.target_ids
