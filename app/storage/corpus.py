@@ -6,7 +6,7 @@ import numpy as np
 from sqlalchemy.orm import Session
 
 from db import facts
-from db.corpus import copies, groups, scope
+from db.corpus import copies, extents, groups, scope
 from db.engine.connection import Database
 from db.labelling import labels
 from stance_engine.text import duplicates
@@ -63,6 +63,6 @@ def catch_up(database: Database) -> None:
         labels.catch_up(session)
         find_copies(session)
         copies.set_language_of_empty(session, UNKNOWN)
-        for target_id in copies.never_grouped(session):
-            groups.assign(session, target_id)
-            scope.settle(session, target_id)
+        for extent in extents.covering(session, dict.fromkeys(copies.never_grouped(session))):
+            groups.assign(session, extent)
+            scope.settle(session, extent)

@@ -68,9 +68,13 @@ def replace(session: Session, first_ids: Mapping[int, int]) -> set[int]:
     return changed
 
 
-def targets_of(session: Session, text_ids: Iterable[int]) -> set[int]:
-    query = select(TargetText.target_id).distinct()
-    return {row.target_id for row in select_in(session, query, TargetText.text_id, text_ids)}
+def holders(session: Session, text_ids: Iterable[int]) -> dict[int, set[int]]:
+    """The targets that ask about any of the texts, each with those that it does."""
+    found: dict[int, set[int]] = {}
+    query = select(TargetText.target_id, TargetText.text_id)
+    for target_id, text_id in select_in(session, query, TargetText.text_id, text_ids):
+        found.setdefault(target_id, set()).add(text_id)
+    return found
 
 
 def never_grouped(session: Session) -> list[int]:

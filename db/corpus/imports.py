@@ -1,19 +1,19 @@
 """Which rows and labels each import holds. Each stays in the workspace for as long as any import holds it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, exists, func, insert, literal, select
 from sqlalchemy.orm import Session, aliased
 
 from db.corpus.rows import GROUP, StoredRow, compare_cells
-from db.corpus.statements import insert_all
+from db.corpus.statements import insert_all, select_in, select_pairs
 from db.engine import ids
 from db.engine.batches import batches
 from db.labelling.labels import FILE
 from db.labelling.teams import IN_FORCE
-from db.models import Label, Row, Target, TargetRow, Text
+from db.models import Label, Row, Target, TargetRow, TargetText, Text
 from db.models.imports import Import, ImportLabel, ImportRow
 
 _Other = aliased(TargetRow)
@@ -32,14 +32,17 @@ def batch_of(import_id: int) -> str:
     return f"{FILE}{import_id}"
 
 
-def hold_rows(session: Session, import_id: int, target_id: int, stored: Sequence[StoredRow]) -> None:
-    known = [row.row_id for row in stored if not row.added]  # a file may give a row twice
-    held = _rows_held(session, target_id, ImportRow.import_id == import_id, ImportRow.row_id.in_(known))
-    fresh = {row.row_id: row for row in reversed(stored) if row.row_id not in held}
-    key = {"target_id": target_id, "import_id": import_id}
+def hold_rows(session: Session, import_id: int, stored: Mapping[int, Sequence[StoredRow]]) -> None:
+    """`stored` has the rows by target."""
+    # A file may give a row twice, and the first time counts.
+    fresh = {(target_id, row.row_id): row for target_id, rows in stored.items() for row in reversed(rows)}
+    held = select(ImportRow.target_id, ImportRow.row_id).where(ImportRow.import_id == import_id)
+    for row in list(select_pairs(session, held, (pair for pair, row in fresh.items() if not row.added))):
+        del fresh[row[:]]
     rows = [
-        key | {"row_id": n, "replaced": row.replaced or None, "differing": row.differing or None}
-        for n, row in sorted(fresh.items())
+        {"target_id": target_id, "import_id": import_id, "row_id": row_id}
+        | {"replaced": row.replaced or None, "differing": row.differing or None}
+        for (target_id, row_id), row in sorted(fresh.items())
     ]
     insert_all(session, ImportRow, rows)
 
@@ -79,6 +82,22 @@ def sizes(session: Session, target_id: int) -> dict[int, int]:
     query = select(ImportRow.import_id, func.count()).where(ImportRow.target_id == target_id)
     query = query.group_by(ImportRow.import_id).order_by(ImportRow.import_id.desc())
     return dict(session.execute(query).all())
+
+
+def with_rows(session: Session, target_ids: Iterable[int]) -> set[int]:
+    """Those of the targets for which any import holds a row."""
+    query = select(Target.id).where(exists().where(ImportRow.target_id == Target.id))
+    return {target_id for (target_id,) in select_in(session, query, Target.id, target_ids)}
+
+
+def has_texts(session: Session, target_id: int, import_id: int, count: int) -> bool:
+    """Whether the import holds at least so many rows of the target that have a text."""
+    its_row = TargetRow.target_id == target_id, TargetRow.row_id == ImportRow.row_id
+    its_text = TargetText.target_id == target_id, TargetText.text_id == TargetRow.text_id
+    # Subqueries make the database start from the import's rows, and stop once it has enough.
+    worded = exists().where(*its_row, exists().where(*its_text).correlate(TargetRow))
+    query = select(ImportRow.row_id).where(ImportRow.target_id == target_id, ImportRow.import_id == import_id)
+    return session.scalar(query.where(worded).offset(count - 1).limit(1)) is not None
 
 
 def targets_of(session: Session, import_id: int) -> list[int]:

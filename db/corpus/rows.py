@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, exists, func, insert, literal, select, update
 from sqlalchemy.orm import Session, aliased
 
-from db.corpus.statements import insert_all, select_in
+from db.corpus.statements import Pair, insert_all, select_in, select_pairs
 from db.corpus.targets import IN_SCOPE
 from db.engine import ids
 from db.engine.connection import Query, hold_labels
@@ -77,10 +77,7 @@ def store(
     _give_texts(session, rows, text_ids, digests)
     regrouped = _name_groups(session, rows, row_ids)
 
-    held = select(TargetRow.target_id, TargetRow.row_id, TargetRow.extra).where(
-        TargetRow.target_id.in_({row.target_id for row in rows}), TargetRow.row_id.in_(set(row_ids))
-    )
-    extras = {(target_id, row_id): extra for target_id, row_id, extra in session.execute(held)}
+    extras = _extras(session, {(row.target_id, row_id) for row, row_id in zip(rows, row_ids, strict=True)})
     stored, fresh, widened = [], [], []
     for row, new, row_id, text_id in zip(rows, given, row_ids, text_ids, strict=True):
         key = {"target_id": row.target_id, "row_id": row_id}
@@ -101,6 +98,12 @@ def store(
     return stored
 
 
+def _extras(session: Session, pairs: Iterable[Pair]) -> dict[Pair, dict[str, str]]:
+    """The cells of those of the rows that their targets have."""
+    query = select(TargetRow.target_id, TargetRow.row_id, TargetRow.extra)
+    return {(target_id, row_id): extra for target_id, row_id, extra in select_pairs(session, query, pairs)}
+
+
 def _as_known(session: Session, rows: Sequence[NewRow]) -> list[NewRow]:
     """A known row stays that row, though its file now has a context column, or none, or is cleaned otherwise.
 
@@ -119,12 +122,7 @@ def _as_known(session: Session, rows: Sequence[NewRow]) -> list[NewRow]:
         for row in rows
         if any((one.body, one.context) != (row.body, row.context) for one in known.get(row.file_id, ()))
     ]
-    held = select(TargetRow.target_id, TargetRow.row_id, TargetRow.extra)
-    held = held.where(TargetRow.target_id.in_({row.target_id for row in unclear}))
-    row_ids = {one.id for row in unclear for one in known[row.file_id]}
-    extras = {
-        (one.target_id, one.row_id): one.extra for one in select_in(session, held, TargetRow.row_id, row_ids)
-    }
+    extras = _extras(session, {(row.target_id, one.id) for row in unclear for one in known[row.file_id]})
 
     def settled(row: NewRow) -> NewRow:
         others = known.get(row.file_id, ())
@@ -225,11 +223,8 @@ def _give_texts(session: Session, rows: Sequence[NewRow], text_ids: list[int], d
         for row, text_id, digest in zip(rows, text_ids, digests, strict=True)
         if row.body
     }
-    held = select(TargetText.target_id, TargetText.text_id).where(
-        TargetText.target_id.in_({row.target_id for row in rows}), TargetText.text_id.in_(set(text_ids))
-    )
-    for target_id, text_id in session.execute(held):
-        fresh.pop((target_id, text_id), None)
+    for held in list(select_pairs(session, select(TargetText.target_id, TargetText.text_id), fresh)):
+        del fresh[held[:]]
     insert_all(session, TargetText, fresh.values())
 
 
@@ -278,6 +273,11 @@ def file_ids(session: Session, target_id: int) -> Iterator[Any]:
 
 def as_imported(session: Session, target_id: int) -> Iterator[Any]:
     return iter(session.execute(_held(target_id).order_by(TargetRow.row_id)))
+
+
+def by_id(session: Session, target_id: int, row_ids: Iterable[int]) -> Iterator[Any]:
+    """Some of the rows of `as_imported`, in that order."""
+    return select_in(session, _held(target_id).order_by(TargetRow.row_id), TargetRow.row_id, sorted(row_ids))
 
 
 def collections(session: Session, target_id: int) -> dict[Collection, int]:

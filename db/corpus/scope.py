@@ -1,12 +1,16 @@
 """Which of a target's rows are in scope, and what follows from that."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+from operator import itemgetter
 
 from sqlalchemy import exists, func, select, update
 from sqlalchemy.orm import Session
 
 from db.corpus import groups
-from db.corpus.statements import update_all
+from db.corpus.extents import Extent
+from db.corpus.statements import Pair, select_in, update_all
 from db.corpus.targets import IN_SCOPE
 from db.labelling import labels
 from db.labelling.resolution import EXCLUDED
@@ -16,46 +20,73 @@ from db.models.groups import Exclusion
 
 
 def rules(session: Session, target_id: int) -> list[Exclusion]:
-    query = select(Exclusion).where(Exclusion.target_id == target_id)
-    return list(session.scalars(query.order_by(Exclusion.id)))
+    return rules_of(session, [target_id]).get(target_id, [])
 
 
-def mark(session: Session, target_id: int, excluded: Mapping[int, int]) -> None:
-    """Exclude these rows and no others. `excluded` gives the id of the rule that excludes each."""
-    query = select(TargetRow.row_id, TargetRow.exclusion_id)
-    query = query.where(TargetRow.target_id == target_id, TargetRow.exclusion_id.is_not(None))
-    held = dict(session.execute(query).all())
-    changes = [(n, excluded.get(n)) for n in sorted(held.keys() | excluded) if held.get(n) != excluded.get(n)]
-    update_all(session, TargetRow, ["exclusion_id"], ((target_id, *one) for one in changes))
+def rules_of(session: Session, target_ids: Iterable[int]) -> dict[int, list[Exclusion]]:
+    """Of those targets that have any, each one's oldest first."""
+    found: dict[int, list[Exclusion]] = {}
+    for (one,) in select_in(
+        session, select(Exclusion).order_by(Exclusion.id), Exclusion.target_id, target_ids
+    ):
+        found.setdefault(one.target_id, []).append(one)
+    return found
 
 
-def settle(session: Session, target_id: int) -> None:
-    """Bring all that is derived from a target's rows, groups and scope up to date."""
-    target = session.get_one(Target, target_id)
-    counts = select(func.count(), func.count(TargetRow.exclusion_id)).where(TargetRow.target_id == target_id)
-    rows, excluded = session.execute(counts).one()
-    scoped = bool(excluded or target.excluded_rows)
-    if scoped:
-        _settle_texts(session, target_id)
-    surplus = groups.summarise(session, target_id)
-    characters, repeats = (func.coalesce(func.sum(n), 0) for n in (TargetText.length, TargetText.repeats))
-    sizes = select(func.count(), characters, repeats)
-    target.texts, target.characters, target.text_rows = session.execute(
-        sizes.where(TargetText.target_id == target_id, TargetText.state != EXCLUDED)
-    ).one()
-    target.groups = target.texts + surplus
-    target.rows, target.excluded_rows = rows - excluded, excluded
-    target.corpus_version = (target.corpus_version or 0) + 1
-    if scoped:
-        totals.sum_again(session, target_id)
+def mark(session: Session, extent: Extent, excluded: Mapping[int, Mapping[int, int]]) -> None:
+    """Exclude these rows and no others. `excluded` has, by target, the id of the rule that excludes each."""
+    query = select(TargetRow.target_id, TargetRow.row_id, TargetRow.exclusion_id)
+    held: dict[int, dict[int, int | None]] = defaultdict(dict)
+    for target_id, row_id, rule_id in session.execute(query.where(extent.of(TargetRow), ~IN_SCOPE)):
+        held[target_id][row_id] = rule_id
+    changes = (
+        (target_id, n, now.get(n))
+        for target_id in sorted(held.keys() | excluded)
+        for before, now in [(held[target_id], excluded.get(target_id, {}))]
+        for n in sorted(before.keys() | now)
+        if before.get(n) != now.get(n)
+    )
+    update_all(session, TargetRow, ["exclusion_id"], changes)
 
 
-def _settle_texts(session: Session, target_id: int) -> None:
-    """A text stays in scope while any of its rows does."""
-    its_rows = exists().where(TargetRow.target_id == target_id, TargetRow.text_id == TargetText.text_id)
-    wanted = its_rows.where(IN_SCOPE)
-    change = update(TargetText).where(TargetText.target_id == target_id)
-    session.connection().execute(change.where(TargetText.state != EXCLUDED, ~wanted).values(state=EXCLUDED))
+def settle(session: Session, extent: Extent) -> None:
+    """Bring all that is derived from the rows, their groups and their scope up to date."""
+    ids = extent.target_ids
+    targets, ruled = session.scalars(select(Target).where(Target.id.in_(ids))).all(), rules_of(session, ids)
+    scoped = [target.id for target in targets if target.excluded_rows or target.id in ruled]
+    moved = _settle_texts(session, Extent(scoped, extent.text_ids)) if scoped else []
+    groups.summarise(session, extent)
+    rows = select(TargetRow.target_id, func.count()).group_by(TargetRow.target_id)
+    sizes = dict(session.execute(rows.where(TargetRow.target_id.in_(ids))).all())
+    by_rule = select(TargetRow.exclusion_id, func.count()).group_by(TargetRow.exclusion_id)
+    excluded = dict(session.execute(by_rule.where(TargetRow.target_id.in_(ruled), ~IN_SCOPE)).all())
+    texts = select(
+        TargetText.target_id, func.count(), func.sum(TargetText.length), func.sum(TargetText.repeats)
+    )
+    texts = texts.where(TargetText.target_id.in_(ids), TargetText.state != EXCLUDED)
+    counts = {row[0]: row[1:] for row in session.execute(texts.group_by(TargetText.target_id))}
+    surpluses = groups.surpluses(session, ids)
+    for target in targets:
+        for rule in ruled.get(target.id, ()):
+            rule.rows = excluded.get(rule.id, 0)
+        target.texts, target.characters, target.text_rows = counts.get(target.id, (0, 0, 0))
+        target.groups = target.texts + surpluses.get(target.id, 0)
+        target.excluded_rows = sum(rule.rows for rule in ruled.get(target.id, ()))
+        target.rows = sizes.get(target.id, 0) - target.excluded_rows
+        target.corpus_version = (target.corpus_version or 0) + 1
+    for target_id, its in groupby(sorted(moved), itemgetter(0)):
+        totals.sum_again(session, target_id, [text_id for _, text_id in its])
+
+
+def _settle_texts(session: Session, extent: Extent) -> list[Pair]:
+    """A text stays in scope while any of its rows does. Returns the texts that have left or come back."""
+    its_rows = TargetRow.target_id == TargetText.target_id, TargetRow.text_id == TargetText.text_id
+    wanted = exists().where(*its_rows, IN_SCOPE)
+    change = (
+        update(TargetText).where(extent.of(TargetText)).returning(TargetText.target_id, TargetText.text_id)
+    )
+    out = change.where(TargetText.state != EXCLUDED, ~wanted).values(state=EXCLUDED)
     back = change.where(TargetText.state == EXCLUDED, wanted).values(state="open")
-    returned = set(session.connection().scalars(back.returning(TargetText.text_id)))
-    labels.refresh(session, target_id, returned.intersection(labels.touched(session, target_id)))
+    left, returned = ([row[:] for row in session.connection().execute(one)] for one in (out, back))
+    labels.refresh_pairs(session, labels.touched_among(session, returned))
+    return left + returned

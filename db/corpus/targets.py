@@ -28,7 +28,7 @@ def all_named(session: Session, names: Iterable[str]) -> dict[str, int]:
     """The ids of those targets that exist, by the names as they are given."""
     folded = {name: fold(name) for name in names}
     query = select(Target.folded_name, Target.id)
-    found = {name: n for name, n in select_in(session, query, Target.folded_name, set(folded.values()))}
+    found = dict(select_in(session, query, Target.folded_name, set(folded.values())))
     return {name: found[key] for name, key in folded.items() if key in found}
 
 
@@ -53,7 +53,9 @@ def add_all(session: Session, questions: Sequence[tuple[str, str, str]]) -> None
     """Each is a new target's name and its two hypotheses."""
     session.flush()
     made = list(zip(questions, ids.unused(session, Target), ids.unused(session, Definition), strict=False))
-    insert_all(session, Target, ({"id": n, "name": name, "folded_name": fold(name)} for (name, *_), n, _ in made))
+    insert_all(
+        session, Target, ({"id": n, "name": name, "folded_name": fold(name)} for (name, *_), n, _ in made)
+    )
     first = {"version": 1, "guidelines": ""}
     versions = (
         first | {"id": own_id, "target_id": n, "name": name, "favor": favor, "against": against}

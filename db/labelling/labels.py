@@ -41,7 +41,9 @@ class Event:
     independent: bool = False
 
 
-def record(session: Session, events: Iterable[Event], progress: Callable[[float], object] = lambda _: None) -> int:
+def record(
+    session: Session, events: Iterable[Event], progress: Callable[[float], object] = lambda _: None
+) -> int:
     """Store the events that are new, and return how many were. `progress` follows their texts' resolution."""
     added, touched = 0, set[Pair]()
     for batch in batches(events):
@@ -95,7 +97,9 @@ def _store_resolved(session: Session, by_text: dict[Pair, Resolution]) -> None:
     counted = of_rows.add_columns(func.count(), func.count(TargetRow.label_id))
     counted = counted.group_by(TargetRow.target_id, TargetRow.text_id)
     sizes = {row[:2]: row[2:] for row in select_pairs(session, counted, by_text)}
-    own_labels = of_rows.add_columns(TargetRow.row_id, TargetRow.label_id).where(TargetRow.label_id.is_not(None))
+    own_labels = of_rows.add_columns(TargetRow.row_id, TargetRow.label_id).where(
+        TargetRow.label_id.is_not(None)
+    )
     found = select_pairs(session, own_labels, (pair for pair, (_, labelled) in sizes.items() if labelled))
     held = {(target_id, row_id): label_id for target_id, _, row_id, label_id in found}
     places = select(TargetText.target_id, TargetText.text_id, TargetText.shuffle, TargetText.state)
@@ -143,7 +147,9 @@ def histories_of_pairs(session: Session, pairs: Iterable[Pair]) -> dict[Pair, li
 
 def touched_among(session: Session, pairs: Iterable[Pair]) -> set[Pair]:
     """Those of the texts that have any event."""
-    return {row[:2] for row in select_pairs(session, select(Label.target_id, Label.text_id).distinct(), pairs)}
+    return {
+        row[:2] for row in select_pairs(session, select(Label.target_id, Label.text_id).distinct(), pairs)
+    }
 
 
 def resolutions(session: Session, target_id: int, text_ids: Collection[int]) -> dict[int, Resolution]:

@@ -4,7 +4,7 @@ Whatever writes predictions must keep them in step. A change to the rows, groups
 and they are summed again.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import product
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 
 from db import facts
 from db.corpus import targets
+from db.corpus.statements import select_in
 from db.labelling.resolution import EXCLUDED
 from db.modelling.text_weights import ITS_GROUP, ROW_PART, predicted
 from db.models import Prediction, RunTarget, TargetRow, TargetText
@@ -113,10 +114,13 @@ def store(session: Session, run_id: int, target_id: int) -> None:
     _keep(session, run_id, target_id, _summed(session, run_id, target_id))
 
 
-def sum_again(session: Session, target_id: int) -> None:
-    """After a change of scope, which changes how many texts are scored."""
+def sum_again(session: Session, target_id: int, text_ids: Collection[int] | None = None) -> None:
+    """After texts have left the scope or come back, which changes how many are scored if any of them is."""
     for run_id in session.scalars(select(RunTarget.run_id).where(RunTarget.target_id == target_id)).all():
-        if facts.get(session, _name(run_id, target_id)):
+        own = select(Prediction.text_id).where(Prediction.run_id == run_id, Prediction.target_id == target_id)
+        if facts.get(session, _name(run_id, target_id)) and (
+            text_ids is None or any(select_in(session, own.limit(1), Prediction.text_id, text_ids))
+        ):
             store(session, run_id, target_id)
 
 

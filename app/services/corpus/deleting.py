@@ -14,8 +14,9 @@ from app.services.imports import file_answers
 from app.storage import corpus
 from app.storage.workspace import Workspace
 from app.terminal import many
-from db.corpus import copies, deletion, imports, matching, targets, texts
+from db.corpus import deletion, imports, matching, targets, texts
 from db.corpus.deletion import Part
+from db.corpus.extents import Extent
 from db.labelling import audits
 from db.labelling.labels import FILE
 from db.modelling import answers, runs, totals
@@ -146,7 +147,7 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
     else:
         if (target := session.get(Target, target_id)) is None:
             raise UserError("This target has been deleted already.")
-        everything = deletion.part(session, target.id, matching.every(session, target.id))
+        everything = deletion.part(session, target.id, matching.every(session, Extent([target.id])))
         everything.whole = True
         name, parts, held, old = f"“{target.name}”", [everything], len(everything.rows), False
     for part in parts:
@@ -234,9 +235,9 @@ def carry_out(workspace: Workspace, shown: Deletion, analyst: str) -> list[str]:
                 scope.forget_rows(session, part.target_id, part.rows)
                 gone += deletion.remove(session, part, analyst)
             copied = corpus.forget(session, deletion.sweep(session, parts))
-        changed = {part.target_id for part in parts if not part.whole}
-        for target_id in sorted(changed | copies.targets_of(session, copied | regrouped)):
-            scope.take_in(session, target_id)
+        changed = [part.target_id for part in parts if not part.whole]
+        scope.take_in(session, dict.fromkeys(changed), copied | regrouped)
+        for target_id in changed:
             totals.sum_again(session, target_id)
     for name in gone:
         workspace.model_path(name).unlink(missing_ok=True)

@@ -127,7 +127,7 @@ def group_by(workspace: Workspace, target_id: int, how: str) -> None:
         raise UserError(f"Rows are grouped by one of {', '.join(groups.GROUPINGS)}.")
     with workspace.db.write(wait=_WAIT_SECONDS) as session:
         session.get_one(Target, target_id).grouping = how
-        scope.take_in(session, target_id)
+        scope.take_in(session, {target_id: None})
 
 
 def stamp(workspace: Workspace, target_id: int) -> tuple[int, int]:

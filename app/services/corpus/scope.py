@@ -1,7 +1,6 @@
 """Excluding rows from a target, and bringing them back. That deletes nothing."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from heapq import nsmallest
 
@@ -10,10 +9,12 @@ from sqlalchemy.orm import Session
 from app.errors import UserError
 from app.services.corpus.scope_rules import Rule, checked, matches
 from app.storage.workspace import Workspace
-from db.corpus import groups, matching, scope, targets
+from db.corpus import copies, extents, groups, matching, scope, targets
+from db.corpus.extents import Extent
 from db.engine.connection import hold_labels
 from db.models import Target
 from db.models.groups import Exclusion
+from stance_engine.progress import Progress
 
 _EXAMPLES = 5
 
@@ -34,7 +35,8 @@ class Effect:
 
 def _effect(session: Session, target_id: int, rule: Rule) -> tuple[Rule, Effect]:
     rule, words = checked(session, target_id, rule)
-    going = matches(session, target_id, rule) - matching.excluded(session, target_id)
+    whole = Extent([target_id])
+    going = matches(session, whole, rule) - matching.excluded(session, whole)
     examples = matching.beginnings(session, nsmallest(_EXAMPLES, going))
     return rule, Effect(words, len(going), targets.row_count(session, target_id) - len(going), examples)
 
@@ -52,7 +54,7 @@ def exclude(workspace: Workspace, target_ids: Iterable[int], rule: Rule, analyst
             own, effects[target_id] = _effect(session, target_id, rule)
             if own.stored() not in [Rule(**one.rule).stored() for one in scope.rules(session, target_id)]:
                 add(session, target_id, own, effects[target_id].words, analyst)
-                _apply(session, target_id)
+                _apply(session, Extent([target_id]))
     return effects
 
 
@@ -89,7 +91,7 @@ def bring_back(
             session.delete(one)
         for target_id in {one.target_id for one in going}:
             back -= targets.row_count(session, target_id)
-            _apply(session, target_id)
+            _apply(session, Extent([target_id]))
             back += targets.row_count(session, target_id)
     return back
 
@@ -101,7 +103,10 @@ def forget_rows(session: Session, target_id: int, row_ids: set[int]) -> None:
         if rule.kind not in ("rows", "group") or row_ids.isdisjoint(named := set(map(int, rule.values))):
             continue
         for row_id in named & row_ids if rule.kind == "group" else ():
-            if others := matching.grouped_with(session, target_id, [row_id], rule.grouping) - row_ids:
+            if (
+                others := matching.grouped_with(session, Extent([target_id]), [row_id], rule.grouping)
+                - row_ids
+            ):
                 named.add(min(others))
         if left := sorted(named - row_ids):
             one.rule = one.rule | {"values": list(map(str, left))}
@@ -110,24 +115,42 @@ def forget_rows(session: Session, target_id: int, row_ids: set[int]) -> None:
     session.flush()
 
 
-def take_in(session: Session, target_id: int) -> None:
-    """Work out the target's groups and scope again, after its rows or its texts' copies have changed."""
+def take_in(
+    session: Session,
+    changed: Mapping[int, set[int] | None],
+    regrouped: Collection[int] = (),
+    progress: Progress | None = None,
+) -> None:
+    """Work out groups and scope again, as far as a change reaches.
+
+    `changed` has, by target, the texts whose rows are new or have new cells, or None after any other change.
+    `regrouped` are the texts, of any target, whose near copies or whose rows' group names have changed.
+    """
     hold_labels(session)
-    groups.assign(session, target_id)
-    _apply(session, target_id)
+    changed, holders = dict(changed), copies.holders(session, regrouped)
+    rules, done = scope.rules_of(session, holders), 0
+    for target_id, texts in holders.items():
+        own, by_group = changed.get(target_id, set()), rules.get(target_id, ())
+        named = [int(n) for one in by_group if one.rule["kind"] == "group" for n in one.rule["values"]]
+        # A rule follows the row that names its group, and so lets go of rows that have not changed.
+        is_whole = own is None or texts & matching.texts_of(session, named)
+        changed[target_id] = None if is_whole else texts.union(own or ())
+    for extent in extents.covering(session, changed):
+        groups.assign(session, extent)
+        _apply(session, extent)
+        if progress:
+            progress((done := done + len(extent.target_ids)) / len(changed))
 
 
-def _apply(session: Session, target_id: int) -> None:
-    """Bring the target's scope, and all that is counted from it, in line with its rules."""
-    excluded: dict[int, int] = {}
-    held = scope.rules(session, target_id)
-    for one in reversed(held):
-        excluded |= dict.fromkeys(matches(session, target_id, Rule(**one.rule)), one.id)
-    counts = Counter(excluded.values())
-    for one in held:
-        one.rows = counts[one.id]
-    scope.mark(session, target_id, excluded)
-    scope.settle(session, target_id)
+def _apply(session: Session, extent: Extent) -> None:
+    """Bring the scope, and all that is counted from it, in line with the targets' rules."""
+    excluded: dict[int, dict[int, int]] = {}
+    for target_id, held in scope.rules_of(session, extent.target_ids).items():
+        own, excluded[target_id] = Extent([target_id], extent.text_ids), {}
+        for one in reversed(held):
+            excluded[target_id] |= dict.fromkeys(matches(session, own, Rule(**one.rule)), one.id)
+    scope.mark(session, extent, excluded)
+    scope.settle(session, extent)
 
 
 def nothing_left(workspace: Workspace, target_id: int) -> str:

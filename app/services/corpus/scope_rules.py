@@ -14,6 +14,7 @@ from app.files.columns import dates
 from app.services.corpus import columns
 from db import facts
 from db.corpus import matching, rows
+from db.corpus.extents import Extent
 from db.models import Target, TargetRow
 from stance_engine.text import language
 
@@ -95,7 +96,7 @@ def _checked_dates(session: Session, target_id: int, rule: Rule) -> tuple[Rule, 
         raise UserError("Give the first date to keep, the last, or both.")
     if before and after and before > after:
         raise UserError(f"Every date is before {before} or after {after}. Swap the two.")
-    found = {cell for _, cell in matching.cells(session, target_id, rule.column) if cell}
+    found = {cell for _, cell in matching.cells(session, Extent([target_id]), rule.column) if cell}
     chosen = rule.order or facts.get(session, f"date order:{target_id}:{rule.column}")
     order, _ = columns.order_of(rule.column, {cell: dates.readings(cell) for cell in found}, chosen)
     limits = [f"before {before}"] * bool(before) + [f"after {after}"] * bool(after)
@@ -110,26 +111,29 @@ def _iso(said: str) -> str:
         raise UserError(f"{quoted(said)} is no date. Write it as 2024-03-01.") from None
 
 
-def matches(session: Session, target_id: int, rule: Rule) -> set[int]:
-    """The rows that a checked rule excludes. One with no date, or without the column, is left in scope."""
+def matches(session: Session, extent: Extent, rule: Rule) -> set[int]:
+    """The rows that a checked rule excludes, in an extent of its target. One with no date, or without the
+    column, is left in scope."""
     if rule.kind == "date":
-        return _outside_dates(session, target_id, rule)
+        return _outside_dates(session, extent, rule)
     if rule.kind == "column":
         wanted = {value.casefold() for value in rule.values}
-        cells = matching.cells(session, target_id, rule.column)
+        cells = matching.cells(session, extent, rule.column)
         return {n for n, cell in cells if cell is not None and (cell.casefold() in wanted) != rule.others}
     if rule.kind == "search":
-        found = {n for words in rule.values for n in matching.with_words(session, target_id, words)}
+        found = {n for words in rule.values for n in matching.with_words(session, extent, words)}
     elif rule.kind == "language":
-        found = matching.in_languages(session, target_id, rule.values)
+        found = matching.in_languages(session, extent, rule.values)
     elif rule.kind == "group":
-        found = matching.grouped_with(session, target_id, list(map(int, rule.values)), rule.grouping)
+        found = matching.grouped_with(session, extent, list(map(int, rule.values)), rule.grouping)
     else:
         found = set(map(int, rule.values))
-    return matching.every(session, target_id) - found if rule.others else found
+    if rule.others:
+        return matching.every(session, extent) - found
+    return found if extent.text_ids is None else found & matching.every(session, extent)
 
 
-def _outside_dates(session: Session, target_id: int, rule: Rule) -> set[int]:
+def _outside_dates(session: Session, extent: Extent, rule: Rule) -> set[int]:
     first = date.fromisoformat(rule.before) if rule.before else date.min
     last = date.fromisoformat(rule.after) if rule.after else date.max
 
@@ -138,5 +142,5 @@ def _outside_dates(session: Session, target_id: int, rule: Rule) -> set[int]:
         day = dates.readings(cell).get(str(rule.order))
         return day is not None and (first <= day <= last) == rule.others
 
-    cells = matching.cells(session, target_id, rule.column)
+    cells = matching.cells(session, extent, rule.column)
     return {row_id for row_id, cell in cells if cell and is_out(cell)}

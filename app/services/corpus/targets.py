@@ -70,7 +70,9 @@ def ensure_all(session: Session, names: Collection[str]) -> dict[str, int]:
         if name not in known:
             new.setdefault(targets.fold(name), question)
     for batch in batches(known.values()):
-        session.execute(update(Target).where(Target.id.in_(batch), Target.archived.is_(True)).values(archived=False))
+        session.execute(
+            update(Target).where(Target.id.in_(batch), Target.archived.is_(True)).values(archived=False)
+        )
     if not new:
         return known
     targets.add_all(session, [(one.target, one.favor, one.against) for one in new.values()])
@@ -320,5 +322,5 @@ def _reuse(session: Session, target_id: int, from_target_id: int, analyst: str, 
     this.columns = [*rows.extra_columns(session, [source.id]), rows.GROUP]
     imports.hold_shared(session, this.id, target_id, *which)
     labels.refresh(session, target_id, labels.touched(session, target_id))
-    scope.take_in(session, target_id)
+    scope.take_in(session, {target_id: None})
     return added

@@ -100,7 +100,9 @@ class FileLabels:
         tally["disputed"] -= targets.disputed_count(session, self._given)
         # One more row can turn a text's label into a disagreement between its rows.
         labels.refresh_pairs(session, labels.touched_among(session, self._grown), part(progress, 0, 0.1))
-        texts = {(target_id, one.text_id) for target_id, given in self._given.items() for one in given.values()}
+        texts = {
+            (target_id, one.text_id) for target_id, given in self._given.items() for one in given.values()
+        }
         histories = {pair: _History(past) for pair, past in labels.histories_of_pairs(session, texts).items()}
         fresh, blank = [], _History()
         for target_id, given in self._given.items():

@@ -13,7 +13,7 @@ from app.files.columns.vocabulary import is_missing
 from app.files.exports.own_columns import DETAILS, EXCLUDED, TARGET_SEPARATOR
 from app.files.records import Record
 from app.services.corpus import scope
-from app.services.corpus.targets import clean_name, ensure
+from app.services.corpus.targets import clean_name, ensure_all
 from app.services.imports import answer_matching
 from app.services.imports.audit_import import FileAudit
 from app.services.imports.file_answers import FileAnswers
@@ -23,15 +23,17 @@ from app.services.imports.recognising import Recognised, recognise
 from app.storage import corpus
 from app.storage.workspace import Workspace
 from app.terminal import many
-from db.corpus import copies, groups, imports, rows, targets
+from db.corpus import groups, imports, rows, targets
 from db.corpus.rows import GROUP, NewRow, StoredRow
 from db.engine.batches import batches_by_length
+from stance_engine.progress import Progress, part
 from stance_engine.text.language import language_of
 
 __all__ = ["Outcome", "Plan", "Predictions", "plan", "routed_records", "run"]
 
-# The part of an import's time that storing its rows takes. Finding the copies takes the rest.
-_STORING = 0.7
+# How much of the work on the rows is done once they are stored, and once their copies are found. Grouping
+# them is the rest. Labels come last, and each takes about as long as a row.
+_STORED, _COMPARED = 0.6, 0.85
 _BATCH_ROWS, _BATCH_CHARACTERS = 2000, 20_000_000  # one text may have a million
 
 PLACEHOLDERS = "with only a placeholder, such as “[deleted]” or “See attached”"
@@ -152,9 +154,8 @@ def _run(
     this.audit = plan.audit
     this.columns = sorted(survey.columns - set(DETAILS)) + [GROUP] * bool(plan.mapping.group)
     wanted = [target for names in plan.routes.values() for target in names]
-    made = {target for target in wanted if plan.names_targets and not targets.named(session, target)}
-    ids = {target: ensure(session, target).id for target in wanted}
-    this.made_targets = [ids[target] for target in made]
+    before, ids = targets.all_named(session, wanted), ensure_all(session, wanted)
+    this.made_targets = [n for target, n in ids.items() if plan.names_targets and target not in before]
     digest = survey.rows_digest + f":{this.id}" * plan.all_rows
     collection = rows.collection(session, digest, plan.table.name, survey.rows.total())
     audits = {n: FileAudit(session, plan, n, this.id) for n in ids.values()} if plan.audit else {}
@@ -168,25 +169,27 @@ def _run(
     else:
         answer_matching.refuse_as_labels(session, plan)
     routed = _routed(plan, ids, collection.first_number, known.ids)
+    total = plan.total(survey.rows)
+    labelling = total / (total + plan.total(survey.labels))
+    of_rows = part(progress, 0, labelling)
     for batch in batches_by_length(routed, _BATCH_ROWS, _BATCH_CHARACTERS, lambda one: len(one[0].text)):
-        for target_id, placed in _store(session, collection.id, batch).items():
+        for target_id, placed in _store(session, this.id, collection.id, batch).items():
             outcome.rows += sum(row.added for _, row in placed)
             outcome.known_rows += sum(not row.added and not record.again for record, row in placed)
             outcome.as_before += sum(row.as_before and not record.again for record, row in placed)
-            imports.hold_rows(session, this.id, target_id, [row for _, row in placed])
             labels.add(target_id, placed)
             scopes.add(target_id, placed)
             if answers:
                 answers.add(target_id, [(record, row.text_id) for record, row in placed])
             if audits:
                 audits[target_id].add(placed)
-        progress(_STORING * (outcome.rows + outcome.known_rows) / plan.total(survey.rows))
+        part(of_rows, 0, _STORED)((outcome.rows + outcome.known_rows) / total)
     copied = corpus.find_copies(
-        session, lambda read: progress(min(_STORING + (1 - _STORING) * read / collection.size, 1))
+        session, lambda read: part(of_rows, _STORED, _COMPARED)(read / collection.size)
     )
-    excluded_before = sum(targets.excluded_count(session, n) for n in outcome.target_ids)
-    scopes.finish(session, copied, plan.table.name, name)
-    outcome.excluded = sum(targets.excluded_count(session, n) for n in outcome.target_ids) - excluded_before
+    excluded_before = targets.excluded_count(session, *outcome.target_ids)
+    scopes.finish(session, copied, plan.table.name, name, part(of_rows, _COMPARED, 1))
+    outcome.excluded = targets.excluded_count(session, *outcome.target_ids) - excluded_before
     outcome.placeholders, outcome.about_cleaning = (
         scopes.placeholders,
         plan.about_cleaning * bool(outcome.rows),
@@ -196,7 +199,7 @@ def _run(
     outcome.groups, outcome.grouped_rows = groups.count(session, outcome.target_ids[0])
     for audit in audits.values():
         audit.check()
-    outcome.labels = labels.finish()
+    outcome.labels = labels.finish(part(progress, labelling, 1))
     if answers:
         outcome.answers, outcome.about_answers = answers.count, answers.finish()
     for target, target_id in ids.items() if audits else ():
@@ -222,12 +225,13 @@ def _routed(
             yield record, NewRow(ids[name], file_id, record.text, record.context, group, extra, *as_given)
 
 
-def _store(session: Session, collection_id: int, batch: list[_Routed]) -> dict[int, _Placed]:
+def _store(session: Session, import_id: int, collection_id: int, batch: list[_Routed]) -> dict[int, _Placed]:
     """Store the rows, and return each target's with their records."""
     stored = rows.store(session, collection_id, [row for _, row in batch], language_of)
     by_target: dict[int, _Placed] = defaultdict(list)
     for (record, new), row in zip(batch, stored, strict=True):
         by_target[new.target_id].append((record, row))
+    imports.hold_rows(session, import_id, {n: [row for _, row in placed] for n, placed in by_target.items()})
     return by_target
 
 
@@ -235,7 +239,7 @@ class _ScopeUpdate:
     """Notes what an import's rows change, and then brings each target's groups and scope up to date."""
 
     def __init__(self) -> None:
-        self._changed: set[int] = set()
+        self._changed: dict[int, set[int]] = defaultdict(set)  # texts, by target
         self._regrouped: set[int] = set()
         self._marked: dict[int, list[str]] = defaultdict(list)
         self._placeholders: dict[int, list[str]] = defaultdict(list)
@@ -247,7 +251,7 @@ class _ScopeUpdate:
     def add(self, target_id: int, placed: _Placed) -> None:
         for record, row in placed:
             if row.added or row.replaced:
-                self._changed.add(target_id)
+                self._changed[target_id].add(row.text_id)
             if GROUP in row.replaced:
                 self._regrouped.add(row.text_id)
             # Only new rows, or an old export would exclude again what has been brought back since.
@@ -256,7 +260,7 @@ class _ScopeUpdate:
             elif row.added and _is_marked(record):
                 self._marked[target_id].append(str(row.row_id))
 
-    def finish(self, session: Session, copied: set[int], file: str, analyst: str) -> None:
+    def finish(self, session: Session, copied: set[int], file: str, analyst: str, progress: Progress) -> None:
         """`copied` are the texts whose near copies have changed."""
         for found, words in (
             (self._placeholders, PLACEHOLDERS),
@@ -264,8 +268,7 @@ class _ScopeUpdate:
         ):
             for target_id, row_ids in found.items():
                 scope.add_rows(session, target_id, row_ids, words, analyst)
-        for target_id in sorted(self._changed | copies.targets_of(session, copied | self._regrouped)):
-            scope.take_in(session, target_id)
+        scope.take_in(session, self._changed, copied | self._regrouped, progress)
 
 
 def _is_marked(record: Record) -> bool:

@@ -60,8 +60,7 @@ class Recognised:
 
 def preview(workspace: Workspace, plan: Plan, analyst: str | None) -> Recognised:
     with workspace.db.read() as session:
-        found = {name: targets.named(session, name) for names in plan.routes.values() for name in names}
-        ids = {name: target.id for name, target in found.items() if target}
+        ids = targets.all_named(session, (name for names in plan.routes.values() for name in names))
         return recognise(session, plan, ids, rows.first_number(session, plan.survey.rows_digest), analyst)
 
 
@@ -75,7 +74,8 @@ def recognise(
 ) -> Recognised:
     """`ids` are the targets' ids by name. `audits` decide which rows an audit's file is about."""
     found, survey = Recognised(second_analyst=plan.second_analyst), plan.survey
-    held = {name: n for name, n in ids.items() if imports.sizes(session, n)}
+    with_rows = imports.with_rows(session, ids.values())
+    held = {name: n for name, n in ids.items() if n in with_rows}
     if analyst and survey.labels.total() and not plan.mapping.analyst and not plan.is_export and held:
         found.twin = _twin(session, plan, held, analyst)
     if not plan.audit and (plan.all_rows or not (survey.without_id or plan.predictions)):
@@ -105,7 +105,7 @@ def recognise(
         ):
             found.ids[target_id] = matcher.found
         elif survey.without_id and (earlier := _mostly_held(session, target_id, matcher)):
-            matcher.match_again(rows.as_imported(session, target_id), set().union(*earlier.values()))
+            matcher.match_again(rows.by_id(session, target_id, set().union(*earlier.values())))
             found.ids[target_id] = matcher.found
             found.earlier.update(earlier if matcher.found and own else ())
         found.rows += len(found.ids.get(target_id, ())) * own
@@ -149,13 +149,20 @@ def _mostly_held(session: Session, target_id: int, matcher: Matcher) -> dict[int
     Most of its distinct texts too, or a form letter from other people would pass for the same rows.
     """
     given = Counter(one.body for one in matcher.given.values())
-    bodies = {row.id: matcher.body_of(row) for row in rows.as_imported(session, target_id) if row.body}
+    # An import with twice the file's rows is not mostly in it, so its rows need not be read.
+    enough = 2 * given.total()
+    small = {
+        import_id: imports.rows_of(session, target_id, import_id)
+        for import_id, size in imports.sizes(session, target_id).items()
+        if enough and (size < enough or not imports.has_texts(session, target_id, import_id, enough))
+    }
+    theirs = rows.by_id(session, target_id, set().union(*small.values()))
+    bodies = {row.id: matcher.body_of(row) for row in theirs if row.body}
     unclaimed = {row_id for row_id, body in bodies.items() if body in given}
     found = {}
-    for import_id in imports.sizes(session, target_id):
+    for import_id, row_ids in small.items():
         if not unclaimed:
             break
-        row_ids = imports.rows_of(session, target_id, import_id)
         held = Counter(bodies[row_id] for row_id in row_ids if row_id in bodies)
         shared = held & given
         if 2 * shared.total() > held.total() and 2 * len(shared) > len(held):

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from app.files.records import Record
@@ -91,11 +91,11 @@ class Matcher:
         """Pair the rows of a file that is a sample of the held ones. It may have ids of its own."""
         self._match(held, self.given, self.given)
 
-    def match_again(self, held: Iterable[Any], row_ids: Container[int]) -> None:
-        """Pair the rows of a file that brought `row_ids` before. A row with an id is paired by that alone."""
+    def match_again(self, held: Iterable[Any]) -> None:
+        """Pair the rows of a file that brought the held ones before. One with an id is paired by that."""
         given = self.given | self._empty
         without_id = {place: one for place, one in given.items() if not one.own_id}
-        self._match((row for row in held if row.id in row_ids), given, without_id)
+        self._match(held, given, without_id)
         self.found = {place: file_id for place, file_id in self.found.items() if place in without_id}
 
     def _cells(self, extra: dict[str, str]) -> Sequence[int]:
