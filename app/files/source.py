@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from app.files.cells import Row
-from app.files.columns.labels import ClassNames
 from app.files.formats.decoding import TextFile
+
+# It brings in the database's library, which would slow the start of every reader's process.
+if TYPE_CHECKING:
+    from app.files.columns.labels import ClassNames
 
 Records = Callable[[], Iterator[tuple[int, Any]]]
 
@@ -23,7 +26,7 @@ class Incoming:
     layout: str | None
     sheet: str | None
     hints: Sequence[str]
-    classes: ClassNames
+    classes: "ClassNames"
     inner_name: str | None = None
     """The name of a file that was unpacked from the one that the user gave."""
     layers: int = 0

@@ -11,6 +11,7 @@ from zipfile import ZipFile
 
 from app.files import limits
 from app.files.documents.text import Extracted, Fault
+from app.files.formats.zips import is_encrypted
 
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _PARAGRAPH, _RUN, _ROW, _CELL, _FIELD = (_WORD + tag for tag in ("p", "r", "tr", "tc", "sdt"))
@@ -20,16 +21,14 @@ _UNSEEN = (
     f"{_WORD}moveFrom",
     "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
 )
-_ENCRYPTED = "EncryptionInfo".encode("utf-16-le")
 
 
 def word_text(path: Path) -> Extracted:
     import docx
 
     with path.open("rb") as stream:
-        # With a password, Word saves a container of its older kind in place of the zip.
         if stream.read(2) != b"PK":
-            return "", Fault.PASSWORD if _ENCRYPTED in stream.read() else Fault.DAMAGED
+            return "", Fault.PASSWORD if is_encrypted(path) else Fault.DAMAGED
         if sum(part.file_size for part in ZipFile(stream).infolist()) > limits.UNPACKED_BYTES:
             return "", Fault.DAMAGED
         body = docx.Document(stream).element.body

@@ -44,6 +44,8 @@ def open_json(given: Incoming) -> Source:
     top = [value for _, value in islice(values(), 2)]
     if not top or not isinstance(top[0], dict):
         return _tabulate(given, values, "JSONL", "line")
+    if sheet is None and _is_page_of_posts(top[0]):
+        return _tabulate(given, lambda: enumerate(_posts(values()), 1), "JSON, the list “data”", "record")
     if len(top) == 1 and (records := _keyed_records(top[0], is_text)):
         return _tabulate(given, lambda: enumerate(records, 1), "JSON", "record")
     lists = _record_lists(top[0], is_text) if _may_wrap(top, is_text) and not tool_of(top) else {}
@@ -63,6 +65,27 @@ def open_json(given: Incoming) -> Source:
     return _tabulate(
         given, unwrapped, f"JSON, the list {quoted(chosen)}{others}", "record", list(lists), chosen
     )
+
+
+def _is_page_of_posts(page: dict[str, Any]) -> bool:
+    """X's API gives the posts that were asked for as `data`, and those that they refer to beside them."""
+    return isinstance(page.get("data"), list | dict) and isinstance(page.get("includes"), dict)
+
+
+def _posts(pages: Iterator[tuple[int, Any]]) -> Iterator[Any]:
+    """Each post, with the whole text of those that it repeats, quotes or replies to."""
+    for _, page in pages:
+        included = (one for one in _follow(page, ("includes", "tweets")) if isinstance(one, dict))
+        texts = {
+            str(one.get("id")): {key: one[key] for key in ("text", "note_tweet") if key in one}
+            for one in included
+        }
+        for post in _follow(page, ("data",)):
+            for other in _follow(post, ("referenced_tweets",)):
+                if isinstance(other, dict):
+                    other |= texts.get(str(other.get("id")), {})
+            if post is not None:
+                yield post
 
 
 def _keyed_records(document: dict[str, Any], is_text: Callable[[str], bool]) -> list[Any]:

@@ -150,12 +150,12 @@ def check_size(stream: TextIO, name: str) -> None:
         line += block.count("\n")
 
 
-def write_records(path: Path, records: Iterable[object], *, as_list: bool) -> int:
+def write_records(path: Path, records: Iterable[object], *, as_list: bool, as_ascii: bool = False) -> int:
     count = 0
     with path.open("w", encoding="utf-8", newline="") as stream:
         stream.write("[" if as_list else "")
         for count, value in enumerate(records, 1):
-            record = json.dumps(value, ensure_ascii=False)
+            record = json.dumps(value, ensure_ascii=as_ascii)
             record = record if record.isprintable() else record.translate(_LINE_ENDS)
             stream.write(f"{',' if count > 1 else ''}\n{record}" if as_list else f"{record}\n")
         stream.write("\n]\n" if as_list else "")

@@ -74,10 +74,10 @@ FORMATS = {
     "zip": Format(lambda given: open_zip(given, tables=_TABLES, open_inner=open_source), mark=_ZIP),
 }
 _BY_EXTENSION = {ending: one for name, one in FORMATS.items() for ending in (name, *one.other_extensions)}
-_TABLES = _BY_EXTENSION.keys() - KINDS
+_TABLES: set[str] = _BY_EXTENSION.keys() - KINDS
 WRITERS = {name: format.write for name, format in FORMATS.items() if format.write}
 DOWNLOADS = [name for name in WRITERS if FORMATS[name].on_pages]
-READABLE = ", ".join(FORMATS).upper()
+READABLE = ", ".join(FORMATS).upper().replace("PARQUET", "Parquet")
 
 _OTHER_KINDS = {
     rb"\x89PNG|\xff\xd8\xff": "an image",
@@ -132,7 +132,7 @@ def _open_file(given: Incoming) -> Source:
 
 
 def _parts(path: Path) -> list[str]:
-    with suppress(*DAMAGE), ZipFile(path) as archive:
+    with suppress(*DAMAGE, OSError), ZipFile(path) as archive:
         return archive.namelist()
     return []
 

@@ -3,14 +3,14 @@
 import pickle
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from app.errors import UserError
 from app.files import limits
-from app.files.cells import Row, Rows
+from app.files.cells import Rows
 from app.files.columns.header import column_names
 from app.files.exports.own_columns import GROUP_SIZE, PROBABILITIES
 from app.files.formats.json_cells import as_cell
@@ -22,6 +22,7 @@ from app.files.source import Incoming, Source
 from stance_engine.question import STANCES
 
 _BATCH_ROWS = 1000
+_MEASURED_ROWS = 100
 _GROUP_BYTES = 32_000_000
 _SHOWN_BYTES = 64
 # How the names of an export's columns of probabilities end. They are numbers even if no row has one.
@@ -29,34 +30,49 @@ _FRACTIONS = ("confidence", *PROBABILITIES, "_probability", *(f"_prediction_{one
 
 
 def open_parquet(given: Incoming) -> Source:
-    path, name = given.path, given.name
-    with _opened(path, name) as file:
-        about = file.metadata
-        limits.check_shape(name, about.num_rows, about.num_columns)
-        columns = column_names(_flattened(file.schema_arrow.empty_table(), name).column_names)
-        groups = map(about.row_group, range(about.num_row_groups))
-        chunks = [group.column(place) for group in groups for place in range(about.num_columns)]
-        sizes = [(chunk.num_values, chunk.total_uncompressed_size) for chunk in chunks]
-    if sum(values for values, _ in sizes) > limits.CELLS:
-        raise limits.too_many(name, limits.CELLS, "cells")
-    if sum(size for _, size in sizes) > limits.UNPACKED_BYTES:
-        raise limits.holds_too_much(name)
-    # A text is stored once however many cells hold it, so only a small file is sure to be small in memory.
-    is_small = sum(values * size for values, size in sizes) <= limits.UNPACKED_BYTES
-    rows = Spool(_rows(path, name) if is_small else isolated(_rows, path, name), name, "row")
+    with closing(isolated(_read, given.path, given.name)) as results:
+        columns = next(results)
+        rows = Spool(results, given.name, "row")
     return Source("Parquet", rows.read, rows.count, columns, "row", verbatim=True)
 
 
-@contextmanager
-def _opened(path: Path, name: str) -> Iterator[Any]:
-    from pyarrow import ArrowException
+def _read(path: Path, name: str) -> Iterator[Any]:
+    """The names of the columns, and then the rows."""
+    from pyarrow import ArrowException, Table
     from pyarrow.parquet import ParquetFile
 
     with path.open("rb") as stream:
         try:
-            yield ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
-        except (ArrowException, OSError, OverflowError, ValueError, KeyError):
+            file = ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
+            _check_size(file, name)
+            yield column_names(_flattened(Table.from_batches([], file.schema_arrow), name).column_names)
+            count = 0
+            for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+                columns = map(_cells, _flattened(Table.from_batches([batch]), name).columns)
+                yield from batched(enumerate(map(list, zip(*columns, strict=True)), count + 1))
+                count += batch.num_rows
+            if count != file.metadata.num_rows:
+                raise ValueError("Rows are missing.")
+        except RecursionError:
+            raise limits.too_deep(name) from None
+        except (ArrowException, OSError, OverflowError, ValueError):
             raise UserError(f"{name} is damaged, or is not a Parquet file. Save it again.") from None
+
+
+def _check_size(file: Any, name: str) -> None:
+    about = file.metadata
+    limits.check_shape(name, about.num_rows, about.num_columns)
+    groups = map(about.row_group, range(about.num_row_groups))
+    chunks = [group.column(place) for group in groups for place in range(about.num_columns)]
+    if sum(chunk.num_values for chunk in chunks) > limits.CELLS:
+        raise limits.too_many(name, limits.CELLS, "cells")
+    if sum(chunk.total_uncompressed_size for chunk in chunks) > limits.UNPACKED_BYTES:
+        raise limits.holds_too_much(name)
+    # A text is stored once however many cells hold it. This pass is many times faster than making the cells.
+    size = 0
+    for batch in file.iter_batches(_MEASURED_ROWS, use_threads=False):
+        if (size := size + sum(map(_size, batch.columns))) > limits.UNPACKED_BYTES:
+            raise limits.holds_too_much(name)
 
 
 def _flattened(table: Any, name: str) -> Any:
@@ -69,30 +85,23 @@ def _flattened(table: Any, name: str) -> Any:
     raise UserError(f"{name} has fields that are nested past the limit of {limits.JSON_DEPTH} levels.")
 
 
-def _rows(path: Path, name: str) -> Iterator[list[Row]]:
-    from pyarrow import Table
+def _size(array: Any) -> int:
+    """In bytes, with a category's text counted once for each cell that holds it."""
+    from pyarrow import types
 
-    with _opened(path, name) as file:
-        size = 0
-        # This pass is many times faster than the next, so a refusal does not wait.
-        for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-            if (size := size + batch.nbytes) > limits.UNPACKED_BYTES:
-                raise limits.holds_too_much(name)
-        count = 0
-        for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-            columns = map(_cells, _flattened(Table.from_batches([batch]), name).columns)
-            try:
-                yield from batched(enumerate(map(list, zip(*columns, strict=True)), count + 1))
-            except RecursionError:
-                raise limits.too_deep(name) from None
-            count += batch.num_rows
-        if count != file.metadata.num_rows:
-            raise ValueError("Rows are missing.")
+    if types.is_dictionary(array.type):
+        return array.dictionary_decode().nbytes
+    if types.is_struct(array.type):
+        return sum(map(_size, array.flatten()))
+    is_list = types.is_list(array.type) or types.is_large_list(array.type)
+    return _size(array.flatten()) if is_list else array.nbytes
 
 
 def _cells(column: Any) -> list[str]:
     import pyarrow as pa
 
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
     if pa.types.is_float32(column.type):
         # Widened directly, 0.1 would become 0.10000000149011612.
         column = column.cast(pa.string()).cast(pa.float64())

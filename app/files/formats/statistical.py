@@ -28,11 +28,8 @@ def open_statistical(given: Incoming, *, program: str) -> Source:
         names, wordings, with_missing, encoding = next(results)
         rows = Spool(results, given.name, "row")
     columns = column_names(_titles(names, wordings))
-    notes = []
-    if with_missing:
-        notes = [
-            f"The values that the file marks as missing are read as empty, in {listed(with_missing, 5)}."
-        ]
+    titles = dict(zip(names, columns, strict=True))
+    emptied = listed([titles[name] for name in with_missing], 5)
     return Source(
         f"{program} data" + (f", {encoding}" if encoding else ""),
         rows.read,
@@ -40,8 +37,8 @@ def open_statistical(given: Incoming, *, program: str) -> Source:
         columns,
         "row",
         verbatim=True,
-        notes=notes,
-        aliases={name: column for name, column in zip(names, columns, strict=True) if name != column},
+        notes=[f"Values that the file marks as missing are read as empty, in {emptied}."] if emptied else [],
+        aliases={name: column for name, column in titles.items() if name != column},
     )
 
 
@@ -75,8 +72,15 @@ def _read(path: Path, name: str, program: str, encoding: str | None) -> Iterator
                     f"{name} has text that is not in its encoding. Save it as UTF-8, or name its encoding"
                     " with --encoding."
                 ) from None
-            raise UserError(f"{name} is damaged, or is not {program}'s data file. Save it again.") from None
+            raise damaged from None
 
+    damaged = UserError(f"{name} is damaged, or is not a data file of {program}. Save it again.")
+    with path.open("rb") as stream:
+        # The words for the codes come last, and the library does without them if they are cut off.
+        if stream.read(11) == b"<stata_dta>":
+            stream.seek(max(path.stat().st_size - 100, 0))
+            if b"</stata_dta>" not in stream.read():
+                raise damaged
     _, about = read(metadataonly=True, user_missing=True)
     names = about.column_names
     limits.check_shape(name, about.number_rows or 0, len(names))

@@ -5,6 +5,7 @@ fails it aborts the process, so what an XLSX file would take in memory is measur
 """
 
 import re
+import shutil
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +15,14 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from app.errors import UserError
 from app.files import limits
@@ -22,8 +30,9 @@ from app.files.cells import Row, Rows, listed, quoted
 from app.files.columns.header import familiarity, find_header, first_rows
 from app.files.exports.own_columns import VERBATIM_PROPERTY
 from app.files.formats.reader_process import isolated
-from app.files.formats.scratch import Spool, batched
+from app.files.formats.scratch import Scratch, Spool, batched
 from app.files.formats.values import as_text
+from app.files.formats.zips import is_encrypted
 from app.files.source import Incoming, Source
 
 SHEET_ROWS = 1_048_576
@@ -142,7 +151,10 @@ def open_workbook(given: Incoming) -> Source:
 
 def open_other_workbook(given: Incoming, *, kind: str) -> Source:
     """XLS or ODS. The library reads every sheet of these on opening, so it does that in its own process."""
-    with closing(isolated(_read_other, given.path, given.name, kind, given.sheet, given.hints)) as results:
+    scratch = Scratch()
+    # Only if the extension names the kind does the library say what is wrong with a file.
+    path = shutil.copyfile(given.path, scratch.path / f"book.{kind.lower()}")
+    with closing(isolated(_read_other, path, given.name, kind, given.sheet, given.hints)) as results:
         sheet, names = next(results)
         rows = Spool(results, given.name, "row")
     return _source(f"{kind} workbook", sheet, names, rows.read, rows.count)
@@ -155,9 +167,14 @@ def _read_other(path: Path, name: str, kind: str, sheet: str | None, hints: Sequ
             with ZipFile(path) as archive:
                 if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
                     raise limits.holds_too_much(name)
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+        with CalamineWorkbook.from_path(path) as book:
             chosen, names = _choose(book, name, sheet, hints)
-    except _DAMAGE:
+    except _DAMAGE as error:
+        # An XLSX file with a password is a container like an XLS file.
+        if isinstance(error, PasswordError) or is_encrypted(path):
+            raise UserError(f"{name} has a password. Save it without one.") from None
+        if "limit" in str(error).lower():
+            raise limits.too_many(name, limits.SHEET_CELLS, "cells for a workbook") from None
         raise _damaged(name, kind) from None
     if chosen.end and (chosen.end[0] + 1) * (chosen.end[1] + 1) > limits.SHEET_CELLS:
         raise _too_many_cells(name, chosen.end[0] + 1, chosen.end[1] + 1)
@@ -166,9 +183,7 @@ def _read_other(path: Path, name: str, kind: str, sheet: str | None, hints: Sequ
 
 
 def _damaged(name: str, kind: str) -> UserError:
-    return UserError(
-        f"{name} is damaged, has a password, or is not an {kind} workbook. Save it again, or as CSV."
-    )
+    return UserError(f"{name} is damaged, or is not an {kind} workbook. Save it again, or as CSV.")
 
 
 def _source(kind: str, sheet: str, names: list[str], read: Callable[[], Iterator[Row]], rows: int) -> Source:

@@ -1,9 +1,11 @@
 """What the readers of zip files have in common."""
 
+import errno
 import lzma
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from zipfile import BadZipFile
 
 from app.errors import UserError
@@ -19,6 +21,11 @@ def is_clutter(name: str) -> bool:
     return not parts[-1] or any(hidden) or any(one in _CLUTTER for one in parts)
 
 
+def is_encrypted(path: Path) -> bool:
+    """With a password, Excel and Word save a container of their older kind in place of the zip."""
+    return "EncryptionInfo".encode("utf-16-le") in path.read_bytes()
+
+
 @contextmanager
 def damage_explained(name: str) -> Iterator[None]:
     try:
@@ -26,5 +33,8 @@ def damage_explained(name: str) -> Iterator[None]:
     except NotImplementedError:
         # Windows packs large files with Deflate64, which Python lacks.
         raise UserError(f"{name} is packed in a way that Stancelab cannot read. Unpack it first.") from None
-    except DAMAGE:
+    except (*DAMAGE, OSError) as error:
+        # A damaged offset is an invalid argument. Other errors with a number are the disk's.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
         raise UserError(f"{name} is damaged, or has a password. Download it again, or unpack it.") from None

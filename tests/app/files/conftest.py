@@ -71,3 +71,16 @@ def refusal(read):
         return message
 
     return refusal
+
+
+@pytest.fixture(scope="module")
+def in_process():
+    """The same readers without a process for each file, for tests that read many."""
+
+    def isolated(reader, *arguments):
+        yield from reader(*arguments)
+
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("formats.parquet", "formats.statistical", "formats.workbook", "documents.reading"):
+            patch.setattr(f"app.files.{module}.isolated", isolated)
+        yield

@@ -51,6 +51,7 @@ def test_workbook(rows, workbook, triples):
     assert triples(workbook([HEADER, *rows])) == rows
 
 
+@pytest.mark.usefixtures("in_process")
 @pytest.mark.parametrize("format", FORMATS)
 @quick
 @given(

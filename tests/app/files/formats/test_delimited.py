@@ -112,7 +112,7 @@ def test_a_spreadsheets_tsv_is_quoted(save, read):
         (" \n\n", "is empty"),
         ("id,text\n,\n", "no rows below its header"),
         (b"%PDF-1.7 ...", "is damaged"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "password"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "is damaged"),
         (bytes(range(256)) * 4, "is not text"),
     ],
 )

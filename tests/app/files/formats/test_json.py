@@ -124,3 +124,17 @@ def test_blocks_of_any_size_give_the_values_and_their_lines(values, block, inden
 )
 def test_refusals(content, words, save, refusal):
     assert words in refusal(save(content, "a.json"))
+
+
+@pytest.mark.parametrize("pages", [1, 2])
+def test_a_page_of_posts_has_the_whole_texts_that_they_refer_to(pages, save):
+    referred = [{"type": "retweeted", "id": "7"}, {"type": "quoted", "id": "8"}]
+    included = {"id": "7", "text": "Yes, and…", "note_tweet": {"text": "Yes, and soon."}, "lang": "en"}
+    page = {
+        "data": [{"id": "1", "text": "RT @ann: Yes…", "referenced_tweets": referred}],
+        "includes": {"tweets": [included]},
+    }
+    table = open_table(save(f"{json.dumps(page)}\n" * pages + '{"meta": {}}' * (pages - 1), "a.jsonl"))
+    assert (table.columns, table.sheets) == (["id", "text", "referenced_tweets"], [])
+    whole = referred[0] | {"text": "Yes, and…", "note_tweet": {"text": "Yes, and soon."}}
+    assert [json.loads(cells[2]) for cells in table.sample] == [[whole, referred[1]]] * pages
