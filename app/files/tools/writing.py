@@ -34,7 +34,8 @@ def write_tasks(path: Path, tool: Tool, rows: Iterable[LabelledRow], extra_colum
                 yield from tool.write(_task(labelled, own if ids[own] == 1 else f"{own}#{ids[own]}", names))
 
     with replacing(path) as draft:
-        write_records(draft, records(), as_list=tool.extension == "json")
+        # Argilla reads a file in the locale's encoding, and doccano can guess the encoding wrongly.
+        write_records(draft, records(), as_list=tool.extension == "json", as_ascii=True)
     return ids.total()
 
 

@@ -42,7 +42,7 @@ def exported(save, tool, rows):
         row = ExportRow(number, own_id, target, text, "favor", source, (0.7, 0.2, 0.1), "stcc-1", extra)
         made.append(LabelledRow(row, context, labels))
     assert write_tasks(path, TOOLS[tool], made, COLUMNS) == len(rows)
-    text = path.read_text(encoding="utf-8")
+    text = path.read_text(encoding="ascii")  # so that it reads the same in every locale
     return json.loads(text) if TOOLS[tool].extension == "json" else list(map(json.loads, text.splitlines()))
 
 
