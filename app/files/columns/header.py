@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from statistics import median_high
+from typing import TYPE_CHECKING
 
 from app.files.cells import Row, clean, filled
-from app.files.columns.labels import StanceOf
 from app.files.columns.surveys import find_survey, is_question
 from app.files.columns.vocabulary import SURE_TEXT, name_key, role_of, stance_of
 from app.files.limits import COLUMNS
+
+# It would bring SQLAlchemy into the processes that only read a file.
+if TYPE_CHECKING:
+    from app.files.columns.labels import StanceOf
 
 FIRST_ROWS = 100
 
@@ -42,7 +46,7 @@ def familiarity(cells: Sequence[str], hints: Sequence[str]) -> int:
     return len({role_of(cell) for cell in cells if cell} - {None}) + 2 * len(given)
 
 
-def find_header(rows: Sequence[Row], hints: Sequence[str], stance_of: StanceOf = stance_of) -> int | None:
+def find_header(rows: Sequence[Row], hints: Sequence[str], stance_of: "StanceOf" = stance_of) -> int | None:
     """The header's place among `rows`, or None where the file starts with its data."""
     if survey := find_survey(rows):
         return survey.at
@@ -79,7 +83,7 @@ def heads_texts(cell: str, below: Sequence[Row]) -> bool:
     )
 
 
-def _is_data(cells: Sequence[str], below: Sequence[Row], stance_of: StanceOf) -> bool:
+def _is_data(cells: Sequence[str], below: Sequence[Row], stance_of: "StanceOf") -> bool:
     if filled(cells) == 1:
         cell = "".join(cells)
         return not (re.fullmatch(r"[a-z]\w*|[A-Z]+\d+|\w+_\w+", cell, re.ASCII) or heads_texts(cell, below))

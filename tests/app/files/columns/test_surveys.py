@@ -106,6 +106,34 @@ def test_wordings_that_repeat_or_would_take_a_role(save, read):
     assert [read(path, text=name)[0].text for name in ("Q3", "Anything else?")] == ["Noise", "Leave it free"]
 
 
+@pytest.mark.parametrize("said", [["Too dear", "Good"], [row[4] for row in ANSWERS[:2]]])
+def test_closed_questions_are_neither_texts_nor_labels(said, save, triples):
+    rows = [
+        ["ResponseId", "Q1", "Q2", "Q3"],
+        ["Response ID", "Buses are clean.", "How do you travel?", ASKED],
+        [json.dumps({"ImportId": one}) for one in ("_recordId", "QID1", "QID2", "QID3_TEXT")],
+        ["R_1", "Agree", "I go by bus", said[0]],
+        ["R_2", "Disagree", "I go by bus", said[1]],
+    ]
+    assert triples(save(written(rows))) == [("R_1", said[0], None), ("R_2", said[1], None)]
+
+
+@pytest.mark.parametrize("header", ["three rows", "two rows", "legacy"])
+def test_a_file_whose_header_rows_were_once_respondents_adds_only_its_new_rows(
+    header, save, stancelab, monkeypatch
+):
+    def bring(answers):
+        path = save(written(HEADERS[header] + answers))
+        return stancelab("import", path, "--target", "fees", "--text-column", "Q2")
+
+    with monkeypatch.context() as earlier:
+        for module in ("table", "columns.header", "formats.delimited"):
+            earlier.setattr(f"app.files.{module}.find_survey", lambda rows: None)
+        assert f"Added {len(HEADERS[header]) + 2} rows" in bring(ANSWERS)
+    assert "Added 0 rows" in bring(ANSWERS)
+    assert "Added 1 row " in bring([["2025-01-03", "Spam", "R_4d", "9", "One more"], *ANSWERS])
+
+
 MONKEY = [
     ["Respondent ID", "Collector ID", "Your ward", "", "Rate these.", "", "Please tell us why."],
     ["", "", "Response", "Other (please specify)", "Buses", "Roads", "Open-Ended Response"],
