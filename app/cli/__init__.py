@@ -45,8 +45,9 @@ for _module in (
 
 def main() -> None:
     # Windows writes to a file or a pipe in a code page, which lacks most of the characters in users' texts.
-    if isinstance(sys.stdout, TextIOWrapper) and not sys.stdout.isatty():
-        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         # On Windows, Typer would take the ?, ~, $ and % in a target's name for patterns and variables.
         sys.exit(_app(prog_name="stancelab", standalone_mode=False, windows_expand_args=False))
