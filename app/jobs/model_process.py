@@ -15,7 +15,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 from app.config import load_config
 from app.errors import EXPECTED, UserError, describe, lacks_memory

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NoReturn
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 from app.config import Config
 from app.jobs.retry import tell
