@@ -27,6 +27,7 @@ _GROUP_BYTES = 32_000_000
 _SHOWN_BYTES = 64
 # How the names of an export's columns of probabilities end. They are numbers even if no row has one.
 _FRACTIONS = ("confidence", *PROBABILITIES, "_probability", *(f"_prediction_{one}" for one in STANCES))
+_WHOLE_NUMBERS = (GROUP_SIZE, "undoes")
 
 
 def open_parquet(given: Incoming) -> Source:
@@ -107,7 +108,10 @@ def _cells(column: Any) -> list[str]:
         column = column.cast(pa.string()).cast(pa.float64())
     elif pa.types.is_timestamp(column.type):
         column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
-    return [value if type(value) is str else _cell(value) for value in column.to_pylist()]
+    elif pa.types.is_integer(column.type):
+        column = column.cast(pa.string())
+    convert = as_text if pa.types.is_floating(column.type) else _cell
+    return [value if type(value) is str else convert(value) for value in column.to_pylist()]
 
 
 def _cell(value: Any) -> str:
@@ -168,7 +172,7 @@ def write_parquet(path: Path, columns: list[str], rows: Rows) -> int:
 def _type(name: str, seen: set[type]) -> str:
     seen = seen - {type(None)}
     if not seen:
-        return "float64" if name.endswith(_FRACTIONS) else "string"
+        return "int64" if name in _WHOLE_NUMBERS else "float64" if name.endswith(_FRACTIONS) else "string"
     if all(issubclass(kind, int | float) for kind in seen):
         return "bool" if seen == {bool} else "int64" if seen == {int} else "float64"
     return "string"

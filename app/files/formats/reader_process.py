@@ -67,19 +67,17 @@ class _Watch:
 
     def _run(self) -> None:
         family = [self._process]
-        with suppress(self._gone):
-            while not self._ending.wait(0.05):
+        while not self._ending.wait(0.05):
+            with suppress(self._gone):
                 # On Windows, a virtual environment's python.exe starts the real one as its child.
-                family = [self._process, *self._process.children()]
+                family[1:] = self._process.children() if os.name == "nt" else []
                 self._seconds = sum(sum(one.cpu_times()[:2]) for one in family)
                 if sum(one.memory_info().rss for one in family) > limits.READER_BYTES:
                     self.cause = "needs more than the limit of 3 GB of memory to be read"
                     break
-                if self._seconds - self._since > limits.READER_SECONDS:
-                    self.cause = (
-                        f"is damaged, or needs more than the limit of {limits.READER_SECONDS} seconds"
-                    )
-                    break
+            if self._seconds - self._since > limits.READER_SECONDS:
+                self.cause = f"is damaged, or needs more than the limit of {limits.READER_SECONDS} seconds"
+                break
         for one in family:
             with suppress(self._gone):
                 one.kill()

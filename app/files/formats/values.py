@@ -8,10 +8,10 @@ _EXACT_INTEGERS = 2**53
 def as_text(value: object) -> str:
     if value is None:
         return ""
-    if isinstance(value, bool):
-        return str(value).upper()
     if isinstance(value, float):
         return _number(value)
+    if isinstance(value, bool):
+        return str(value).upper()
     if isinstance(value, datetime.datetime) and value.time() == datetime.time() and not value.utcoffset():
         return str(value.date())
     return str(value)
