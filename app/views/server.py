@@ -55,7 +55,7 @@ def check_address(site: Site) -> None:
     except OSError as error:
         if error.errno not in (errno.EADDRINUSE, errno.EACCES):
             raise UserError(f"{site.host} is not an address of this machine. Check --host.") from error
-        cause = os.strerror(error.errno).lower()
+        cause = "address already in use" if error.errno == errno.EADDRINUSE else "permission denied"
         raise UserError(f"Port {site.port} cannot be used: {cause}. Choose another with --port.") from error
 
 

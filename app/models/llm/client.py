@@ -79,6 +79,11 @@ class Server:
             pass
         except httpx2.HTTPError:
             raise self.silence from None
+        except (ValueError, httpx2.InvalidURL):  # its message would show the proxy's password
+            raise ServerError(
+                "This machine's proxy cannot be used. Its address must start with http://, https://, socks5:// "
+                "or socks5h://."
+            ) from None
 
     @property
     def silence(self) -> ServerError:

@@ -10,7 +10,7 @@ import pytest
 
 from app.config import load_config
 from app.errors import UserError
-from app.models.llm.client import Server
+from app.models.llm.client import Server, ServerError
 from app.models.llm.record import Asked
 from app.services import activity
 from app.services.audits import auditing
@@ -341,6 +341,15 @@ def test_neither_a_redirect_nor_a_proxy_takes_texts_elsewhere(llm, stand_in, mon
         )
         assert "never followed" in llm(fails=True)
     assert stand_in.requests and not elsewhere.requests
+
+
+def test_a_proxy_of_an_unknown_kind_is_named_without_its_password(monkeypatch):
+    monkeypatch.setenv("all_proxy", "socks4://ann:secret@127.0.0.1:1")
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setattr(Server, "is_local", False)
+    with StandIn() as server, pytest.raises(ServerError, match="proxy cannot be used") as refused:
+        Server.at(server.url).check()
+    assert "secret" not in str(refused.value)
 
 
 def test_a_restored_workspace_does_not_go_on_asking(corpus, stand_in, workspace, stancelab, tmp_path):
