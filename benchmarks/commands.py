@@ -28,5 +28,10 @@ if __name__ == "__main__":
     setattr(Runner, "step", step)  # noqa: B010
     for line in sys.stdin:
         with redirect_stdout(sys.stderr):
-            _app(json.loads(line), standalone_mode=False)
+            arguments = json.loads(line)
+            # The public sets are scored as they were published, as a checkout that cleans nothing reads them.
+            arguments += ["--no-clean"] * (
+                "import" in arguments and bool(util.find_spec("app.files.cleaning"))
+            )
+            _app(arguments, standalone_mode=False)
         print(flush=True)

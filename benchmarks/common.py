@@ -39,16 +39,21 @@ class Row:
 class Usage:
     seconds: float
     peak_bytes: int
+    cpu_seconds: float
 
 
-def load(name: str) -> list[Row]:
-    """The rows of `$STANCELAB_TEST_DATA/benchmarks/NAME.csv`."""
+def path_of(name: str) -> Path:
+    """`$STANCELAB_TEST_DATA/benchmarks/NAME.csv`."""
     path = Path(os.environ.get("STANCELAB_TEST_DATA", "."), "benchmarks", f"{name}.csv")
     if not path.is_file():
         sys.exit(
             f"{path} is missing. Set STANCELAB_TEST_DATA to the folder that holds benchmarks/{name}.csv."
         )
-    with path.open(encoding="utf-8", newline="") as file:
+    return path
+
+
+def load(name: str) -> list[Row]:
+    with path_of(name).open(encoding="utf-8", newline="") as file:
         return [
             Row(r["id"], r["target"], r["text"], r["stance"], r["split"], r.get("seen") == "1")
             for r in csv.DictReader(file)
@@ -98,13 +103,14 @@ def hardware() -> str:
 
 
 def timed(*arguments: str | Path) -> Usage:
-    """Runs Python with these arguments. The memory is that of the largest process that it starts."""
+    """Runs Python with these arguments. The memory is that of its largest process; CPU time is of all."""
     started = time.perf_counter()
     with subprocess.Popen([sys.executable, *arguments], stdout=sys.stderr) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"Failed: python {' '.join(map(str, arguments))}")
-    return Usage(time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Usage(time.perf_counter() - started, peak_bytes, usage.ru_utime + usage.ru_stime)
 
 
 def stancelab(home: Path, *arguments: str | Path) -> Usage:

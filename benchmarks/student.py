@@ -41,7 +41,7 @@ def prepare(folder: Path, rows: list[common.Row]) -> Workspace:
     labelled = {(row.target, row.text) for row in common.draw_labels(samples.rows("wtwt"), LABELS, 0)}
     table = [(r.target, r.text, r.stance if (r.target, r.text) in labelled else "") for r in rows]
     common.write_csv(folder / "tweets.csv", ("target", "text", "stance"), table)
-    common.stancelab(folder / "home", "import", folder / "tweets.csv")
+    common.stancelab(folder / "home", "import", folder / "tweets.csv", "--no-clean")
     common.stancelab(folder / "home", "hypotheses", "--use", "event")
     return Workspace(load_config(folder / "home"))
 

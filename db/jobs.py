@@ -4,7 +4,7 @@ from itertools import accumulate
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import String, cast, delete, exists, func, select
+from sqlalchemy import String, bindparam, cast, delete, exists, func, select
 from sqlalchemy.orm import Session
 
 from db.models import Job, Run
@@ -13,6 +13,10 @@ ACTIVE = ("queued", "running")
 # Ended jobs are the cache of maps, heatmaps and trials.
 _KEPT = 200
 KEPT_BYTES = 50_000_000
+# Built once, as a step asks it before every write.
+_HELD = select(Job).where(
+    Job.id == bindparam("id"), Job.ticket == bindparam("ticket"), Job.status.in_(ACTIVE)
+)
 
 
 def keyed(session: Session, key: str) -> Job | None:
@@ -56,7 +60,7 @@ def active(session: Session, kind: str | None = None, target_id: int | None = No
 
 def held(session: Session, job_id: int, ticket: str) -> Job | None:
     """The job, unless it has ended or been queued again since this ticket was given."""
-    return session.scalar(select(Job).where(Job.id == job_id, Job.ticket == ticket, Job.status.in_(ACTIVE)))
+    return session.scalar(_HELD, {"id": job_id, "ticket": ticket})
 
 
 def prune(session: Session) -> None:

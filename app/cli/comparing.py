@@ -65,6 +65,7 @@ class Comparing:
 
     def shares(self, workspace: "Workspace", chosen: Mapping[int, str], *, now: bool) -> list["Shares"]:
         """The options are checked before anything is scored, which may take hours."""
+        from app.services import activity
         from app.services.corpus import scope
         from app.services.results import differences, shares
 
@@ -74,7 +75,7 @@ class Comparing:
         clusters = {target_id: self._cluster(workspace, target_id) for target_id in chosen}
         for target_id in chosen if self.by is not None else ():
             self.division(workspace, target_id)
-        with progress() as show:
+        with progress() as show, activity.keeping_the_model(workspace):
             every = [
                 shares.of(workspace, n) if now else shares.up_to_date(workspace, n, show) for n in chosen
             ]

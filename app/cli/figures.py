@@ -79,6 +79,7 @@ def report(
     home: Home = None,
 ) -> None:
     """Write one self-contained HTML file: shares, differences, reasons, model quality and methods."""
+    from app.services import activity
     from app.services.corpus import scope
     from app.services.results import reporting
 
@@ -86,7 +87,7 @@ def report(
     scope.require_rows(workspace, list(chosen))
     columns, cluster = comparing.for_report(workspace, chosen, by, period, split, date_order, cluster)
     contents = reporting.Contents(columns, not no_quotes, cluster)
-    with progress() as show:
+    with progress() as show, activity.keeping_the_model(workspace):
         reporting.write(workspace, file, list(chosen), show, contents, now=now)
     say(f"Wrote the report to {file}.")
 

@@ -134,7 +134,7 @@ def hypotheses(
     home: Home = None,
 ) -> None:
     """Rank, choose, add or remove a target's pairs of hypotheses. Also called `sentences`."""
-    from app.services import commands
+    from app.services import activity, commands
     from app.services.corpus import targets
     from app.services.models import checks
 
@@ -153,7 +153,7 @@ def hypotheses(
         return
     kind, ranked = (use or "").lower(), {}
     if kind in ("", "best"):
-        with progress() as show:
+        with progress() as show, activity.keeping_the_model(workspace):
             ranked = {target_id: commands.rank_hypotheses(workspace, target_id, show) for target_id in chosen}
     for target_id, name in chosen.items():
         for one in ranked.get(target_id, ()):

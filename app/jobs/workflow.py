@@ -166,6 +166,9 @@ class Executor:
         for queue in wanted:
             DBOS.wake_queue(queue)
 
+    def is_running(self, ticket: str) -> bool:
+        return ticket in self._running
+
     def _busy(self) -> set[str]:
         return set(self._running.copy().values())
 

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from sqlalchemy.exc import NoResultFound
 from sqlalchemy.orm import Session
 
 from app.models.methods import INSTANT, METHODS, ZERO_SHOT, Method
@@ -31,7 +32,11 @@ def pairs_of(definition: Definition) -> list[Question]:
 
 def classes_of(session: Session, target_id: int) -> dict[str, str]:
     """For each stance, in order, what the target calls it. The names are users' text."""
-    return dict(zip(STANCES, targets.class_names(session, target_id) or STANCES, strict=True))
+    return _classes(targets.class_names(session, target_id))
+
+
+def _classes(names: Sequence[str]) -> dict[str, str]:
+    return dict(zip(STANCES, names or STANCES, strict=True))
 
 
 def untrained_key(method: str, definition: Definition, backbone: str) -> str:
@@ -49,10 +54,15 @@ def is_outdated(backbone: str, revision: str | None) -> bool:
     return not hub.locate(backbone, revision) or none_bias_of(backbone) != NONE_BIAS
 
 
-def untrained(session: Session, method: str, definition: Definition, backbone: str) -> Run | None:
-    """The zero-shot or instant run, unless other weights made it. The next job retires such a run."""
-    run = runs.keyed(session, untrained_key(method, definition, backbone))
-    return None if run and is_outdated(backbone, run.revision) else run
+def untrained_of_all(
+    session: Session, methods: Sequence[str], definitions: Mapping[int, Definition], backbone: str
+) -> dict[tuple[str, int], Run]:
+    """The zero-shot or instant runs by method and target, but for those that other weights made. The next
+    job retires such a run."""
+    keys = {untrained_key(m, one, backbone): (m, n) for n, one in definitions.items() for m in methods}
+    found = runs.all_keyed(session, keys)
+    outdated = {one for one in {run.revision for run in found.values()} if is_outdated(backbone, one)}
+    return {keys[key]: run for key, run in found.items() if run.revision not in outdated}
 
 
 @dataclass(frozen=True)
@@ -110,25 +120,35 @@ def instant_name(labelled: bool) -> str:
 
 
 def models_of(session: Session, target_id: int, backbone: str) -> TargetModels:
-    definition = targets.definition(session, target_id)
-    zero_shot = untrained(session, "zero-shot", definition, backbone)
-    instant = untrained(session, "instant", definition, backbone)
-    chosen_id = session.get_one(Target, target_id).active_run_id
-    chosen = session.get_one(Run, chosen_id) if chosen_id else None
-    labelled = bool(texts.sample(session, target_id, 1, state="labelled"))
-    transfers = has_sources(session, target_id)
-    has_prior = prior.of(backbone, question_of(definition)) is not None
-    trained = chosen if chosen and chosen.trained else None
-    method, active_run = (METHODS[trained.method], trained) if trained else (ZERO_SHOT, zero_shot)
-    if not chosen and (labelled or transfers or has_prior):
-        # While the instant model is on its first pass, zero-shot still covers more rows.
-        started = [run for run in (instant, zero_shot) if run]
-        method = INSTANT
-        active_run = max(started, key=lambda run: predictions.count(session, run.id, target_id), default=None)
-    classes = classes_of(session, target_id)
-    return TargetModels(
-        definition, zero_shot, instant, trained, method, active_run, labelled, transfers, has_prior, classes
-    )
+    return models_of_all(session, [target_id], backbone)[target_id]
+
+
+def models_of_all(session: Session, target_ids: Collection[int], backbone: str) -> dict[int, TargetModels]:
+    """In a few statements, however many targets there are."""
+    stored, definitions = targets.by_id(session, target_ids), targets.definitions(session, target_ids)
+    if len(stored) < len(target_ids):
+        raise NoResultFound("A target has been deleted.")
+    methods = INSTANT.name, ZERO_SHOT.name
+    found = untrained_of_all(session, methods, definitions, backbone)
+    with_both = [n for n in target_ids if all((method, n) in found for method in methods)]
+    scored = predictions.counts(session, [(found[method, n].id, n) for n in with_both for method in methods])
+    labelled = targets.with_labels(session, target_ids)
+    transfers = sources.having(session, FEWEST_SOURCE_LABELS, target_ids)
+
+    def of(target: Target) -> TargetModels:
+        n, (instant, zero_shot) = target.id, (found.get((method, target.id)) for method in methods)
+        chosen = session.get_one(Run, target.active_run_id) if target.active_run_id else None
+        knows = n in labelled, n in transfers, prior.of(backbone, question_of(definitions[n])) is not None
+        trained = chosen if chosen and chosen.trained else None
+        method, active_run = (METHODS[trained.method], trained) if trained else (ZERO_SHOT, zero_shot)
+        if not chosen and any(knows):
+            # While the instant model is on its first pass, zero-shot still covers more rows.
+            is_behind = instant and zero_shot and scored[instant.id, n] < scored[zero_shot.id, n]
+            method, active_run = INSTANT, zero_shot if is_behind else instant or zero_shot
+        classes = _classes(target.class_names)
+        return TargetModels(definitions[n], zero_shot, instant, trained, method, active_run, *knows, classes)
+
+    return {n: of(stored[n]) for n in target_ids}
 
 
 def trained_elsewhere(run: Run) -> bool:

@@ -20,7 +20,7 @@ from stance_engine.question import STANCES, Example, Question
 
 # With more labelled targets than this, a fit for each would be slow. They are then split into five sets, and
 # the targets of a set share one fit, on the labels of the other four.
-_MANY_TARGETS = 20
+_MANY_TARGETS, _SETS = 20, 5
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ def examples(groups: Iterable[Texts]) -> list[Example]:
 
 def source_texts(session: Session, target_ids: Iterable[int], limit: int = MOST_LABELS) -> list[Texts]:
     found = sources.sample(session, list(target_ids), limit)
-    return [Texts(targets.definition(session, target_id), items) for target_id, items in found.items()]
+    definitions = targets.definitions(session, found)
+    return [Texts(definitions[target_id], items) for target_id, items in found.items()]
 
 
 def needs(workspace: Workspace, target_id: int) -> list[Texts]:
@@ -52,9 +53,10 @@ def needs(workspace: Workspace, target_id: int) -> list[Texts]:
         if not has_sources(session, target_id):
             return [own]
         source_ids = sources.usable(session, target_id)
-        version = sources.version(session, besides=target_id)
-    if len(source_ids) > _MANY_TARGETS:
-        source_ids = {other for other in source_ids if other % 5 != target_id % 5}
+        sets = _SETS if len(source_ids) > _MANY_TARGETS else None
+        version = sources.version(session, besides=target_id, sets=sets)
+    if sets:
+        source_ids = {other for other in source_ids if other % sets != target_id % sets}
     return [own, *_source_texts(workspace, frozenset(source_ids), version)]
 
 

@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
-from functools import cached_property
+from contextvars import ContextVar
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from app.errors import UserError
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 ACTIVE = jobs.ACTIVE
 _ABANDONED = "The command that was doing this was stopped."
+_kept: ContextVar["_Command | None"] = ContextVar("kept", default=None)
 
 
 def worker_is_running(workspace: Workspace) -> bool:
@@ -108,10 +110,29 @@ def resume(workspace: Workspace, job_id: int) -> None:
 
 
 @contextmanager
+def keeping_the_model(workspace: Workspace) -> Iterator[None]:
+    """Around a loop over targets: every `attending` within shares one model process, which takes seconds to
+    start. Nothing starts until there is a job."""
+    with _command(workspace) as command:
+        before = _kept.set(command)
+        try:
+            yield
+        finally:
+            _kept.reset(before)
+
+
+@contextmanager
+def _command(workspace: Workspace) -> Iterator["_Command"]:
+    kept = _kept.get()
+    with ExitStack() as ending:
+        yield kept if kept and kept.workspace is workspace else _Command(workspace, ending)
+
+
+@contextmanager
 def attending(workspace: Workspace, watch: Callable[[Job], object]) -> Iterator[Callable[[int], None]]:
     """Gives a command a function that waits for a job to be done, and raises if it ends in any other way."""
-    with ExitStack() as ending:
-        yield _Command(workspace, watch, ending).see_through
+    with _command(workspace) as command:
+        yield partial(command.see_through, watch)
 
 
 @contextmanager
@@ -119,22 +140,21 @@ def attending_alone(
     workspace: Workspace, watch: Callable[[Job], object]
 ) -> Iterator[tuple[str, Callable[[int], None]]]:
     """Like `attending`, and with the owner under which to queue a job that no worker may take."""
-    with ExitStack() as ending:
-        command = _Command(workspace, watch, ending)
-        yield command.me.id, command.see_through
+    with _command(workspace) as command:
+        yield command.me.id, partial(command.see_through, watch)
 
 
 class _Command:
     """Watches the workers do its job. While there is none, it is a worker itself, for that job alone."""
 
-    def __init__(self, workspace: Workspace, watch: Callable[[Job], object], ending: ExitStack) -> None:
-        self._workspace, self._watch, self._ending = workspace, watch, ending
+    def __init__(self, workspace: Workspace, ending: ExitStack) -> None:
+        self.workspace, self._ending = workspace, ending
         self._has_waited = False
 
     @cached_property
     def me(self) -> Heartbeat:
         """Only once there is a job, so that a command that has none writes nothing."""
-        me = Heartbeat(self._workspace, "command", Device())
+        me = Heartbeat(self.workspace, "command", Device())
         me.join()
         self._ending.callback(me.leave)
         return me
@@ -143,37 +163,39 @@ class _Command:
     def _executor(self) -> "Executor":
         from app.jobs.workflow import Executor  # pages and most commands can do without DBOS
 
-        return self._ending.enter_context(closing(Executor(self._workspace, self.me)))
+        return self._ending.enter_context(closing(Executor(self.workspace, self.me)))
 
-    def see_through(self, job_id: int) -> None:
+    def see_through(self, watch: Callable[[Job], object], job_id: int) -> None:
         try:
-            while patiently(lambda: self._look(job_id), self._waiting):
+            while patiently(lambda: self._look(watch, job_id), self._waiting):
                 pass
         except KeyboardInterrupt:
-            cancel(self._workspace, job_id)
+            cancel(self.workspace, job_id)
             raise
-        job = patiently(lambda: get(self._workspace, job_id))
+        job = patiently(lambda: get(self.workspace, job_id))
         if job and job.status != "done":
             raise UserError(job.message or f"The job was {job.status} from the app.")
 
-    def _look(self, job_id: int) -> bool:
+    def _look(self, watch: Callable[[Job], object], job_id: int) -> bool:
         """False once the job has ended."""
-        job = get(self._workspace, job_id)
+        job = get(self.workspace, job_id)
         if job and (job.status, job.message) == ("failed", _ABANDONED) and job.owner == self.me.id:
-            resume(self._workspace, job_id)  # this command was only frozen, or out of touch
+            resume(self.workspace, job_id)  # this command was only frozen, or out of touch
             return True
         if job is None or job.status not in ACTIVE:
             return False
-        self._watch(job)
+        watch(job)
         if job.owner == self.me.id:
-            with ThreadPoolExecutor() as thread:  # DBOS refuses a thread with an event loop, as a notebook's
-                thread.submit(self._executor.dispatch).result()
+            if not self._executor.is_running(job.ticket):
+                # DBOS refuses a thread with an event loop, as a notebook's.
+                with ThreadPoolExecutor() as thread:
+                    thread.submit(self._executor.dispatch).result()
             self._executor.wait(POLL_SECONDS)
             if error := self._executor.error:  # a worker would wait for ever, but someone waits for a command
                 raise error
         elif any(
             one.id == job.owner if job.owner else one.role != "command"
-            for one in heartbeat.living(self._workspace, self.me.id)
+            for one in heartbeat.living(self.workspace, self.me.id)
         ):
             time.sleep(POLL_SECONDS)
         else:
@@ -187,7 +209,7 @@ class _Command:
                 self.me.share_models()
         except UserError as error:
             refusal = str(error)
-        with self._workspace.db.write() as session:
+        with self.workspace.db.write() as session:
             if job := jobs.held(session, seen.id, seen.ticket):
                 jobs.queue(job, self.me.id)
                 if refusal:

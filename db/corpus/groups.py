@@ -151,8 +151,15 @@ def count(session: Session, target_id: int) -> tuple[int, int]:
 
 def sizes(session: Session, target_id: int) -> dict[int, tuple[str, int]]:
     """Each group's name in its file, and its rows in scope."""
-    query = select(Group.id, Group.name, Group.rows).where(Group.target_id == target_id)
-    return {group_id: (name, rows) for group_id, name, rows in session.execute(query)}
+    return sizes_of_all(session, [target_id])[target_id]
+
+
+def sizes_of_all(session: Session, target_ids: Collection[int]) -> dict[int, dict[int, tuple[str, int]]]:
+    found: dict[int, dict[int, tuple[str, int]]] = {target_id: {} for target_id in target_ids}
+    query = select(Group.target_id, Group.id, Group.name, Group.rows)
+    for target_id, group_id, name, rows in select_in(session, query, Group.target_id, target_ids):
+        found[target_id][group_id] = name, rows
+    return found
 
 
 def largest(session: Session, target_id: int, limit: int) -> list[tuple[Group, int, str]]:

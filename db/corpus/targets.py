@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import func, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import exists, func, select
+from sqlalchemy.orm import Session
 
 from db.corpus.statements import insert_all, select_in
 from db.engine import ids
@@ -13,6 +13,9 @@ from db.models import Definition, Label, Target, TargetRow, TargetText
 
 IN_SCOPE = TargetRow.exclusion_id.is_(None)
 _TOUCHED = ("skipped", "rejected", "labelled", "disputed", "waiting")
+_versions = Definition.__table__.alias()
+_NEWEST = select(func.max(_versions.c.version)).where(_versions.c.target_id == Definition.target_id)
+_CURRENT = select(Definition).where(Definition.version == _NEWEST.scalar_subquery())
 
 
 def fold(name: str) -> str:
@@ -42,6 +45,10 @@ def class_names(session: Session, target_id: int) -> list[str]:
 
 def every(session: Session, *, archived: bool = False) -> list[Target]:
     return list(session.scalars(select(Target).where(Target.archived == archived).order_by(Target.id)))
+
+
+def by_id(session: Session, target_ids: Iterable[int]) -> dict[int, Target]:
+    return {target.id: target for (target,) in select_in(session, select(Target), Target.id, target_ids)}
 
 
 def add(session: Session, name: str, favor: str, against: str) -> Target:
@@ -80,10 +87,7 @@ def definition(session: Session, target_id: int) -> Definition:
 
 def definitions(session: Session, target_ids: Iterable[int]) -> dict[int, Definition]:
     """The current version of each."""
-    other = aliased(Definition)
-    newest = select(func.max(other.version)).where(other.target_id == Definition.target_id).scalar_subquery()
-    query = select(Definition).where(Definition.version == newest)
-    return {one.target_id: one for (one,) in select_in(session, query, Definition.target_id, target_ids)}
+    return {one.target_id: one for (one,) in select_in(session, _CURRENT, Definition.target_id, target_ids)}
 
 
 def redefine(session: Session, target_id: int, **changes: Any) -> None:
@@ -118,6 +122,14 @@ def disputed_count(session: Session, target_ids: Iterable[int]) -> int:
     """Texts in scope whose labels disagree, of these targets together."""
     query = select(func.count()).where(TargetText.state == "disputed")
     return sum(count for (count,) in select_in(session, query, TargetText.target_id, target_ids))
+
+
+def with_labels(session: Session, target_ids: Iterable[int]) -> set[int]:
+    """Those of the targets that have a labelled text in scope."""
+    query = select(Target.id).where(
+        exists().where(TargetText.target_id == Target.id, TargetText.state == "labelled")
+    )
+    return {target_id for (target_id,) in select_in(session, query, Target.id, target_ids)}
 
 
 def corpus_version(session: Session, target_id: int) -> int:

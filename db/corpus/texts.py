@@ -1,13 +1,13 @@
 """Looking up a target's texts, with their labels."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, and_, exists, func, select
 from sqlalchemy.orm import Session
 
-from db.corpus.statements import select_in
+from db.corpus.statements import select_in, select_pairs
 from db.engine.connection import Query
 from db.labelling.resolution import EXCLUDED, GROUP
 from db.models import Label, Prediction, RunLabel, Target, TargetText, Text
@@ -61,20 +61,23 @@ def containing(words: str) -> ColumnElement[bool]:
     return Text.body.icontains(words.strip(), autoescape=True)
 
 
+# Selects the fields of `Item`, in their order. Building it takes longer than most uses of it.
+_ITEMS = (
+    select(TargetText.text_id, Text.body, Text.context, TargetText.shuffle, TargetText.state)
+    .add_columns(Label.id, Label.stance, Label.source, Label.analyst, Label.picked, Label.suggestion)
+    .add_columns(Label.off_topic, TargetText.audit, Text.language, TargetText.group_id)
+    .add_columns(func.coalesce(Group.rows, 1), func.coalesce(Group.texts, 1))
+    .add_columns(func.coalesce(Group.name, ""), Group.shuffle)
+    .select_from(TargetText)
+    .join(Text)
+    .outerjoin(Label, (Label.id == TargetText.label_id) & (TargetText.state == "labelled"))
+    .outerjoin(Group, and_(Group.target_id == TargetText.target_id, Group.id == TargetText.group_id))
+)
+_ITEMS_OF_ANY = _ITEMS.with_only_columns(TargetText.target_id, *_ITEMS.selected_columns)
+
+
 def _query(target_id: int) -> Query:
-    """Selects the fields of `Item`, in their order."""
-    return (
-        select(Text.id, Text.body, Text.context, TargetText.shuffle, TargetText.state)
-        .add_columns(Label.id, Label.stance, Label.source, Label.analyst, Label.picked, Label.suggestion)
-        .add_columns(Label.off_topic, TargetText.audit, Text.language, TargetText.group_id)
-        .add_columns(func.coalesce(Group.rows, 1), func.coalesce(Group.texts, 1))
-        .add_columns(func.coalesce(Group.name, ""), Group.shuffle)
-        .select_from(TargetText)
-        .join(Text)
-        .outerjoin(Label, (Label.id == TargetText.label_id) & (TargetText.state == "labelled"))
-        .outerjoin(Group, and_(Group.target_id == target_id, Group.id == TargetText.group_id))
-        .where(TargetText.target_id == target_id)
-    )
+    return _ITEMS.where(TargetText.target_id == target_id)
 
 
 def _items(session: Session, query: Query) -> list[Item]:
@@ -160,6 +163,13 @@ def by_id(session: Session, target_id: int, text_ids: Iterable[int]) -> dict[int
 def in_order(session: Session, target_id: int, text_ids: Sequence[int]) -> list[Item]:
     items = by_id(session, target_id, text_ids)
     return [items[text_id] for text_id in text_ids]
+
+
+def all_in_order(session: Session, text_ids: Mapping[int, Sequence[int]]) -> dict[int, list[Item]]:
+    """The same for the texts of each of several targets."""
+    pairs = {(target_id, text_id) for target_id, its in text_ids.items() for text_id in its}
+    items = {row[:2]: Item(*row[1:]) for row in select_pairs(session, _ITEMS_OF_ANY, pairs)}
+    return {target_id: [items[target_id, text_id] for text_id in its] for target_id, its in text_ids.items()}
 
 
 def beginnings(session: Session, text_ids: Sequence[int]) -> dict[int, str]:

@@ -52,6 +52,11 @@ def current(session: Session, target_id: int) -> Audit | None:
     return session.scalar(query.order_by(Audit.id.desc()).limit(1))
 
 
+def having(session: Session, target_ids: Iterable[int]) -> set[int]:
+    """Those of the targets that have an audit."""
+    return set(session.scalars(select(Audit.target_id))).intersection(target_ids)
+
+
 def first_without_file(session: Session, target_id: int, going: int) -> int | None:
     """The id of the first audit whose import is being taken back, or has been already."""
     staying = select(Import.id).where(Import.id != going)

@@ -1,6 +1,6 @@
 """Models' predictions. They live apart from labels, and never change one."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, case, delete, func, insert, select
@@ -14,6 +14,7 @@ from db.modelling import totals
 from db.models import Label, Prediction, Row, Run, TargetRow, TargetText, Text
 
 _STANCES = ("favor", "against", "none")
+_TRIED_IN_TURN = 32
 
 
 def scored(run_id: int, target_id: int, text_id: int, probabilities: Iterable[float]) -> dict[str, Any]:
@@ -69,8 +70,16 @@ def get(session: Session, run_id: int, target_id: int, text_ids: Iterable[int]) 
 
 
 def count(session: Session, run_id: int, target_id: int) -> int:
-    if (known := totals.scored(session, run_id, target_id)) is not None:
-        return known
+    return counts(session, [(run_id, target_id)])[run_id, target_id]
+
+
+def counts(session: Session, pairs: Collection[tuple[int, int]]) -> dict[tuple[int, int], int]:
+    """For each run and target, how many texts in scope have a prediction."""
+    known = totals.scored(session, pairs)
+    return {pair: known[pair] if pair in known else _counted(session, *pair) for pair in pairs}
+
+
+def _counted(session: Session, run_id: int, target_id: int) -> int:
     query = select(func.count()).where(Prediction.run_id == run_id, Prediction.target_id == target_id)
     if targets.excluded_count(session, target_id):
         query = query.where(
@@ -93,7 +102,7 @@ def _with_excluded(query: Query, run_of: Mapping[int, int | None], *shown: Colum
     """An excluded row keeps its label. It is no longer scored, so an old prediction is left out."""
     runs = {target_id: run_id for target_id, run_id in run_of.items() if run_id is not None}
     # No run has the id 0. On a plain `false`, SQLite would go through every prediction for each row.
-    same_run = Prediction.run_id == (case(runs, value=TargetRow.target_id) if runs else 0)
+    same_run = Prediction.run_id == (_run_of_row(sorted(runs.items())) if runs else 0)
     return (
         query.select_from(TargetRow)
         .outerjoin(
@@ -112,6 +121,14 @@ def _with_excluded(query: Query, run_of: Mapping[int, int | None], *shown: Colum
         )
         .where(TargetRow.target_id.in_(run_of))
     )
+
+
+def _run_of_row(runs: Sequence[tuple[int, int]]) -> ColumnElement[Any]:
+    """By halving the targets' ids, as the database would try thousands of them in turn for every row."""
+    if len(runs) <= _TRIED_IN_TURN:
+        return case(dict(runs), value=TargetRow.target_id)
+    low, high = runs[: len(runs) // 2], runs[len(runs) // 2 :]
+    return case((TargetRow.target_id < high[0][0], _run_of_row(low)), else_=_run_of_row(high))
 
 
 # A prediction that a person rejected is no longer offered as the row's stance.

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import String, cast, delete, exists, func, insert, select, update
+from sqlalchemy import String, bindparam, cast, delete, exists, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from db import facts
+from db.corpus.statements import select_in
 from db.engine import ids
 from db.engine.batches import batches
 from db.jobs import ACTIVE
@@ -15,10 +16,15 @@ _LAST_NUMBER = "last number of runs"
 
 _RETIRED = "retired:"
 _UNTRAINED = Run.job_id.is_(None), ~Run.key.startswith(_RETIRED)
+_KEYED = select(Run).where(Run.key == bindparam("key"))
 
 
 def keyed(session: Session, key: str) -> Run | None:
-    return session.scalar(select(Run).where(Run.key == key))
+    return session.scalar(_KEYED, {"key": key})
+
+
+def all_keyed(session: Session, keys: Iterable[str]) -> dict[str, Run]:
+    return {run.key: run for (run,) in select_in(session, select(Run), Run.key, keys)}
 
 
 def add(session: Session, run: Run, definitions: Iterable[Definition]) -> Run:

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection
+from typing import Any
 from zlib import crc32
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
 from db import facts
@@ -31,13 +32,17 @@ def counts(session: Session) -> dict[int, int]:
     return dict(session.execute(query.order_by(TargetText.target_id)).all())
 
 
+def _refusals(target_id: int) -> str:
+    return f"not sources of {target_id}"
+
+
 def refused(session: Session, target_id: int) -> list[int]:
     """The targets that the analyst does not want this one to learn from."""
-    return list(facts.get(session, f"not sources of {target_id}", []))
+    return list(facts.get(session, _refusals(target_id), []))
 
 
 def refuse(session: Session, target_id: int, others: Collection[int]) -> None:
-    facts.put(session, f"not sources of {target_id}", sorted(others))
+    facts.put(session, _refusals(target_id), sorted(others))
 
 
 def usable(session: Session, target_id: int) -> set[int]:
@@ -50,15 +55,37 @@ def at_least(session: Session, count: int, *, besides: int) -> bool:
     return len(session.scalars(_labelled(TargetText.text_id).where(others).limit(count)).all()) == count
 
 
-def version(session: Session, *, besides: int) -> tuple[int, ...]:
-    """Changes whenever the other targets' labels, scope or hypotheses, or the choice of them, may have."""
-    newest = select(Label.id).where(Label.target_id != besides, Label.action != "skip")
-    definition = select(func.max(Definition.id)).where(Definition.target_id != besides)
+def having(session: Session, count: int, target_ids: Collection[int]) -> set[int]:
+    """Those of the targets for which `at_least` holds."""
+    doubtful = set(target_ids)
+    if len(doubtful) > count:
+        # Any such labels settle it for every target that neither owns one of them nor refuses a source.
+        owners = session.scalars(_labelled(TargetText.target_id).limit(count)).all()
+        if len(owners) < count:
+            return set()
+        refusing = facts.get_all(session, map(_refusals, target_ids))
+        doubtful = {n for n in target_ids if n in owners or _refusals(n) in refusing}
+    return {n for n in target_ids if n not in doubtful or at_least(session, count, besides=n)}
+
+
+def version(session: Session, *, besides: int, sets: int | None = None) -> tuple[int, ...]:
+    """Changes whenever the other targets' labels, scope or hypotheses, or the choice of them, may have.
+
+    With a number of `sets`, the others are those whose ids leave another remainder than this target's.
+    """
+
+    def is_other(target_id: Any) -> ColumnElement[bool]:
+        return target_id % sets != besides % sets if sets else target_id != besides
+
+    newest = select(Label.id).where(is_other(Label.target_id), Label.action != "skip")
+    definition = select(func.max(Definition.id)).where(is_other(Definition.target_id))
     archived = select(Target.id).where(Target.archived.is_(True))
     label_id = session.scalar(newest.order_by(Label.id.desc()).limit(1))
     left_out = sorted({*session.scalars(archived), *refused(session, besides)})
     labelled = select(Target.id, Target.corpus_version).where(exists().where(Label.target_id == Target.id))
-    corpora = session.execute(labelled.where(Target.id.not_in([besides, *left_out])).order_by(Target.id))
+    corpora = session.execute(
+        labelled.where(is_other(Target.id), Target.id.not_in(left_out)).order_by(Target.id)
+    )
     scopes = crc32(str([tuple(corpus) for corpus in corpora]).encode())
     return label_id or 0, session.scalar(definition) or 0, scopes, *left_out
 
@@ -77,5 +104,4 @@ def sample(session: Session, target_ids: Collection[int], limit: int) -> dict[in
                 continue
             chosen.setdefault(target_id, []).append(text_id)
             size += 1
-    found = {target_id: texts.by_id(session, target_id, ids) for target_id, ids in chosen.items()}
-    return {target_id: [found[target_id][n] for n in ids] for target_id, ids in sorted(chosen.items())}
+    return texts.all_in_order(session, dict(sorted(chosen.items())))

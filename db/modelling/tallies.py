@@ -14,6 +14,7 @@ from db.models import Label, Prediction, TargetRow, TargetText
 from db.models.groups import Group
 
 Outcome = tuple[str | None, str | None]  # a stance, and its source
+_events, _own = aliased(Label), aliased(Label)
 
 
 class Change(NamedTuple):
@@ -28,7 +29,6 @@ def _from_model(stance: str | None) -> Outcome:
 
 def changes(session: Session, target_id: int, run_id: int | None) -> Iterator[Change]:
     """What people made of the run's predictions. The work grows with their labels, and not with the rows."""
-    events, own = aliased(Label), aliased(Label)
     # A prediction that a person rejected is no longer offered as the text's stance.
     of_text = (Prediction.stance, TargetText.rejected, Label.stance, Label.source)
 
@@ -41,7 +41,7 @@ def changes(session: Session, target_id: int, run_id: int | None) -> Iterator[Ch
         .outerjoin(Prediction, predicted(run_id))
         .outerjoin(Label, Label.id == TargetText.label_id)
         .where(TargetText.target_id == target_id, TargetText.state != EXCLUDED)
-        .where(TargetText.text_id.in_(select(events.text_id).where(events.target_id == target_id)))
+        .where(TargetText.text_id.in_(select(_events.text_id).where(_events.target_id == target_id)))
     )
     for *said, rows, groups in session.execute(touched.group_by(*of_text)):
         yield Change(_from_model(said[0]), outcome(*said), Size(rows, groups))
@@ -50,18 +50,18 @@ def changes(session: Session, target_id: int, run_id: int | None) -> Iterator[Ch
     # A row with no text is in no group.
     part = case((TargetText.text_id.is_(None), 0.0), else_=ROW_PART)
     with_own = (
-        select(own.stance, own.source, *of_text, func.count(), func.sum(part))
+        select(_own.stance, _own.source, *of_text, func.count(), func.sum(part))
         .select_from(TargetRow)
-        .join(own, own.id == TargetRow.label_id)
+        .join(_own, _own.id == TargetRow.label_id)
         .outerjoin(Group, ITS_GROUP)
         .outerjoin(TargetText, its_text)
         .outerjoin(Prediction, predicted(run_id))
         .outerjoin(Label, Label.id == TargetText.label_id)
         .where(TargetRow.target_id == target_id, IN_SCOPE)
-        .where(TargetRow.row_id.in_(select(events.row_id).where(events.target_id == target_id)))
+        .where(TargetRow.row_id.in_(select(_events.row_id).where(_events.target_id == target_id)))
     )
     for stance, source, *said, rows, groups in session.execute(
-        with_own.group_by(own.stance, own.source, *of_text)
+        with_own.group_by(_own.stance, _own.source, *of_text)
     ):
         yield Change(outcome(*said), (stance, source), Size(rows, groups))
 

@@ -4,19 +4,21 @@ Whatever writes predictions must keep them in step. A change to the rows, groups
 and they are summed again.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, case, func, literal, select
+from sqlalchemy import ColumnElement, and_, bindparam, case, func, literal, select
 from sqlalchemy.orm import Session
 
 from db import facts
 from db.corpus import targets
 from db.corpus.statements import select_in
+from db.engine.connection import Query
 from db.labelling.resolution import EXCLUDED
-from db.modelling.text_weights import ITS_GROUP, ROW_PART, predicted
+from db.modelling.text_weights import ITS_GROUP, ROW_PART
 from db.models import Prediction, RunTarget, TargetRow, TargetText
 from db.models.groups import Group
 
@@ -48,15 +50,26 @@ class Totals(NamedTuple):
         return cls(flat[0], tuple(Sums(half[:3], half[3:6], half[6:]) for half in halves))
 
 
-def _summed(session: Session, run_id: int, target_id: int, *which: ColumnElement[bool]) -> list[float]:
+@cache
+def _summing(*, of_some: bool) -> Query:
+    """Kept, as building its thirty sums takes longer than summing a chunk of texts."""
+    its_run = Prediction.run_id == bindparam("run")
+    its_text = Prediction.target_id == TargetText.target_id, Prediction.text_id == TargetText.text_id
     # An outer join makes the database start from the chosen texts, and not from every prediction.
     query = (
         select(func.count(Prediction.text_id), *_sums(TargetText.repeats), *_sums(TargetText.part))
         .select_from(TargetText)
-        .outerjoin(Prediction, predicted(run_id))
-        .where(TargetText.target_id == target_id, TargetText.state != EXCLUDED, *which)
+        .outerjoin(Prediction, and_(its_run, *its_text))
+        .where(TargetText.target_id == bindparam("target"), TargetText.state != EXCLUDED)
     )
-    return list(session.execute(query).one())
+    return query.where(TargetText.text_id.in_(bindparam("texts"))) if of_some else query
+
+
+def _summed(
+    session: Session, run_id: int, target_id: int, text_ids: Sequence[int] | None = None
+) -> list[float]:
+    values = {"run": run_id, "target": target_id, "texts": text_ids}
+    return list(session.execute(_summing(of_some=text_ids is not None), values).one())
 
 
 def uncovered(session: Session, run_id: int, target_id: int) -> Totals:
@@ -104,10 +117,10 @@ def current(session: Session, run_id: int, target_id: int) -> Totals:
     return Totals.of(_kept(session, run_id, target_id) or _summed(session, run_id, target_id))
 
 
-def scored(session: Session, run_id: int, target_id: int) -> int | None:
-    """How many texts in scope have a prediction. None: there are no totals."""
-    kept = facts.get(session, _name(run_id, target_id))
-    return kept["sums"][0] if kept else None
+def scored(session: Session, pairs: Iterable[tuple[int, int]]) -> dict[tuple[int, int], int]:
+    """For those of the runs and targets that have totals, how many texts in scope have a prediction."""
+    names = {_name(*pair): pair for pair in pairs}
+    return {names[name]: kept["sums"][0] for name, kept in facts.get_all(session, names).items()}
 
 
 def store(session: Session, run_id: int, target_id: int) -> None:
@@ -127,14 +140,14 @@ def sum_again(session: Session, target_id: int, text_ids: Collection[int] | None
 @contextmanager
 def following(session: Session, run_id: int, target_id: int, text_ids: Sequence[int]) -> Iterator[None]:
     """Around a change to these texts' predictions."""
-    kept, which = _kept(session, run_id, target_id), TargetText.text_id.in_(text_ids)
+    kept = _kept(session, run_id, target_id)
     if kept is None:
         yield
         store(session, run_id, target_id)
         return
-    before = _summed(session, run_id, target_id, which)
+    before = _summed(session, run_id, target_id, text_ids)
     yield
-    after = _summed(session, run_id, target_id, which)
+    after = _summed(session, run_id, target_id, text_ids)
     _keep(
         session,
         run_id,

@@ -23,6 +23,9 @@ from db.modelling import predictions, runs, text_weights
 from db.models import Definition, Run
 from stance_engine.prevalence.partly_read import large_from
 
+# A step that has read the sources this quickly goes on to the texts, as each step has a cost of its own.
+_BRIEF_SECONDS = 2
+
 
 class ScoredTargets(Checkpoint):
     count: int = Field(default=0, alias="scored")
@@ -93,7 +96,8 @@ def _score_untrained(work: Work, definition: Definition) -> bool:
         total = texts.size(session, target_id)[0]
     if work.params["instant"] and not work.state(reading.ReadingPass).done:
         reading.read_sources(work, reader, target_id)
-        return False
+        if not work.state(reading.ReadingPass).done or time.monotonic() - work.started > _BRIEF_SECONDS:
+            return False
     with work.writing() as (session, _):
         zero_shot = reading.untrained_run(session, ZERO_SHOT, definition, reader)
     if not _out_of_turn(work, zero_shot, definition):

@@ -72,8 +72,8 @@ class Outcome:
             parts.append(f"Already there, with the same {same}: {many(self.known_rows, 'row')}.")
         if self.as_before:
             parts.append(
-                f"Still read as when they first came: {many(self.as_before, 'row')}. To read them as this "
-                "import would, take back the imports that hold them, and import the file again."
+                f"Still read as when they first came: {many(self.as_before, 'row')}. They keep their texts, "
+                "as labels may rest on those. A new target would read them as this import does."
             )
         parts += [self.recognised.about_rows, self.recognised.about_labels, *self.about_cleaning]
         if self.groups and self.rows:

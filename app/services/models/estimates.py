@@ -1,6 +1,7 @@
 """The time and disk that work will take, said before it starts."""
 
 import shutil
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -8,7 +9,8 @@ from sqlalchemy.orm import Session
 
 from app.jobs.sizes import HEAD
 from app.models import revisions, throughput
-from app.models.active import untrained
+from app.models.active import untrained_of_all
+from app.models.methods import ZERO_SHOT
 from app.storage.workspace import Workspace
 from db.corpus import targets, texts
 from db.modelling import predictions, sources
@@ -100,8 +102,13 @@ def for_target(workspace: Workspace, target_id: int) -> Estimate:
 def unread(session: Session, target_id: int, backbone: str) -> tuple[int, float]:
     """How many of the target's texts the backbone has yet to read, and their mean length."""
     count, characters = texts.size(session, target_id)
-    run = untrained(session, "zero-shot", targets.definition(session, target_id), backbone)
-    return count - (predictions.count(session, run.id, target_id) if run else 0), characters / max(count, 1)
+    return count - _read(session, [target_id], backbone)[target_id], characters / max(count, 1)
+
+
+def _read(session: Session, target_ids: Collection[int], backbone: str) -> Counter[int]:
+    found = untrained_of_all(session, [ZERO_SHOT.name], targets.definitions(session, target_ids), backbone)
+    counts = predictions.counts(session, [(run.id, target_id) for (_, target_id), run in found.items()])
+    return Counter({target_id: count for (_, target_id), count in counts.items()})
 
 
 def unread_sources(
@@ -110,5 +117,6 @@ def unread_sources(
     """About how many of these targets' labelled texts have yet to be read, judged by a few of the targets."""
     counts = {t: count for t, count in sources.counts(session).items() if t in target_ids}
     looked = list(counts)[:_SOURCES_LOOKED_AT]
-    left = sum(min(counts[t], unread(session, t, backbone)[0]) for t in looked)
+    read, stored = _read(session, looked, backbone), targets.by_id(session, looked)
+    left = sum(min(counts[t], stored[t].texts - read[t]) for t in looked)
     return round(min(limit, sum(counts.values())) * left / max(sum(counts[t] for t in looked), 1))

@@ -18,7 +18,8 @@ from app.files.replacing import replacing
 from app.files.tools.known import TOOLS
 from app.files.tools.task import OFF_TOPIC, Given
 from app.files.tools.writing import LabelledRow, write_tasks
-from app.models.active import models_of
+from app.models.active import TargetModels, models_of_all
+from app.services import activity
 from app.services.corpus.groups import name_of
 from app.services.results import confidence, shares
 from app.services.results.regression import Regression
@@ -26,10 +27,10 @@ from app.services.results.shares import Shares
 from app.storage.workspace import Workspace
 from app.terminal import Show, say
 from db.corpus import groups, rows
-from db.corpus.targets import excluded_count, state_counts
+from db.corpus.targets import disputed_count, excluded_count
 from db.engine.batches import batches
 from db.engine.errors import is_passing
-from db.labelling import exports
+from db.labelling import audits, exports
 from db.modelling import predictions
 from stance_engine.evaluation.calibration import Calibration
 
@@ -78,8 +79,10 @@ class Exported:
 
 def score_for_details(workspace: Workspace, targets: dict[int, str], show: Show) -> None:
     """For callers that wait: score what a corrected regression needs, for each target that has an audit."""
-    for target_id in targets:
-        if shares.of(workspace, target_id).sample:
+    with workspace.db.read() as session:
+        audited = audits.having(session, targets)
+    with activity.keeping_the_model(workspace):
+        for target_id in (n for n in targets if n in audited and shares.of(workspace, n).sample):
             try:
                 shares.up_to_date(workspace, target_id, show)
             except Exception as error:
@@ -103,13 +106,14 @@ def export(
     if wide and format in TOOLS:
         raise UserError(f"{TOOLS[format].name} takes a task for each row and target. Leave out --wide.")
     with workspace.db.read() as session:
-        models = {target: models_of(session, target, workspace.backbone) for target in targets}
+        models = models_of_all(session, targets, workspace.backbone)
+        with_audit = audits.having(session, targets) if details else ()
         run_ids = {target: one.active_run.id if one.active_run else None for target, one in models.items()}
     lacking = {
         target: "unanswered" if one.method.is_external else "unscored" for target, one in models.items()
     }
     calibrations = {target: confidence.calibration(workspace, target, run) for target, run in run_ids.items()}
-    audited = {target: shares.of(workspace, target) for target in targets if details}
+    audited = {target: shares.of(workspace, target) for target in with_audit}
     blank: Counter[str] = Counter()
     cleaned = 0
 
@@ -133,7 +137,7 @@ def export(
             yield made
 
     with workspace.db.read() as session:
-        added = _Details(session, targets, audited, wide=wide)
+        added = _Details(session, targets, models if details else {}, audited, wide=wide)
         found = converted(predictions.outcomes(session, run_ids))
         extra_columns = [*rows.extra_columns(session, list(targets)), *added.columns]
         if format in TOOLS:
@@ -148,20 +152,28 @@ def export(
                 wide_targets=list(targets.values()) if wide else None,
                 regression=details,
             )
-        unsettled = sum(state_counts(session, target_id).get("disputed", 0) for target_id in targets)
+        unsettled = disputed_count(session, targets)
     return Exported(written, blank, unsettled, added.excluded, added.cautions, 0 if details else cleaned)
 
 
 class _Details:
-    """The cells that an export adds to a row. With no `audited` shares, they only mark an excluded one."""
+    """The cells that an export adds to a row. With no `models`, they only mark an excluded one."""
 
     def __init__(
-        self, session: Session, targets: dict[int, str], audited: dict[int, Shares], *, wide: bool
+        self,
+        session: Session,
+        targets: dict[int, str],
+        models: dict[int, TargetModels],
+        audited: dict[int, Shares],
+        *,
+        wide: bool,
     ) -> None:
-        self.excluded = sum(excluded_count(session, target_id) for target_id in targets)
-        self.columns = own_columns.ABOUT_ROW if audited else (own_columns.EXCLUDED,) * bool(self.excluded)
-        self._groups = {target_id: groups.sizes(session, target_id) for target_id in audited}
-        self._regressions = {n: Regression(session, one, self._groups[n]) for n, one in audited.items()}
+        self.excluded = excluded_count(session, *targets)
+        self.columns = own_columns.ABOUT_ROW if models else (own_columns.EXCLUDED,) * bool(self.excluded)
+        self._groups = groups.sizes_of_all(session, models)
+        self._regressions = {
+            n: Regression(session, one, audited.get(n), self._groups[n]) for n, one in models.items()
+        }
         self._targets = targets
         self._whose = {target_id: f"{name}: " * wide for target_id, name in targets.items()}
         self._marks = targets if wide else dict.fromkeys(targets, "yes")

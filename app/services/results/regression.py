@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy.orm import Session
 
 from app.files.cells import Value
-from app.models.active import trained_elsewhere
+from app.models.active import TargetModels, trained_elsewhere
 from app.services.audits import sampling
 from app.services.results.confidence import LeakageCheck
 from app.services.results.shares import Shares
@@ -29,13 +29,12 @@ class _Candidate(NamedTuple):
     group_id: int | None
 
 
-def _fair_runs(session: Session, shares: Shares) -> list[Run]:
+def _fair_runs(session: Session, models: TargetModels, shares: Shares | None) -> list[Run]:
     """The model that corrects the shares, and then those that stand in where it saw a text or lacks it."""
-    models, target_id = shares.models, shares.models.definition.target_id
-    every, _ = texts.size(session, target_id)
-    spare = [run for _, run in models.untrained if run]
+    target_id, spare = models.definition.target_id, [run for _, run in models.untrained if run]
+    every = texts.size(session, target_id)[0] if spare else 0
     whole = [run for run in spare if predictions.count(session, run.id, target_id) >= every]
-    if not shares.sample:
+    if not (shares and shares.sample):
         first = None if models.trained and trained_elsewhere(models.trained) else models.trained
     else:
         # A model that is part way has read the audited rows first, and only they would have its predictions.
@@ -46,15 +45,23 @@ def _fair_runs(session: Session, shares: Shares) -> list[Run]:
 class Regression:
     """For one target. Its rows are those of `predictions.outcomes`."""
 
-    def __init__(self, session: Session, shares: Shares, groups: dict[int, tuple[str, int]]) -> None:
-        """`groups` has each group's name and size."""
+    def __init__(
+        self,
+        session: Session,
+        models: TargetModels,
+        shares: Shares | None,
+        groups: dict[int, tuple[str, int]],
+    ) -> None:
+        """A target with no audit needs no `shares`. `groups` has each group's name and size."""
         self._session, self._shares, self._groups = session, shares, groups
-        self._target_id = shares.models.definition.target_id
-        self._runs = [(r, LeakageCheck(session, r, self._target_id)) for r in _fair_runs(session, shares)]
-        self._oversampled = bool(shares.oversampled)
+        self._target_id = models.definition.target_id
+        fair = _fair_runs(session, models, shares)
+        self._runs = [(run, LeakageCheck(session, run, self._target_id)) for run in fair]
+        self._audit, self._sample = (shares.audit, shares.sample) if shares else (None, [])
+        self._oversampled = bool(shares and shares.oversampled)
         self._counts: Counter[str] = Counter()
-        self.drawn = {row.row_id: row for row in shares.sample}
-        self._answered = sum(row.stance is not None for row in shares.sample)
+        self.drawn = {row.row_id: row for row in self._sample}
+        self._answered = sum(row.stance is not None for row in self._sample)
 
     def cells(self, rows: Sequence[Any]) -> list[list[Value]]:
         """For each row, those of `own_columns.REGRESSION`."""
@@ -74,13 +81,13 @@ class Regression:
         ]
 
     def _is_covered(self, row: Any) -> bool:
-        audit, first = self._shares.audit, row.first_audit_id
+        audit, first = self._audit, row.first_audit_id
         return bool(audit and self._answered and first and first <= audit.id and not row.exclusion_id)
 
     def _probabilities(self, rows: Sequence[Any]) -> list[float]:
         """Of being drawn and answered, as if every drawn row were as likely to be skipped."""
-        audit, sample = self._shares.audit, self._shares.sample
-        if not rows or audit is None:
+        audit, sample = self._audit, self._sample
+        if not rows or audit is None or self._shares is None:
             return []
         if not self._oversampled:
             return [self._answered / self._shares.frame.size.rows] * len(rows)
@@ -89,12 +96,12 @@ class Regression:
 
     def _parts(self, row: Any) -> list[float] | None:
         """A drawn row keeps those that it was drawn with, as in the shares."""
-        assert self._shares.audit
+        assert self._audit
         if row.row_id in self.drawn:
             return self.drawn[row.row_id].parts
         _, size = self._groups.get(row.group_id, ("", 1))
         candidate = _Candidate(1 / size, row.extra, row.language, row.group_id)
-        return [sampling.part_in(boost, candidate) for boost in self._shares.audit.boosts]
+        return [sampling.part_in(boost, candidate) for boost in self._audit.boosts]
 
     def _predictions(self, rows: Sequence[Any]) -> dict[int, list[Value]]:
         found: dict[int, list[Value]] = {}
@@ -114,7 +121,7 @@ class Regression:
     @property
     def cautions(self) -> list[str]:
         """Once every row has had its cells. Without an audit there is no regression to warn of."""
-        if not self._answered:
+        if not (self._answered and self._shares):
             return []
         said, predictor, models = [], self._shares.predictor, self._shares.models
         if lacking := self._counts["unpredicted"]:

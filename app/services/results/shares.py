@@ -171,16 +171,19 @@ def of(workspace: Workspace, target_id: int) -> Shares:
 
 def up_to_date(workspace: Workspace, target_id: int, show: Show) -> Shares:
     """For callers that wait: first score whatever the shares need."""
-    commands.predict(workspace, {target_id: ""}, show)
-    found = of(workspace, target_id)
-    wanted = ppi_model.stand_in(workspace, found.predictor, scoring.coverage(workspace, target_id))
-    # A student is there to spare the full model a pass over every row, and an external model needs none.
-    if wanted is None or found.models.method.has_teacher or found.models.method.is_external:
-        return found
-    with activity.attending(
-        workspace, lambda job: show(activity.status_line(job), job.fraction)
-    ) as see_through:
-        see_through(scoring.request(workspace, wanted, again=True).id)
+    with activity.keeping_the_model(workspace):
+        commands.predict(workspace, {target_id: ""}, show)
+        found = of(workspace, target_id)
+        # A student is there to spare the full model a pass over every row, and an external model needs none.
+        if not found.models.trained or found.models.method.has_teacher or found.models.method.is_external:
+            return found
+        wanted = ppi_model.stand_in(workspace, found.predictor, scoring.coverage(workspace, target_id))
+        if wanted is None:
+            return found
+        with activity.attending(
+            workspace, lambda job: show(activity.status_line(job), job.fraction)
+        ) as see_through:
+            see_through(scoring.request(workspace, wanted, again=True).id)
     return of(workspace, target_id)
 
 

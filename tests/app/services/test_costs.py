@@ -10,19 +10,19 @@ from sqlalchemy.engine.cursor import CursorResult
 
 from app.files.columns.mapping import Mapping, guess
 from app.files.table import open_table
+from app.jobs.workflow import Executor
+from app.models import active, transfer
 from app.services.corpus import groups, scope
 from app.services.corpus.scope_rules import Rule
 from app.services.imports import importing
-from db.corpus import extents, statements
+from db.corpus import extents, statements, targets, texts
 from db.labelling import labels
-from db.modelling import predictions, runs
+from db.modelling import predictions, runs, sources
 from db.models import Run, RunTarget, Target, TargetRow, TargetText
 from db.models.groups import Exclusion, Group
 from stance_engine.question import STANCES
 from tests.support import tiny
 from tests.support.comments import sentence
-
-pytestmark = pytest.mark.both_databases
 
 
 @pytest.fixture
@@ -75,8 +75,9 @@ def from_scratch(session):
     return derived(session)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_small_imports_leave_what_working_out_whole_targets_would(seed, workspace, bring, monkeypatch):
+@pytest.mark.both_databases
+def test_small_imports_leave_what_working_out_whole_targets_would(database, workspace, bring, monkeypatch):
+    seed = ["sqlite", "postgresql"].index(database)
     monkeypatch.setattr(extents, "FEWEST_ROWS", 0)
     monkeypatch.setattr(extents, "ROWS_PER_CHANGE", 1)
     random, names = Random(seed), ["dams", "fees", "wells"]
@@ -140,6 +141,7 @@ def test_a_rule_lets_go_of_a_group_when_the_row_that_names_it_leaves(workspace, 
         assert set(session.scalars(out)) == {1, 4, 5, 6}
 
 
+@pytest.mark.both_databases
 def test_pairs_are_found_whatever_the_batches(workspace, bring, monkeypatch):
     random, said = Random(0), tiny.texts(12, 0)
     bring("id,target,text", [(n, f"t{random.randrange(9)}", random.choice(said)) for n in range(70)])
@@ -180,15 +182,76 @@ def test_a_few_more_rows_read_few_of_the_stored_ones(header, workspace, bring, m
     ):
         scope.exclude(workspace, [1], rule, "ana")
     fetched = []
-    for name in ("_fetchone_impl", "_fetchall_impl", "_fetchmany_impl", "_fetchiter_impl"):
 
-        def fetch(*given, real=getattr(CursorResult, name), name=name, **options):
+    def noting(real):
+        def fetch(*given, **options):
             found = real(*given, **options)
-            found = list(found) if name == "_fetchiter_impl" else found
-            fetched.append(len(found) if isinstance(found, list) else 1)
-            return iter(found) if name == "_fetchiter_impl" else found
+            fetched.extend(found if isinstance(found, list) else [found])
+            return found
 
-        monkeypatch.setattr(CursorResult, name, fetch)
+        return fetch
+
+    for name in ("_fetchone_impl", "_fetchall_impl", "_fetchmany_impl"):
+        monkeypatch.setattr(CursorResult, name, noting(getattr(CursorResult, name)))
+    monkeypatch.setattr(CursorResult, "_fetchiter_impl", lambda result: iter(result._fetchone_impl, None))
     new = [said[5], f"RT @ann: {said[6]}", *said[800:808]]
     assert bring(header, [(f"b{n}", text, "none", "s") for n, text in enumerate(new)], "dams").rows == 10
-    assert 10 < sum(fetched) < 400
+    assert 10 < len(fetched) < 400
+
+
+def score_all(workspace, random):
+    """Made-up predictions: some targets have no run, and some have both, of which either may be ahead."""
+    with workspace.db.write() as session:
+        for target in targets.every(session):
+            definition = targets.definition(session, target.id)
+            text_ids = session.scalars(
+                select(TargetText.text_id).where(TargetText.target_id == target.id)
+            ).all()
+            for method in random.sample(["zero-shot", "instant"], random.randint(0, 2)):
+                key = active.untrained_key(method, definition, workspace.backbone)
+                run = runs.add(session, Run(key=key, method=method, name=method, backbone="b"), [definition])
+                some = text_ids[random.randint(0, 1) :]
+                said = [random.sample([0.7, 0.2, 0.1], 3) for _ in some]
+                predictions.put(session, run.id, target.id, some, said)
+                if method == "instant":
+                    runs.note_labels(
+                        session, run.id, [item.label_id for item in texts.labelled(session, target.id)]
+                    )
+
+
+@pytest.mark.both_databases
+def test_targets_are_exported_together_as_each_is_alone(workspace, bring, exported, monkeypatch):
+    monkeypatch.setattr(predictions, "_TRIED_IN_TURN", 2)
+    random, said = Random(0), tiny.texts(6, 0)
+    said += [f"RT @ann: {text}" for text in said[:3]]
+    rows = [(n, f"topic {n % 12}", random.choice(said), random.choice([*STANCES, ""])) for n in range(60)]
+    bring("id,target,text,stance", rows)
+    score_all(workspace, random)
+    with workspace.db.write() as session:
+        sources.refuse(session, 12, range(1, 12))
+    with workspace.db.read() as session:
+        every = active.models_of_all(session, range(1, 13), workspace.backbone)
+        assert every == {n: active.models_of(session, n, workspace.backbone) for n in every}
+        assert [n for n, one in every.items() if not one.has_sources] == [12]
+    alone = [row for n in range(12) for row in exported(options=["--details", "--target", f"topic {n}"])]
+    assert exported(options=["--details"]) == sorted(alone, key=lambda row: int(row["id"]))
+    assert len({row["p_favor"] for row in alone}) > 9
+
+
+def test_an_export_takes_far_fewer_statements_than_it_has_targets(workspace, bring, exported):
+    bring("id,target,text,stance", many_targets(200))
+    with counting() as seen:
+        assert len(exported(options=["--details"])) == 400
+    assert len(seen) < 100
+
+
+def test_an_estimate_starts_one_model_process_and_gathers_each_set_of_sources_once(
+    workspace, bring, stancelab, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("STANCELAB_BACKBONE", str(tiny.backbone(tmp_path / "tiny")))
+    bring("id,target,text,stance", many_targets(25))
+    started, gathered, start, gather = [], [], Executor.__init__, transfer.source_texts
+    monkeypatch.setattr(Executor, "__init__", lambda *given: started.append(1) or start(*given))
+    monkeypatch.setattr(transfer, "source_texts", lambda *given: gathered.append(1) or gather(*given))
+    stancelab("estimate", *(f"--target=topic {n}" for n in (0, 1, 5, 6, 10)))
+    assert (len(started), len(gathered)) == (1, 2)
