@@ -1,6 +1,7 @@
 """Targets and the versions of their definitions."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -111,6 +112,11 @@ def add_model_question(session: Session, target_id: int, name: str, favor: str, 
 def row_count(session: Session, target_id: int) -> int:
     """Rows in scope."""
     return session.scalar(select(Target.rows).where(Target.id == target_id)) or 0
+
+
+def text_counts(session: Session, target_ids: Iterable[int]) -> Counter[int]:
+    """Each one's distinct texts in scope."""
+    return Counter(dict(select_in(session, select(Target.id, Target.texts), Target.id, target_ids)))
 
 
 def excluded_count(session: Session, *target_ids: int) -> int:

@@ -1,13 +1,16 @@
 """Looking up a target's texts, with their labels."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, and_, exists, func, select
 from sqlalchemy.orm import Session
 
 from db.corpus.statements import select_in, select_pairs
+from db.engine.batches import batches
 from db.engine.connection import Query
 from db.labelling.resolution import EXCLUDED, GROUP
 from db.models import Label, Prediction, RunLabel, Target, TargetText, Text
@@ -123,27 +126,40 @@ def labelled(session: Session, target_id: int, limit: int | None = None) -> list
     So that no campaign swamps the rest, a group's label counts once, and a label from a file, a map or a
     search counts on only a few near copies.
     """
+    return labelled_of_all(session, [target_id], limit)[target_id]
+
+
+def labelled_of_all(session: Session, target_ids: Iterable[int], limit: int | None) -> dict[int, list[Item]]:
+    """The same for each of several targets."""
     query = (
-        select(TargetText.text_id, TargetText.group_id, Copy.first_id, Label.picked, Label.stance)
+        select(TargetText.target_id, TargetText.text_id, TargetText.group_id, Copy.first_id)
+        .add_columns(Label.picked, Label.stance)
         .join(Label, Label.id == TargetText.label_id)
         .outerjoin(Copy, Copy.text_id == TargetText.text_id)
-        .where(TargetText.target_id == target_id, TargetText.state == "labelled")
-        .order_by(Label.source, Label.id.desc())
+        .where(TargetText.state == "labelled")
+        .order_by(TargetText.target_id, Label.source, Label.id.desc())
+        .execution_options(yield_per=2000)
     )
-    ids: list[int] = []
-    taken: Counter[tuple[str, int, str | None]] = Counter()
-    with session.execute(query.execution_options(yield_per=2000)) as found:
-        for text_id, group_id, first_id, picked, stance in found:
-            if len(ids) == limit:
-                break
-            if group_id and picked in (GROUP, "map", "search", "import"):
-                cluster = picked, group_id if picked == GROUP else first_id or text_id, stance
-                taken[cluster] += 1
-                if taken[cluster] > (1 if picked == GROUP else COPIES_THAT_COUNT):
-                    continue
-            ids.append(text_id)
+    ids: dict[int, list[int]] = {target_id: [] for target_id in target_ids}
+    for batch in batches(sorted(ids)):
+        with session.execute(query.where(TargetText.target_id.in_(batch))) as found:
+            for target_id, rows in groupby(found, itemgetter(0)):
+                ids[target_id] = list(islice(_that_count(rows), limit))
+                if target_id == batch[-1]:  # or the rest of its labels would be fetched
+                    break
     # The texts are fetched afterwards, so that only those within the limit are.
-    return in_order(session, target_id, ids)
+    return all_in_order(session, ids)
+
+
+def _that_count(rows: Iterable[Any]) -> Iterator[int]:
+    taken: Counter[tuple[str, int, str | None]] = Counter()
+    for _, text_id, group_id, first_id, picked, stance in rows:
+        if group_id and picked in (GROUP, "map", "search", "import"):
+            cluster = picked, group_id if picked == GROUP else first_id or text_id, stance
+            taken[cluster] += 1
+            if taken[cluster] > (1 if picked == GROUP else COPIES_THAT_COUNT):
+                continue
+        yield text_id
 
 
 def audited(session: Session, target_id: int) -> list[Item]:
@@ -199,6 +215,17 @@ def seen_by(session: Session, run_id: int, target_id: int) -> list[tuple[int, st
         .order_by(Label.id)
     )
     return [(text_id, body, str(stance)) for text_id, body, stance in session.execute(query)]
+
+
+def seen_by_all(session: Session, pairs: Iterable[tuple[int, int]]) -> dict[tuple[int, int], list[Any]]:
+    """For each run and target: the id, body and group of each text whose label the run learned from."""
+    its_text = and_(TargetText.target_id == Label.target_id, TargetText.text_id == Label.text_id)
+    query = select(RunLabel.run_id, Label.target_id, Text.id, Text.body, TargetText.group_id)
+    query = query.select_from(RunLabel).join(Label).join(Text).outerjoin(TargetText, its_text)
+    found: dict[tuple[int, int], list[Any]] = {pair: [] for pair in pairs}
+    for row in select_pairs(session, query, found):
+        found[row[:2]].append(row[2:])
+    return found
 
 
 def learned(session: Session, run_id: int, target_id: int) -> list[Item]:

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, and_, case, delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from db.corpus import targets
+from db.corpus.statements import select_pairs
 from db.engine.batches import batches
 from db.engine.connection import Query
 from db.labelling.resolution import EXCLUDED
@@ -14,7 +15,7 @@ from db.modelling import totals
 from db.models import Label, Prediction, Row, Run, TargetRow, TargetText, Text
 
 _STANCES = ("favor", "against", "none")
-_TRIED_IN_TURN = 32
+_TRIED_IN_TURN, _FEW_TEXTS = 32, 200
 
 
 def scored(run_id: int, target_id: int, text_id: int, probabilities: Iterable[float]) -> dict[str, Any]:
@@ -67,6 +68,21 @@ def get(session: Session, run_id: int, target_id: int, text_ids: Iterable[int]) 
         for batch in batches(text_ids)
         for text_id, *probabilities in session.execute(query.where(Prediction.text_id.in_(batch)))
     }
+
+
+def get_all(
+    session: Session, wanted: Mapping[tuple[int, int], Collection[int]]
+) -> dict[tuple[int, int], dict[int, list[float]]]:
+    """The same for the texts of each run and target. Small targets are read whole, and many at a time."""
+    sizes = targets.text_counts(session, {target_id for _, target_id in wanted})
+    small = {pair for pair in wanted if sizes[pair[1]] <= _FEW_TEXTS}
+    found = {pair: {} if pair in small else get(session, *pair, wanted[pair]) for pair in wanted}
+    query = select(Prediction.run_id, Prediction.target_id, Prediction.text_id)
+    query = query.add_columns(Prediction.p_favor, Prediction.p_against, Prediction.p_none)
+    for run_id, target_id, text_id, *probabilities in select_pairs(session, query, small):
+        if text_id in wanted[run_id, target_id]:
+            found[run_id, target_id][text_id] = probabilities
+    return found
 
 
 def count(session: Session, run_id: int, target_id: int) -> int:

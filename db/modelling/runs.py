@@ -27,6 +27,10 @@ def all_keyed(session: Session, keys: Iterable[str]) -> dict[str, Run]:
     return {run.key: run for (run,) in select_in(session, select(Run), Run.key, keys)}
 
 
+def by_id(session: Session, run_ids: Iterable[int]) -> dict[int, Run]:
+    return {run.id: run for (run,) in select_in(session, select(Run), Run.id, run_ids)}
+
+
 def add(session: Session, run: Run, definitions: Iterable[Definition]) -> Run:
     run.id = next(ids.unused(session, Run))
     session.add(run)

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from db.engine.batches import batches
 from db.engine.connection import Query
 from db.labelling.resolution import EXCLUDED
-from db.models import Label, Prediction, RunLabel, Target, TargetRow, TargetText
+from db.models import Label, Prediction, Target, TargetRow, TargetText
 from db.models.groups import Group
 
 # A group counts once, and each of its rows in scope has an equal part in that.
@@ -103,19 +103,6 @@ def most_rows(session: Session, target_id: int, below: int) -> int:
         session.scalar(query.where(TargetText.repeats < below).order_by(TargetText.repeats.desc()).limit(1))
         or 1
     )
-
-
-def learned_groups(session: Session, run_id: int, target_id: int) -> dict[int, int]:
-    """The group of each text that is in one, and whose label the run learned from."""
-    its_text = and_(TargetText.target_id == Label.target_id, TargetText.text_id == Label.text_id)
-    query = (
-        select(Label.text_id, TargetText.group_id)
-        .select_from(RunLabel)
-        .join(Label)
-        .join(TargetText, its_text)
-    )
-    rows = session.execute(query.where(RunLabel.run_id == run_id, Label.target_id == target_id))
-    return {text_id: group_id for text_id, group_id in rows if group_id}
 
 
 def passed_on(session: Session, run_id: int, target_id: int) -> int:

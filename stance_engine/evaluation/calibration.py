@@ -5,6 +5,7 @@ says "against" and wrong when it says "favor". A temperature keeps the order of 
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -47,7 +48,7 @@ class Calibration:
             [_likelihood(probabilities[said], truth[said], counts[said]) for said in by_stance]
         )
         # `joint[stance, shared, own]`: given the shared value, the stances are independent.
-        joint = likelihoods[:, None, :] * np.exp(-0.5 * ((_GRID - _GRID[:, None]) / spread) ** 2)
+        joint = likelihoods[:, None, :] * _prior(spread)
         evidence = joint.sum(2) + 1e-300
         shared = _normalised(np.log(evidence).sum(0) - 0.5 * (_GRID / spread) ** 2)
         return cls(tuple(np.exp((joint @ _GRID / evidence) @ shared).tolist()), len(truth))
@@ -67,6 +68,12 @@ class Calibration:
             self.sharpness, probabilities.argmax(-1)
         )[..., None]
         return powered / powered.sum(-1, keepdims=True)
+
+
+@lru_cache(maxsize=4)
+def _prior(spread: float) -> np.ndarray:
+    """Of a stance's own value, given the shared one. Kept, as an export may fit thousands of targets."""
+    return np.exp(-0.5 * ((_GRID - _GRID[:, None]) / spread) ** 2)
 
 
 def _softened(probabilities: np.ndarray) -> np.ndarray:

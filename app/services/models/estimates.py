@@ -117,6 +117,6 @@ def unread_sources(
     """About how many of these targets' labelled texts have yet to be read, judged by a few of the targets."""
     counts = {t: count for t, count in sources.counts(session).items() if t in target_ids}
     looked = list(counts)[:_SOURCES_LOOKED_AT]
-    read, stored = _read(session, looked, backbone), targets.by_id(session, looked)
-    left = sum(min(counts[t], stored[t].texts - read[t]) for t in looked)
+    read, sizes = _read(session, looked, backbone), targets.text_counts(session, looked)
+    left = sum(min(counts[t], sizes[t] - read[t]) for t in looked)
     return round(min(limit, sum(counts.values())) * left / max(sum(counts[t] for t in looked), 1))

@@ -1,8 +1,9 @@
 """Calibrating a run's confidence on the analysts' labels that it never saw."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sqlalchemy.orm import Session
@@ -10,11 +11,12 @@ from sqlalchemy.orm import Session
 from app.models.methods import METHODS, Method
 from app.services.audits import sampling
 from app.storage.workspace import Workspace
-from db.corpus import texts
+from db.corpus import targets, texts
 from db.corpus.texts import Item
+from db.engine.batches import batches_by_length
 from db.labelling import audits
 from db.labelling.resolution import GROUP
-from db.modelling import predictions, pseudo_labels, text_weights
+from db.modelling import predictions, pseudo_labels, runs
 from db.models import Run
 from stance_engine.evaluation.calibration import INSTANT_SPREAD, SPREAD, Calibration
 from stance_engine.question import STANCES
@@ -22,6 +24,7 @@ from stance_engine.question import STANCES
 # An audit of this many labels is the evaluation set by itself. A smaller one is joined by the other labels.
 AUDIT_ENOUGH = 30
 _MOST_LABELS = 2000
+_TARGETS_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -38,15 +41,26 @@ class EvaluationSet:
 
 
 def evaluated(session: Session, target_id: int) -> EvaluationSet:
+    return _evaluated(session, [target_id])[target_id]
+
+
+def _evaluated(session: Session, target_ids: Collection[int]) -> dict[int, EvaluationSet]:
+    found = {n: one for n in audits.having(session, target_ids) if (one := _of_audit(session, n))}
+    for n, items in texts.labelled_of_all(session, set(target_ids) - set(found), _MOST_LABELS).items():
+        # An accepted pseudo-label is the model's own prediction, so it cannot be used to score the model.
+        labelled = [item for item in items if item.source == "analyst"]
+        # A group's labels are one piece of evidence. A text that the analyst read is preferred for it.
+        one_of_each = {item.group: item for item in sorted(labelled, key=lambda item: item.picked != GROUP)}
+        found[n] = EvaluationSet([item for item in labelled if one_of_each[item.group] is item], audit=False)
+    return found
+
+
+def _of_audit(session: Session, target_id: int) -> EvaluationSet | None:
     audit = audits.current(session, target_id)
     drawn = audits.sample(session, audit) if audit else []
     sample = [row for row in drawn if row.stance]
     if audit is None or len(sample) < AUDIT_ENOUGH:
-        # An accepted pseudo-label is the model's own prediction, so it cannot be used to score the model.
-        labelled = [i for i in texts.labelled(session, target_id, _MOST_LABELS) if i.source == "analyst"]
-        # A group's labels are one piece of evidence. A text that the analyst read is preferred for it.
-        one_of_each = {item.group: item for item in sorted(labelled, key=lambda item: item.picked != GROUP)}
-        return EvaluationSet([item for item in labelled if one_of_each[item.group] is item], audit=False)
+        return None
     items, weights = texts.by_id(session, target_id, {row.text_id for row in sample}), None
     if sampling.oversampled(audit, drawn):
         weights = sampling.stands_for(audit, drawn)[[bool(row.stance) for row in drawn]]
@@ -60,10 +74,15 @@ def stances_of(items: list[Item]) -> np.ndarray:
 class LeakageCheck:
     """The texts whose labels shaped a run's predictions for them."""
 
-    def __init__(self, session: Session, run: Run, target_id: int) -> None:
-        seen = {text_id: body for text_id, body, _ in texts.seen_by(session, run.id, target_id)}
+    def __init__(
+        self, session: Session, run: Run, target_id: int, learned: Sequence[Any] | None = None
+    ) -> None:
+        """`learned` is what `texts.seen_by_all` gives for them, if that is at hand."""
+        if learned is None:
+            [learned] = texts.seen_by_all(session, [(run.id, target_id)]).values()
+        seen = {text_id: body for text_id, body, _ in learned}
         self._seen, self._bodies = set(seen), Counter(seen.values())
-        self._group_of = text_weights.learned_groups(session, run.id, target_id)
+        self._group_of = {text_id: group_id for text_id, _, group_id in learned if group_id}
         self._groups = Counter(self._group_of.values())
         # The instant model stores, for each labelled text, what a fit without that label said.
         self.text_ids = set() if METHODS[run.method].follows_labels else self._seen
@@ -82,13 +101,29 @@ def unseen(
     session: Session, run: Run, target_id: int, every: EvaluationSet
 ) -> tuple[EvaluationSet, np.ndarray]:
     """Those of the labelled texts that the run has scored without their labels, and its probabilities."""
-    leakage = LeakageCheck(session, run, target_id)
-    ids = {item.text_id for item in every.items if not leakage.saw(item)}
-    # Until a run ends, its only predictions are its pseudo-labels.
-    store = pseudo_labels if run.job_id and not run.trained else predictions
-    predicted = store.get(session, run.id, target_id, ids)
-    fair = every.only([place for place, item in enumerate(every.items) if item.text_id in predicted])
-    return fair, np.array([predicted[item.text_id] for item in fair.items]).reshape(-1, 3)
+    return _unseen(session, {target_id: run}, {target_id: every})[target_id]
+
+
+def _unseen(
+    session: Session, run_of: Mapping[int, Run], sets: Mapping[int, EvaluationSet]
+) -> dict[int, tuple[EvaluationSet, np.ndarray]]:
+    """Each mapping is by target."""
+    wanted, predicted = {}, {}
+    for (run_id, n), learned in texts.seen_by_all(
+        session, [(run.id, n) for n, run in run_of.items()]
+    ).items():
+        leakage = LeakageCheck(session, run_of[n], n, learned)
+        ids = {item.text_id for item in sets[n].items if not leakage.saw(item)}
+        # Until a run ends, its only predictions are its pseudo-labels.
+        if run_of[n].job_id and not run_of[n].trained:
+            predicted[run_id, n] = pseudo_labels.get(session, run_id, n, ids)
+        else:
+            wanted[run_id, n] = ids
+    found = {}
+    for (_, n), said in (predicted | predictions.get_all(session, wanted)).items():
+        fair = sets[n].only([place for place, item in enumerate(sets[n].items) if item.text_id in said])
+        found[n] = fair, np.array([said[item.text_id] for item in fair.items]).reshape(-1, 3)
+    return found
 
 
 def spread_of(method: Method) -> float:
@@ -97,10 +132,23 @@ def spread_of(method: Method) -> float:
 
 def calibration(workspace: Workspace, target_id: int, run_id: int | None) -> Calibration:
     """With no run, or no label that it never saw, the calibration changes nothing."""
-    if run_id is None:
-        return Calibration()
+    return calibrations(workspace, {target_id: run_id})[target_id]
+
+
+def calibrations(workspace: Workspace, run_ids: Mapping[int, int | None]) -> dict[int, Calibration]:
+    """The same for the run of each target."""
+    found, scoring = (
+        dict.fromkeys(run_ids, Calibration()),
+        {n: run_id for n, run_id in run_ids.items() if run_id},
+    )
     with workspace.db.read() as session:
-        run = session.get_one(Run, run_id)
-        fair, probabilities = unseen(session, run, target_id, evaluated(session, target_id))
-    spread = spread_of(METHODS[run.method])
-    return Calibration.fit(probabilities, stances_of(fair.items), spread, fair.weights)
+        sizes = targets.text_counts(session, scoring)
+    for batch in batches_by_length(scoring, _TARGETS_AT_ONCE, _MOST_LABELS, sizes.__getitem__):
+        with workspace.db.read() as session:
+            stored = runs.by_id(session, {scoring[n] for n in batch})
+            run_of = {n: stored[scoring[n]] for n in batch if scoring[n] in stored}
+            scored = _unseen(session, run_of, _evaluated(session, run_of))
+        for n, (fair, probabilities) in scored.items():
+            spread = spread_of(METHODS[run_of[n].method])
+            found[n] = Calibration.fit(probabilities, stances_of(fair.items), spread, fair.weights)
+    return found

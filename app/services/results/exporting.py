@@ -112,7 +112,7 @@ def export(
     lacking = {
         target: "unanswered" if one.method.is_external else "unscored" for target, one in models.items()
     }
-    calibrations = {target: confidence.calibration(workspace, target, run) for target, run in run_ids.items()}
+    calibrations = confidence.calibrations(workspace, run_ids)
     audited = {target: shares.of(workspace, target) for target in with_audit}
     blank: Counter[str] = Counter()
     cleaned = 0

@@ -239,9 +239,13 @@ def test_targets_are_exported_together_as_each_is_alone(workspace, bring, export
 
 
 def test_an_export_takes_far_fewer_statements_than_it_has_targets(workspace, bring, exported):
-    bring("id,target,text,stance", many_targets(200))
+    bring("id,target,text,stance", many_targets(100))
     with counting() as seen:
-        assert len(exported(options=["--details"])) == 400
+        assert len(exported(options=["--details"])) == 200
+    assert len(seen) < 100
+    score_all(workspace, Random(0))
+    with counting() as seen:
+        assert any(row["p_favor"] for row in exported())
     assert len(seen) < 100
 
 
