@@ -81,8 +81,8 @@ class Server:
             raise self.silence from None
         except (ValueError, httpx2.InvalidURL):  # its message would show the proxy's password
             raise ServerError(
-                "This machine's proxy cannot be used. Its address must start with http://, https://, socks5:// "
-                "or socks5h://."
+                "This machine's proxy cannot be used. Its address must start with http://, https://, "
+                "socks5:// or socks5h://."
             ) from None
 
     @property
