@@ -62,7 +62,7 @@ def rows(folder: Path, options: argparse.Namespace) -> _Figures:
     large, empty, header = folder / "large", folder / "empty", large_workspace.HEADER
     common.write_csv(folder / "held.csv", header, held)
     _cost(large, "import", folder / "held.csv", "--target", "the rule")
-    _cost(empty, "target", "the rule")
+    _cost(empty, "target", "the rule", "--guidelines", "")
 
     def adding(name: str, more: list[tuple[str, ...]], *flags: str) -> _Figures:
         common.write_csv(folder / "more.csv", header, more)

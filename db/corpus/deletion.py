@@ -1,8 +1,11 @@
 """Deleting rows and targets for good, with all that refers to them."""
 
-from collections.abc import Collection, Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, text, update
@@ -10,6 +13,7 @@ from sqlalchemy.orm import Session
 
 from db import chunks, facts, jobs
 from db.corpus import theme_names
+from db.corpus.statements import select_in
 from db.engine import ids
 from db.engine.batches import batches
 from db.labelling import audits, labels
@@ -20,6 +24,7 @@ from db.models import (
     Base,
     Definition,
     Draw,
+    Fact,
     Job,
     Label,
     Loss,
@@ -37,6 +42,22 @@ from db.models import (
 from db.models import Collection as File
 from db.models.groups import Copy, Exclusion, Group
 from db.models.imports import Import, ImportLabel, ImportRow
+
+# The tables with a target's own rows, each before those that it refers to.
+_OF_TARGETS = (
+    Answer,
+    Prediction,
+    PseudoLabel,
+    TargetText,
+    TargetRow,
+    Label,
+    Audit,
+    Group,
+    Exclusion,
+    ImportRow,
+    Definition,
+)
+_FACT_OF_TARGET = re.compile(r"(?:not sources of |date order:|results:)(\d+)")
 
 
 @dataclass
@@ -61,50 +82,55 @@ class Part:
         return list({(e.text_id, e.row_id, e.analyst): e for e in given}.values())
 
 
-def part(
+def parts(
     session: Session,
-    target_id: int,
-    rows: set[int],
+    rows: Mapping[int, set[int]],
     label_ids: Collection[int] = (),
     audit_label_ids: Collection[int] = (),
-) -> Part:
-    """Work out what the target loses with these rows, labels and audit labels. Nothing is changed."""
-    found, staying = Part(target_id, rows), set[int]()
-    held = select(TargetRow.row_id, TargetRow.text_id).where(TargetRow.target_id == target_id)
-    for row_id, text_id in session.execute(held.execution_options(yield_per=5000)):
-        (found.texts if row_id in rows else staying).add(text_id)
-    found.texts -= staying
-    names = ("id", "text_id", "row_id", "undoes_id", "stance", "analyst", "key")
-    query = select(*(getattr(Label, name) for name in names)).where(Label.target_id == target_id)
-    deleted, withdrawn = set[int](), dict[int, Any]()
-    for event in session.execute(query.order_by(Label.id)):
-        withdrawn.pop(event.undoes_id, None)
-        if event.text_id in found.texts or event.row_id in rows or event.undoes_id in deleted:
-            deleted.add(event.id)
-            found.deleted.append(event)
-        elif event.id in label_ids:
-            withdrawn[event.id] = event
-        elif event.id in audit_label_ids:
-            found.demoted.add(event.id)
-    found.withdrawn = list(withdrawn.values())
-    # If such a run were kept and the texts came again, it would seem never to have seen their labels.
-    found.runs = [
-        run
-        for run in runs_of(session, target_id)
-        if not deleted.isdisjoint(session.scalars(select(RunLabel.label_id).where(RunLabel.run_id == run.id)))
-    ]
-    return found
+) -> list[Part]:
+    """Work out what each target loses with its `rows`, and these labels and audit labels. Nothing changes."""
+    found = {target_id: Part(target_id, its) for target_id, its in rows.items()}
+    held = select(TargetRow.target_id, TargetRow.row_id, TargetRow.text_id).order_by(TargetRow.target_id)
+    every = select_in(session, held.execution_options(yield_per=5000), TargetRow.target_id, found)
+    for target_id, own in groupby(every, itemgetter(0)):
+        lost, staying = found[target_id], set[int]()
+        for _, row_id, text_id in own:
+            (lost.texts if row_id in lost.rows else staying).add(text_id)
+        lost.texts -= staying
+    names = ("id", "target_id", "text_id", "row_id", "undoes_id", "stance", "analyst", "key")
+    query = select(*(getattr(Label, name) for name in names)).order_by(Label.target_id, Label.id)
+    served = runs.served(session)
+    for target_id, events in groupby(
+        select_in(session, query, Label.target_id, found), attrgetter("target_id")
+    ):
+        lost, deleted, withdrawn = found[target_id], set[int](), dict[int, Any]()
+        for event in events:
+            withdrawn.pop(event.undoes_id, None)
+            if event.text_id in lost.texts or event.row_id in lost.rows or event.undoes_id in deleted:
+                deleted.add(event.id)
+                lost.deleted.append(event)
+            elif event.id in label_ids:
+                withdrawn[event.id] = event
+            elif event.id in audit_label_ids:
+                lost.demoted.add(event.id)
+        lost.withdrawn = list(withdrawn.values())
+        # If such a run were kept and the texts came again, it would seem never to have seen their labels.
+        lost.runs = [
+            run
+            for run in (runs_of(session, target_id) if target_id in served else ())
+            if not deleted.isdisjoint(
+                session.scalars(select(RunLabel.label_id).where(RunLabel.run_id == run.id))
+            )
+        ]
+    return list(found.values())
 
 
 def kept_elsewhere(session: Session, parts: Collection[Part]) -> int:
     """How many of the rows to be deleted are also held by a target that keeps them."""
     going = {lost.target_id: lost.rows for lost in parts}
-    rows, kept = set[int]().union(*going.values()), set[int]()
-    for target_id in session.scalars(select(Target.id)).all() if rows else ():
-        query = select(TargetRow.row_id).where(TargetRow.target_id == target_id)
-        held = session.scalars(query.where(TargetRow.row_id.between(min(rows), max(rows))))
-        kept |= rows.intersection(held).difference(going.get(target_id, ()))
-    return len(kept)
+    rows = sorted(set[int]().union(*going.values()))
+    held = select_in(session, select(TargetRow.target_id, TargetRow.row_id), TargetRow.row_id, rows)
+    return len({row_id for target_id, row_id in held if row_id not in going.get(target_id, ())})
 
 
 def runs_of(session: Session, target_id: int) -> list[Run]:
@@ -139,10 +165,19 @@ def _delete(session: Session, column: Any, values: Iterable[int], *which: Column
         session.connection().execute(delete(column.class_).where(column.in_(batch), *which))
 
 
-def remove(session: Session, lost: Part, analyst: str) -> list[str]:
-    """Take the part from its target. Returns the names of the runs whose files are to go."""
+def remove(session: Session, parts: Collection[Part], analyst: str) -> list[str]:
+    """Take each part from its target. Returns the names of the runs whose files are to go."""
+    gone = []
+    for lost in parts:
+        gone += [name for run in lost.runs for name in _detach_run(session, run, lost.target_id)]
+        if not lost.whole:
+            _remove_some(session, lost, analyst)
+    _remove_targets(session, {lost.target_id for lost in parts if lost.whole})
+    return gone
+
+
+def _remove_some(session: Session, lost: Part, analyst: str) -> None:
     target_id, events = lost.target_id, [event.id for event in lost.deleted]
-    gone = [name for run in lost.runs for name in _detach_run(session, run, target_id)]
     relabelled = {event.text_id for event in lost.deleted} - lost.texts
     for batch in batches(lost.demoted):
         demote = update(Label).where(Label.id.in_(batch)).values(picked="import")
@@ -160,9 +195,6 @@ def remove(session: Session, lost: Part, analyst: str) -> list[str]:
     labels.refresh(session, target_id, relabelled)
     _shrink_audits(session, lost)
     theme_names.forget_texts(session, target_id, lost.texts)
-    if lost.whole:
-        _remove_target(session, target_id)
-    return gone
 
 
 def goes_on(session: Session, run: Run, without: Collection[int]) -> bool:
@@ -215,16 +247,24 @@ def _shrink_audits(session: Session, lost: Part) -> None:
     session.flush()
 
 
-def _remove_target(session: Session, target_id: int) -> None:
-    for table in (Group, Exclusion, ImportRow, Definition):
-        session.execute(delete(table).where(table.target_id == target_id))
-    session.execute(delete(Target).where(Target.id == target_id))
-    facts.forget(session, f"not sources of {target_id}")
-    for prefix in ("date order", "results"):
-        facts.forget(session, f"{prefix}:{target_id}:", as_prefix=True)
+def _remove_targets(session: Session, target_ids: set[int]) -> None:
+    """With all that they hold. Their runs must have been detached."""
+    if not target_ids:
+        return
+    session.flush()
+    for batch in batches(target_ids):
+        for column, owner in ((Draw.audit_id, Audit), (RunLabel.label_id, Label)):
+            theirs = select(owner.id).where(owner.target_id.in_(batch))
+            session.connection().execute(delete(column.class_).where(column.in_(theirs)))
+        for table in _OF_TARGETS:
+            session.connection().execute(delete(table).where(table.target_id.in_(batch)))
+        session.execute(delete(Target).where(Target.id.in_(batch)))
+    named = ((name, _FACT_OF_TARGET.match(name)) for name in session.scalars(select(Fact.name)).all())
+    for names in batches(name for name, found in named if found and int(found[1]) in target_ids):
+        session.execute(delete(Fact).where(Fact.name.in_(names)))
     for job in session.scalars(select(Job).where(Job.kind == "train")):
-        if target_id in (taught := job.params.get("distil", [])):
-            job.params = job.params | {"distil": [other for other in taught if other != target_id]}
+        if not target_ids.isdisjoint(taught := job.params.get("distil", [])):
+            job.params = job.params | {"distil": [other for other in taught if other not in target_ids]}
 
 
 def sweep(session: Session, parts: Collection[Part]) -> set[int]:

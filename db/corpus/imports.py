@@ -79,9 +79,19 @@ def every(session: Session) -> list[Import]:
 
 def sizes(session: Session, target_id: int) -> dict[int, int]:
     """How many of the target's rows each import holds, the newest first."""
-    query = select(ImportRow.import_id, func.count()).where(ImportRow.target_id == target_id)
-    query = query.group_by(ImportRow.import_id).order_by(ImportRow.import_id.desc())
-    return dict(session.execute(query).all())
+    return sizes_of_all(session, [target_id])[target_id]
+
+
+def sizes_of_all(session: Session, target_ids: Iterable[int]) -> dict[int, dict[int, int]]:
+    """The same for each of several targets."""
+    found: dict[int, dict[int, int]] = {target_id: {} for target_id in target_ids}
+    query = select(ImportRow.target_id, ImportRow.import_id, func.count())
+    query = query.group_by(ImportRow.target_id, ImportRow.import_id)
+    for target_id, import_id, size in sorted(
+        select_in(session, query, ImportRow.target_id, found), reverse=True
+    ):
+        found[target_id][import_id] = size
+    return found
 
 
 def with_rows(session: Session, target_ids: Iterable[int]) -> set[int]:
@@ -115,10 +125,19 @@ def rows_of(session: Session, target_id: int, import_id: int) -> set[int]:
     return _rows_held(session, target_id, ImportRow.import_id == import_id)
 
 
-def only_rows_of(session: Session, target_id: int, import_id: int) -> set[int]:
-    """The import's rows that no other import holds."""
-    others = _rows_held(session, target_id, ImportRow.import_id != import_id)
-    return rows_of(session, target_id, import_id) - others
+def only_rows_of(session: Session, target_ids: Iterable[int], import_id: int) -> dict[int, set[int]]:
+    """For each target, the import's rows that no other import holds."""
+    found: dict[int, set[int]] = {target_id: set() for target_id in target_ids}
+    held = select(ImportRow.target_id, ImportRow.row_id).execution_options(yield_per=5000)
+    for target_id, row_id in select_in(
+        session, held.where(ImportRow.import_id == import_id), ImportRow.target_id, found
+    ):
+        found[target_id].add(row_id)
+    for target_id, row_id in select_in(
+        session, held.where(ImportRow.import_id != import_id), ImportRow.target_id, found
+    ):
+        found[target_id].discard(row_id)
+    return found
 
 
 def only_labels_of(session: Session, import_id: int) -> set[int]:
@@ -149,17 +168,16 @@ def labels_given(session: Session, target_id: int) -> Iterator[Any]:
 def let_go(session: Session, import_id: int) -> set[int]:
     """Forget what the import holds, and take its cells from rows that stay. Returns the regrouped texts."""
     columns = {one.id: set(one.columns) for one in every(session)}
-    regrouped = set()
-    for target_id in targets_of(session, import_id):
-        others = list(session.scalars(select(Target.id).where(Target.id != target_id)))
-        # Naming every target and import lets the database look each row up by its key.
-        its = ImportRow.target_id == target_id, ImportRow.import_id.in_(sizes(session, target_id))
+    regrouped, holding = set(), sizes_of_all(session, targets_of(session, import_id))
+    for target_id in (target_id for target_id, its in holding.items() if len(its) > 1):
+        # Naming every import lets the database look each row up by its key.
+        its = ImportRow.target_id == target_id, ImportRow.import_id.in_(holding[target_id])
         for batch in batches(sorted(_staying_with_cells(session, target_id, import_id))):
             holders: dict[int, list[ImportRow]] = defaultdict(list)
             query = select(ImportRow).where(*its, ImportRow.row_id.in_(batch)).order_by(ImportRow.import_id)
             for holder in session.scalars(query):
                 holders[holder.row_id].append(holder)
-            shared = exists().where(_Other.row_id == Row.id, _Other.target_id.in_(others))
+            shared = exists().where(_Other.row_id == Row.id, _Other.target_id != target_id)
             held = select(TargetRow, Row, shared).join(Row, Row.id == TargetRow.row_id)
             held = held.where(TargetRow.target_id == target_id, Row.id.in_(batch))
             for cells, row, elsewhere in session.execute(held):
@@ -169,7 +187,8 @@ def let_go(session: Session, import_id: int) -> set[int]:
                 if row.group_name != group:
                     regrouped.add(row.text_id)
             session.flush()
-        own = ImportRow.target_id == target_id, ImportRow.import_id == import_id
+    for batch in batches(holding):
+        own = ImportRow.target_id.in_(batch), ImportRow.import_id == import_id
         session.connection().execute(delete(ImportRow).where(*own))
     return regrouped
 

@@ -66,6 +66,11 @@ def history(session: Session, target_id: int | None = None) -> list[Run]:
     return list(session.scalars(query))
 
 
+def served(session: Session) -> set[int]:
+    """The targets that have any run."""
+    return set(session.scalars(select(RunTarget.target_id).distinct()))
+
+
 def definitions(session: Session, run_id: int) -> dict[int, Definition]:
     """The version of each target that the run used, by target."""
     query = select(Definition).join(RunTarget).where(RunTarget.run_id == run_id).order_by(RunTarget.target_id)

@@ -103,10 +103,15 @@ def every_import(workspace: Workspace) -> list[Imported]:
         every, labels = imports.every(session), imports.label_counts(session)
         held: dict[int, Counter[str]] = {one.id: Counter() for one in every}
         models = dict.fromkeys(held, "")
-        for target in (*targets.every(session), *targets.every(session, archived=True)):
-            for number, size in imports.sizes(session, target.id).items():
+        stored, served = (
+            [*targets.every(session), *targets.every(session, archived=True)],
+            runs.served(session),
+        )
+        sizes = imports.sizes_of_all(session, [target.id for target in stored])
+        for target in stored:
+            for number, size in sizes[target.id].items():
                 held[number][target.name] = size
-            for run in external.every(session, target.id):
+            for run in external.every(session, target.id) if target.id in served else ():
                 for number in held.keys() & map(int, run.settings.get("files", ())):
                     models[number] = run.name
                     # A file with only ids holds no rows.
@@ -140,31 +145,33 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
         if (one := session.get(Import, number)) is None:
             raise UserError(f"There is no import {number}, or it was taken back already.")
         name, parts = f"import {number}, {one.name}", _parts_of_import(session, one)
-        held, old = (
-            sum(imports.sizes(session, part.target_id).get(number, 0) for part in parts),
-            not one.analyst,
-        )
+        sizes = imports.sizes_of_all(session, [part.target_id for part in parts])
+        held, old = sum(its.get(number, 0) for its in sizes.values()), not one.analyst
     else:
         if (target := session.get(Target, target_id)) is None:
             raise UserError("This target has been deleted already.")
-        everything = deletion.part(session, target.id, matching.every(session, Extent([target.id])))
+        [everything] = deletion.parts(session, {target.id: matching.every(session, Extent([target.id]))})
         everything.whole = True
         name, parts, held, old = f"“{target.name}”", [everything], len(everything.rows), False
-    for part in parts:
+    served = runs.served(session)
+    with_runs = [part for part in parts if part.target_id in served]
+    for part in with_runs:
         if part.whole:
             part.runs = deletion.runs_of(session, part.target_id)
-    names = {part.target_id: session.get_one(Target, part.target_id).name for part in parts}
+    names = {n: one.name for n, one in targets.by_id(session, [part.target_id for part in parts]).items()}
     labels = [(part.target_id, label, label.key.startswith(FILE)) for part in parts for label in part.labels]
     first = sorted(labels, key=lambda one: one[2])[:_LISTED]
     starts = texts.beginnings(session, [label.text_id for _, label, _ in first])
     rows = sum(len(part.rows) for part in parts)
     brought = [
-        run for part in parts if number and (run := file_answers.brought_by(session, number, part.target_id))
+        run
+        for part in with_runs
+        if number and (run := file_answers.brought_by(session, number, part.target_id))
     ]
     trained = {run.name: run for part in parts for run in part.runs if run.job_id and run not in brought}
     losing = {
         run.name
-        for part in parts
+        for part in with_runs
         for run in external.every(session, part.target_id)
         if run in brought
         or run in part.runs
@@ -197,23 +204,25 @@ def _survey(session: Session, number: int | None, target_id: int | None) -> tupl
 
 
 def _parts_of_import(session: Session, one: Import) -> list[Part]:
-    label_ids, parts = imports.only_labels_of(session, one.id), []
-    audited = imports.only_audit_labels_of(session, one.id)
-    every = [target.id for target in (*targets.every(session), *targets.every(session, archived=True))]
-    brought = {n: run for n in every if (run := file_answers.brought_by(session, one.id, n))}
-    for target_id in sorted({*imports.targets_of(session, one.id), *brought}):
-        rows = imports.only_rows_of(session, target_id, one.id)
-        part = deletion.part(session, target_id, rows, label_ids, audited)
+    label_ids, audited = (
+        imports.only_labels_of(session, one.id),
+        imports.only_audit_labels_of(session, one.id),
+    )
+    served, made = runs.served(session), set(one.made_targets)
+    brought = {n: run for n in served if (run := file_answers.brought_by(session, one.id, n))}
+    ids = sorted({*imports.targets_of(session, one.id), *brought})
+    parts = deletion.parts(session, imports.only_rows_of(session, ids, one.id), label_ids, audited)
+    definitions, sizes = targets.definitions(session, ids), imports.sizes_of_all(session, ids)
+    for part in parts:
+        target_id = part.target_id
         if part.demoted or any(label.id in audited for label in part.labels):
             part.first_audit_id = audits.first_without_file(session, target_id, one.id)
-        for run in external.every(session, target_id):
+        for run in external.every(session, target_id) if target_id in served else ():
             only_file = run is brought.get(target_id) and len(run.settings["files"]) == 1
             emptied = part.texts and answers.text_ids(session, run.id, target_id) <= part.texts
             if (only_file or emptied) and run not in part.runs:
                 part.runs.append(run)
-        if target_id in one.made_targets and targets.definition(session, target_id).version == 1:
-            part.whole = len(imports.sizes(session, target_id)) == 1
-        parts.append(part)
+        part.whole = target_id in made and definitions[target_id].version == 1 and len(sizes[target_id]) == 1
     return parts
 
 
@@ -228,12 +237,13 @@ def carry_out(workspace: Workspace, shown: Deletion, analyst: str) -> list[str]:
         with deletion.deleting(session):
             regrouped = imports.let_go(session, found.number) if found.number else set()
             runs.retire_names(session)
-            gone = []
+            served = runs.served(session)
             for part in parts:
-                if found.number:
+                if found.number and part.target_id in served:
                     file_answers.take_back(session, found.number, part.target_id)
-                scope.forget_rows(session, part.target_id, part.rows)
-                gone += deletion.remove(session, part, analyst)
+                if not part.whole:
+                    scope.forget_rows(session, part.target_id, part.rows)
+            gone = deletion.remove(session, parts, analyst)
             copied = corpus.forget(session, deletion.sweep(session, parts))
         changed = [part.target_id for part in parts if not part.whole]
         scope.take_in(session, dict.fromkeys(changed), copied | regrouped)

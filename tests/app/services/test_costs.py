@@ -12,7 +12,7 @@ from app.files.columns.mapping import Mapping, guess
 from app.files.table import open_table
 from app.jobs.workflow import Executor
 from app.models import active, transfer
-from app.services.corpus import groups, scope
+from app.services.corpus import deleting, groups, scope
 from app.services.corpus.scope_rules import Rule
 from app.services.imports import importing
 from db.corpus import extents, statements, targets, texts
@@ -247,6 +247,16 @@ def test_an_export_takes_far_fewer_statements_than_it_has_targets(workspace, bri
     with counting() as seen:
         assert any(row["p_favor"] for row in exported())
     assert len(seen) < 100
+
+
+def test_taking_an_import_back_takes_fewer_statements_than_it_has_targets(workspace, bring):
+    bring("id,target,text,stance", many_targets(300))
+    with counting() as seen:
+        assert len(deleting.every_import(workspace)[0].targets) == 300
+        deleting.carry_out(workspace, deleting.of_import(workspace, 1), "ana")
+    assert len(seen) < 200
+    with workspace.db.read() as session:
+        assert not any(derived(session).values())
 
 
 def test_an_estimate_starts_one_model_process_and_gathers_each_set_of_sources_once(
