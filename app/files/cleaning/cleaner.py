@@ -9,8 +9,9 @@ from typing import NamedTuple
 from app.files import limits
 from app.files.cells import Row
 from app.files.cleaning.markup import are_html, plain
-from app.files.cleaning.placeholders import is_placeholder
+from app.files.cleaning.placeholders import is_attached, is_placeholder
 from app.files.cleaning.tweets import Tweets, is_cut
+from app.files.columns.beside_text import is_blank, is_title, own_ids
 from app.files.columns.mapping import Mapping
 from app.files.columns.vocabulary import is_missing
 from app.files.exports.own_columns import TEXT
@@ -48,9 +49,14 @@ class Cleaner:
     def __init__(self, table: Table, mapping: Mapping, rows: Callable[[], Iterator[Row]]) -> None:
         self._where = table.where
         places = {name: place for place, name in enumerate(table.columns)}
+        ids = own_ids(table, mapping.parent or "", mapping.id or "")
         self._text, self._id, self._context, self._parent = (
-            places.get(name or "") for name in (mapping.text, mapping.id, mapping.context, mapping.parent)
+            places.get(name or "") for name in (mapping.text, ids, mapping.context, mapping.parent)
         )
+        # Some files give a post with no parent the parent 0, and others number their posts from 0.
+        has_blanks = self._parent is not None and any(not cells[self._parent] for cells in table.sample)
+        self._roots = ("root", "None") if has_blanks else ("root", "None", "0")
+        self._joins_titles = all(map(is_title, mapping.joined or ()))
         self._joined = [places[name] for name in mapping.joined or ()]
         read = [place for place in (self._text, self._context, *self._joined) if place is not None]
         sample = [cells[place] for cells in table.sample for place in read if cells[place]]
@@ -60,7 +66,8 @@ class Cleaner:
         self._cleans = (
             mapping.clean and mapping.text != TEXT and not (table.annotated and table.annotated.reserved)
         )
-        self._read_before = places.get(TEXT) if self._cleans and not self._joined else None
+        as_exported = self._cleans and mapping.text == "text" and not self._joined
+        self._read_before = places.get(TEXT) if as_exported else None
         self._tweets = Tweets(table.columns, self._text or 0)
         self._follows_tweets = self._cleans and self._tweets.has_references
         self._referred: dict[str, str] = {}
@@ -87,25 +94,28 @@ class Cleaner:
         return Cleaned(text, context, tuple(notes))
 
     def _text_of(self, cells: Sequence[str], notes: list[Note]) -> str:
-        if self._read_before is not None and cells[self._read_before]:
-            return cells[self._read_before]
-        text = "" if self._text is None else cells[self._text]
+        text = given = "" if self._text is None else cells[self._text]
         if self._cleans:
             reposted = self._referred.get(self._reposted(cells), "") if self._referred else ""
             if (whole := self._tweets.whole(text, cells, reposted)) != text:
                 notes.append(Note.WHOLE)
             if is_cut(whole):
                 notes.append(Note.STILL_CUT)
-            if (text := self._plain(whole)) != whole:
+            text = self._plain(whole.replace("\\n", "\n") if self._tweets.escapes_lines else whole)
+            if text != whole:
                 notes.append(Note.MARKUP)
-        if not self._joined:
+        if self._read_before is not None and (before := cells[self._read_before]):
+            # Unless someone has edited the text since, perhaps to take a name out.
+            is_same = any(f"\n\n{before}".endswith(f"\n\n{one}") for one in (text, given, plain(given)))
+            if is_same or is_blank(text) or is_placeholder(text):
+                notes[:] = notes * (before != given)
+                return before
+        # A title stands in for a body that was removed, but says too little of one that was attached.
+        if not self._joined or (self._cleans and self._joins_titles and is_attached(text)):
             return text
         parts = [self._plain(cells[place]) if self._cleans else cells[place] for place in self._joined]
-        # A title is still a text when its body has been removed. R writes an empty cell as NA.
         said = [
-            part
-            for part in (*parts, text)
-            if not (is_missing(part) or (self._cleans and is_placeholder(part)))
+            part for part in (*parts, text) if not (is_blank(part) or (self._cleans and is_placeholder(part)))
         ]
         # Some sites make a title of the body's beginning.
         said = [part for part, after in zip(said, [*said[1:], ""], strict=False) if not _begins(after, part)]
@@ -114,7 +124,7 @@ class Cleaner:
         return joined
 
     def _reposted(self, cells: Sequence[str]) -> str:
-        return self._tweets.referenced(cells, "retweeted")[0] if self._follows_tweets else ""
+        return _whole_number(self._tweets.referenced(cells, "retweeted")[0]) if self._follows_tweets else ""
 
     def _parent_of(self, cells: Sequence[str]) -> tuple[str, str]:
         """The parent's id, and its text if the row itself holds that."""
@@ -124,7 +134,7 @@ class Cleaner:
             return self._tweets.referenced(cells, "replied_to")
         parent = _whole_number(cells[self._parent])
         is_own = self._id is not None and parent == cells[self._id]
-        return "" if is_own or is_missing(parent) or parent in ("0", "root", "None") else parent, ""
+        return "" if is_own or is_missing(parent) or parent in self._roots else parent, ""
 
     def _gather(self, rows: Callable[[], Iterator[Row]]) -> dict[str, str]:
         """The texts of the rows that others refer to. An id that two texts share gives none."""

@@ -19,16 +19,20 @@ _INLINE = (
     "|html|head|meta|body|thead|tbody|tfoot|colgroup|col|o:p"
 )
 _NAMES = f"br|{_BLOCKS}|{_LINES}|{_CELLS}|{_INLINE}"
-_ATTRIBUTES = r"""(?:\s++(?:[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++)|data-[\w-]++))*+\s*+/?"""
-_TAG = re.compile(rf"</?({_NAMES}){_ATTRIBUTES}>", re.IGNORECASE)
-# People write "the <b> tag" too. A line break, a closing tag or an opening paragraph is markup.
-_IS_HTML = re.compile(rf"<br{_ATTRIBUTES}>|</(?:{_NAMES})>|^<(?:p|div){_ATTRIBUTES}>", re.IGNORECASE)
-_EMPHASIS = re.compile(r"</?(b|i|u|s|em|strong)>", re.IGNORECASE)
+_VALUE = r"""(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++)"""
+_ATTRIBUTES = rf"(?:\s++(?:[\w:-]++\s*+=\s*+{_VALUE}|data-[\w-]++|download|hidden|nowrap|noshade))*+\s*+/?"
+_TAG = re.compile(rf"<(/?)({_NAMES}){_ATTRIBUTES}>", re.IGNORECASE)
+# Hacker News never closes a paragraph. Between spaces, a <p> is more likely to be talked about.
+_SURE = re.compile(rf"<br{_ATTRIBUTES}>|(?<!\s)<(?:p|div){_ATTRIBUTES}>", re.IGNORECASE)
+_EMPHASIS = frozenset({"b", "i", "u", "s", "em", "strong"})
+_ESCAPED = re.compile(r"&lt;(p|div)\b.*&lt;(/\w+|br ?/?)&gt;", re.DOTALL)
 # Word leaves these in whatever is pasted from it.
-_UNSEEN = re.compile(r"<!--[^<>]*+>|<!doctype[^<>]*+>|<style[^<>]*+>(?:<!--)?[^<]*+</style>", re.IGNORECASE)
+_UNSEEN = re.compile(
+    r"<!--[^<>]*+>|<!doctype[^<>]*+>|<(style|script|title)[^<>]*+>(?:<!--)?[^<]*+</\1>", re.IGNORECASE
+)
 _ALT = re.compile(r'\salt="([^"]*)"')
-# These marks stand for tags until the space around them is settled. No cell holds any of them.
-_BREAK, _LINE, _PARAGRAPH = "\r", "\0", "\ufeff"
+# These marks stand for tags until the space around them is settled. No text shows any of them.
+_BREAK, _LINE, _PARAGRAPH, _QUOTE = "\r", "\0", "\ufeff", "\x1e"
 _MARKS = {
     name: mark
     for names, mark in (("br", _BREAK), (_BLOCKS, _PARAGRAPH), (_LINES, _LINE), (_CELLS, " "))
@@ -52,8 +56,13 @@ def are_html(texts: Sequence[str]) -> bool:
 
 def plain(text: str, *, typed: bool = False) -> str:
     """The text as a browser would show it. If it may have been `typed`, mere emphasis is no markup."""
-    is_html = "<" in text and _IS_HTML.search(_EMPHASIS.sub("", text) if typed else text) is not None
-    shown = _TAG.sub(_marked, _UNSEEN.sub("", text)) if is_html else text
+    shown = clean(html.unescape(text)) if _ESCAPED.fullmatch(text) else text
+    # People write "the <b> tag" too, and end their sarcasm with "</s>".
+    tags = {(closes, name.lower()) for closes, name in _TAG.findall(shown)} if "<" in shown else set()
+    paired = {name for closes, name in tags if closes and ("", name) in tags}
+    is_html = bool(tags and (_SURE.search(shown) or (paired - _EMPHASIS if typed else paired)))
+    if is_html:
+        shown = _TAG.sub(lambda tag: _marked(tag, paired), _UNSEEN.sub("", shown))
     shown = _ENTITY.sub(_character, shown) if "&" in shown else shown
     if shown == text:
         return text
@@ -62,8 +71,13 @@ def plain(text: str, *, typed: bool = False) -> str:
     return clean(_GAP.sub(_space, shown) if is_html else shown)
 
 
-def _marked(tag: re.Match[str]) -> str:
-    name = tag[1].lower()
+def _marked(tag: re.Match[str], paired: set[str]) -> str:
+    """What is struck out or quoted is not the author's view, so it keeps a sign, as Markdown has it."""
+    closes, name = tag[1], tag[2].lower()
+    if name in ("s", "del", "strike"):
+        return "~~" if name in paired else tag[0]
+    if name == "blockquote" and not closes:
+        return _PARAGRAPH + _QUOTE
     if name == "img" and (alt := _ALT.search(tag[0])):
         return alt[1]  # often an emoji
     return _MARKS.get(name, "")
@@ -85,4 +99,4 @@ def _space(gap: re.Match[str]) -> str:
     """A run of white space and marks, as at most one empty line."""
     found = gap[0]
     breaks = max(found.count(_BREAK), _LINE in found, 2 * (_PARAGRAPH in found))
-    return "\n" * min(breaks or found.count("\n"), 2) or " "
+    return ("\n" * min(breaks or found.count("\n"), 2) or " ") + "> " * (_QUOTE in found)

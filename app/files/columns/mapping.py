@@ -8,13 +8,13 @@ from itertools import zip_longest
 
 from app.errors import UserError
 from app.files.cells import listed, quoted
+from app.files.cleaning.placeholders import is_placeholder
 from app.files.columns import answers, beside_text
 from app.files.columns.labels import LabelReader, parse_label_map
 from app.files.columns.vocabulary import (
     COLUMN_NAMES,
     LIKELY_TEXT,
     SURE_TEXT,
-    TITLES,
     is_machine_made,
     is_missing,
     name_key,
@@ -35,6 +35,8 @@ MOST_LABEL_VALUES = 50
 _SENTENCE = re.compile(
     r"[^\W\d_]\W{0,3} \W{0,3}[^\W\d_]+\S{0,4} \W{0,3}[^\W\d_]|[\u0e00-\u0eff\u3040-\u9fff]{4}"
 )
+_OBJECTS = re.compile(r"""\[?\{["'][\w@$ .-]+["']:""")
+_ASKS_RESPONDENT = re.compile(r"\byour?\b.*\?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -101,15 +103,14 @@ def guess(table: Table, given: Mapping) -> Mapping:
     free_columns = [column for column in table.columns if column not in ours | set(chosen.values())]
     joined = _joined(table, given, chosen, free_columns)
     if "parent" not in chosen:
-        wanted = (
-            given.clean
-            and chosen["text"]
-            and chosen["id"]
-            and given.context is None
-            and not chosen["context"]
+        wanted = given.clean and chosen["text"] and given.context is None and not chosen["context"]
+        chosen["parent"] = (
+            beside_text.parent(table, chosen["text"], chosen["id"], free_columns) if wanted else ""
         )
-        chosen["parent"] = beside_text.parent(table, free_columns) if wanted else ""
-    if chosen["parent"] and chosen["id"] in ("", chosen["parent"]):
+    if chosen["parent"] and beside_text.own_ids(table, chosen["parent"], chosen["id"]) in (
+        "",
+        chosen["parent"],
+    ):
         raise UserError(
             f"To find the parents that {quoted(chosen['parent'])} names, {table.name} needs another column, "
             "with each row's own id. If it has one, name it with --id-column."
@@ -280,13 +281,13 @@ def _only(table: Table, role: str, columns: list[str], free: dict[str, list[str]
     if rivals:
         raise UserError(
             f"{table.name} has several columns that could hold the {role}s: {listed([columns[0], *rivals])}."
-            f" Choose one with --{role}-column."
+            f" Choose one with --{role}-column." + " They can also be joined." * (role == "text")
         )
     return columns[0] if columns else ""
 
 
 def _is_prose(values: list[str]) -> bool:
-    return 2 * sum(bool(_SENTENCE.search(value)) for value in values) > len(values)
+    return 2 * sum(bool(_SENTENCE.search(value)) or is_placeholder(value) for value in values) > len(values)
 
 
 def _has_words(values: list[str]) -> bool:
@@ -295,7 +296,16 @@ def _has_words(values: list[str]) -> bool:
 
 def _guess_text(table: Table, free: dict[str, list[str]]) -> str:
     sure = _named(SURE_TEXT, free, nested=False)
+    # A list of replies or of links has sentences in it too.
+    free = {
+        column: values
+        for column, values in free.items()
+        if column in sure or 2 * sum(bool(_OBJECTS.match(value)) for value in values) <= len(values)
+    }
     likely = [column for column in _named(LIKELY_TEXT, free, nested=False) if _has_words(free[column])]
+    # Beside Reddit's comments, `selftext` is the post that they are on.
+    if any(name_key(column) in ("body", "commentbody") for column in likely):
+        likely = [column for column in likely if name_key(column) != "selftext"]
     nested = _named(SURE_TEXT + LIKELY_TEXT, free, nested=True)
     unclaimed = [column for column in free if role_of(column) in (None, "text") and _has_words(free[column])]
     prose = [column for column in unclaimed if _is_prose(free[column])]
@@ -305,7 +315,7 @@ def _guess_text(table: Table, free: dict[str, list[str]]) -> str:
         [column for column in likely if column in prose],
         [column for column in nested if column in prose],
         # Reddit's links have a title and no body.
-        _named(("selftext",), free, nested=False) if _named(TITLES, free, nested=False) else [],
+        _named(("selftext",), free, nested=False) if any(map(beside_text.is_title, free)) else [],
         sure,
         likely,
         [column for column in open_answers if column in prose],
@@ -359,7 +369,9 @@ def _guess_other(table: Table, role: str, free: dict[str, list[str]]) -> str:
         by_people = {
             column: values
             for column, values in free.items()
-            if not is_machine_made(column) and column not in table.questions
+            if not (
+                is_machine_made(column) or column in table.questions or _ASKS_RESPONDENT.search(column[:500])
+            )
         }
         columns = _named(COLUMN_NAMES[role], by_people, nested=True)
         columns = columns or [column for column, values in by_people.items() if _are_stances(table, values)]

@@ -14,7 +14,7 @@ SURE_TEXT = _words("text fulltext tweettext commenttext posttext messagetext")
 LIKELY_TEXT = _words(
     "tweet tweets comment comments texts body content rawcontent message post response reply answer sentence"
     " statement feedback review submission selftext texte texto testo tekst kommentar commentaire comentario"
-    " textoriginal textdisplay"
+    " textoriginal textdisplay commentbody postbody reviewbody reviewtext submissionselftext"
 )
 COLUMN_NAMES = {
     "text": SURE_TEXT + LIKELY_TEXT,
@@ -24,12 +24,12 @@ COLUMN_NAMES = {
     "context": _words("context parenttext inreplytotext replytotext"),
     "group": _words("group campaign"),
 }
-# These two mark no row as a header: a survey's answer may be "Parent", and a file's first line "Title".
-TITLES = _words("title posttitle reviewtitle headline subject")
+# These mark no row as a header, as a survey's answer may be "Parent".
 PARENTS = _words(
     "parentid parentcommentid parentpostid parentmessageid inreplytostatusidstr inreplytostatusid inreplytoid"
-    " inreplytotweetid replytostatusid replytomessageid replytomsgid replytoid inreplyto replyto"
-    " referencedtweetsrepliedtoid referencedtweets snippetparentid referencemessageid parent"
+    " inreplytotweetid replytostatusid replytomessageid replytomsgid replytoid repliedtoid"
+    " referencedtweetsrepliedtoid referencedtweets snippetparentid referencemessageid"
+    " recordreplyparenturi inreplyto isreplyto replyto parent"
 )
 _ROLES = {name: role for role, names in COLUMN_NAMES.items() for name in names}
 

@@ -37,6 +37,9 @@ def posts(tmp_path):
         {"text": f"RT @shop: {WHOLE}", "retweet_text": WHOLE},
         {"text": CUT, "original": WHOLE},
         {"content": "", "reblog": {"content": f"<p>{WHOLE}</p>"}},
+        {"text": "", "full_text": WHOLE, "note_tweet": {"text": WHOLE}},
+        {"text": CUT, "retweeted_status": repr({"text": CUT[10:], "extended_tweet": {"full_text": WHOLE}})},
+        {"text": CUT, "referenced_tweets": repr([{"type": "retweeted", "text": WHOLE, "geo": None}])},
     ],
 )
 def test_a_repost_or_a_long_post_is_read_whole(posts, record):
@@ -70,8 +73,38 @@ def test_youtubes_comments_need_no_column_named(posts):
 
 
 def test_a_quote_keeps_its_own_words(posts):
-    quoting = {"text": "I have kept…", "quoted_status": {"full_text": WHOLE}, "bio": WHOLE}
-    assert [(one.text, one.notes) for one in posts(quoting)] == [("I have kept…", ())]
+    quoting = {"text": f"{WHOLE[:70]}...", "quoted_status": {"full_text": WHOLE}, "reply_text": WHOLE}
+    assert [one.notes for one in posts(quoting, {"text": "I have kept…", "bio": WHOLE})] == [(), ()]
+
+
+def test_a_retweet_may_be_cut_among_its_opening_names(posts):
+    [found] = posts({"text": "RT @shop: @ann @b…", "retweeted_status": {"text": "@ann @bo No fees"}})
+    assert found.text == "@ann @bo No fees"
+
+
+def test_a_cell_of_json_is_no_text_and_a_respondents_answer_no_label(posts):
+    record = {"comments": [{"text": WHOLE}], "said": "I want the fees", "Do you agree?": "Agree"}
+    assert [(one.text, one.stance) for one in posts(record, record)] == [("I want the fees", None)] * 2
+
+
+def test_a_dump_may_mix_posts_and_comments(posts):
+    post = {"id": "p", "title": "No fees", "selftext": "They cost too much."}
+    found = posts(post, {"id": "c", "body": "I do not agree", "parent_id": "t3_p"})
+    assert [one.text for one in found] == ["No fees\n\nThey cost too much.", "I do not agree"]
+    assert found[1].context == found[0].text
+
+
+def test_a_title_does_not_stand_in_for_an_attachment(posts):
+    record = {"title": "The shopkeepers of Ayr", "text": "See attached"}
+    for found in (posts(record), posts(record, text="text", joined=("title",))):
+        assert [(one.text, one.notes) for one in found] == [("See attached", (Note.PLACEHOLDER,))]
+
+
+def test_an_export_is_read_as_before_unless_its_text_was_edited(posts):
+    before = {"stancelab_text": "Why\n\nAnn & I agree", "translated": "Wir stimmen zu"}
+    records = [{"text": text, **before} for text in ("Ann &amp; I agree", "", "I agree")]
+    assert [one.text for one in posts(*records)] == [before["stancelab_text"]] * 2 + ["I agree"]
+    assert posts(*records, text="translated")[0].text == "Wir stimmen zu"
 
 
 def test_a_title_is_read_before_its_body_or_in_its_place(posts):
@@ -88,7 +121,8 @@ def test_a_title_is_read_before_its_body_or_in_its_place(posts):
     [
         ("body", ["Fees are fair", "Fees kill shops", "When is the vote"], True),
         ("text", ["Council debates fees"] * 3, False),
-        ("text", ["Dr", "Ms", "Prof"], False),
+        ("post_text", ["我支持停车费", "停车费太贵了", "什么时候投票"], True),
+        ("text", ["Chief Executive", "Shop owner", "Prof"], False),
         ("text", ["Comment from Ann", "Comment from Bo", "Public comment on the rule"], False),
         ("comment", ["The first video", "The second video", "The third video"], False),
     ],
@@ -127,6 +161,8 @@ def test_any_columns_can_be_joined_but_not_the_labels(posts):
         ({"in_reply_to_status_id_str": "1800000000000000001"}, 1800000000000000001),
         ({"in_reply_to_id": "7"}, "7"),
         ({"parentId": 7.0}, 7),
+        ({"parent_id": 0}, 0),
+        ({"reply_to": 7}, 7),
         ({"parent_id": "t3_abc"}, "abc"),
         ({"parent_id": "t3_abc"}, "t3_abc"),
         ({"parent": "UgzX9k2Lm"}, "UgzX9k2Lm"),
@@ -158,6 +194,14 @@ def test_a_parent_that_is_gone_or_in_doubt_gives_no_context(posts):
         posts({"text": "I agree", "answers": "7"}, parent="answers")
 
 
+def test_nested_posts_find_their_parents(posts):
+    first, uri = {"id_str": "1", "full_text": "No more fees"}, "at://ann/1"
+    tweets = {"tweet": first}, {"tweet": {"id_str": "2", "full_text": "I do agree", "in_reply_to_id": "1"}}
+    reply = {"uri": "at://bo/2", "record": {"text": "I do agree", "reply": {"parent": {"uri": uri}}}}
+    for records in (tweets, ({"uri": uri, "record": {"text": "No more fees"}}, reply)):
+        assert [one.context for one in posts(*records)] == ["", "No more fees"]
+
+
 def test_a_surveys_question_about_parents_names_none(posts):
     found = posts({"id": 1, "text": "I walk.", "parent": 2}, {"id": 2, "text": "I drive.", "parent": 1})
     assert [one.context for one in found] == ["", ""]
@@ -167,11 +211,14 @@ PLACEHOLDERS = r"""[deleted]|[REMOVED]|\[deleted\]|[deleted by user]|[ Removed b
 |[ Removed by Reddit on account of violating the [content policy](/help/contentpolicy). ]|See attached.
 |Please see the attached letter.|see attachment|Please find attached our comments. Thank you.
 |Please see attached comments from the Town of Ayr.|Attached please find our comment letter|Comments attached
-|This comment has been removed by the author.|Our comments are attached.|See attached file(s)"""
+|This comment has been removed by the author.|Our comments are attached.|See attached file(s)
+|(See attached)|See uploaded file|See attachment 1 below|See attached
+
+Thank you|[Comment removed]"""
 TEXTS = """See attached. I oppose this.|See attached comments opposing the rule|Deleted|[sarcasm]|No comment
 |I am attached to my car|Please see attached letter from a mother who hates this|My comments
 |SEE ATTACHED LETTER FROM ME AND STOP THIS|[deleted] is all I see here
-|See attached letter from Ann Smith. Stop It"""
+|See attached letter from Ann Smith. Do It|See attached letter of Opposition|See attached from Ann, I Agree"""
 
 
 def test_only_a_text_that_says_nothing_else_is_a_placeholder():

@@ -27,6 +27,11 @@ from app.files.cleaning.markup import plain
         ("It&#146;s &ldquo;fine&rdquo; &#55357;&#56832; &#55357;", "It’s “fine” 😀 \ufffd"),
         ("R&amp;D; then &#0;&#9999999;", "R&D; then \ufffd\ufffd"),
         ("<p> </p>", ""),
+        ("One.<p>Two", "One.\n\nTwo"),
+        ("&lt;p&gt;It&amp;#39;s so&lt;/p&gt;", "It's so"),
+        ("<title>Form</title><script>go()</script><td nowrap>No</td>", "No"),
+        ("I <del>love</del> hate it<br>Great </s>", "I ~~love~~ hate it\nGreat </s>"),
+        ("<blockquote><p>Fees are good</p></blockquote>No.", "> Fees are good\n\nNo."),
     ],
 )
 def test_markup_is_read_as_a_browser_shows_it(written, read):
@@ -41,6 +46,8 @@ def test_markup_is_read_as_a_browser_shows_it(written, read):
         "https://x.example/?a=1&copy=2&not=3",
         "the <b> tag, <sarcasm>great</sarcasm>",
         "Write to <ann@example.org>,  or\n\n\nnot",
+        "Great idea </s>",
+        "a <p> is a paragraph",
         "<script>alert(1)</script>",
     ],
 )
