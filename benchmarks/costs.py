@@ -26,7 +26,9 @@ def _cost(home: Path, *arguments: str | Path) -> float:
 
 def _copy(home: Path) -> Path:
     shutil.rmtree(copy := home.with_name(f"{home.name}-copy"), ignore_errors=True)
-    return shutil.copytree(home, copy)
+    shutil.copytree(home, copy)
+    os.sync()  # or the command would pay for writing the copy out
+    return copy
 
 
 def _compared(name: str, sides: Mapping[str, Callable[[], float]], repeats: int) -> _Figures:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-Progress = Callable[[float], object]
+Progress = Callable[[float], None]
 
 # A chunk is large enough to pack well, and small enough to hold in memory and to report on often.
 CHUNK_TEXTS, CHUNK_CHARACTERS = 128, 32_000

@@ -59,8 +59,8 @@ def set_language_of_empty(session: Session, language: str) -> None:
 
 def replace(session: Session, first_ids: Mapping[int, int]) -> set[int]:
     """Store the first text of each copy's cluster. Returns the texts for which that has changed."""
-    held = dict(session.execute(select(Copy.text_id, Copy.first_id)).all())
-    changed = {n for n in held.keys() | first_ids if held.get(n) != first_ids.get(n)}
+    held = dict(session.connection().execute(select(Copy.text_id, Copy.first_id)).all())
+    changed = {text_id for text_id, _ in held.items() ^ first_ids.items()}
     for batch in batches(changed & held.keys()):
         session.execute(delete(Copy).where(Copy.text_id.in_(batch)))
     new = sorted(changed & first_ids.keys())

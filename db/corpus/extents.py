@@ -62,8 +62,8 @@ def _reach(session: Session, target_id: int, grouping: str, changed: set[int]) -
     if grouping == "file":
         its = select(TargetRow.row_id).where(own, TargetRow.text_id.in_(changed))
         names = set(session.scalars(select(Row.group_name).where(Row.id.in_(its)).distinct())) - {""}
-        asked = select(TargetRow).where(own, TargetRow.row_id == Row.id)
-        named = select_in(session, select(Row.text_id).where(asked.exists()), Row.group_name, names)
+        is_own = select(TargetRow).where(own, TargetRow.row_id == Row.id).exists()
+        named = select_in(session, select(Row.text_id).where(is_own), Row.group_name, names)
         found.update(text_id for (text_id,) in named)
     fresh, known = set(found), set[int | None]([None])
     while fresh and len(found) <= MOST_TEXTS:

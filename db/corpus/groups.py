@@ -71,7 +71,7 @@ def assign(session: Session, extent: Extent) -> None:
 
 def summarise(session: Session, extent: Extent) -> None:
     """Count each group's rows in scope, and choose the text that represents the group."""
-    groupings, groups, places = _groupings(session, extent), [], {}
+    groupings, groups, places = _groupings(session, extent), [], dict[Pair, tuple[Any, ...]]()
     query = (
         _rows(extent)
         .add_columns(TargetRow.exclusion_id, TargetText.shuffle)

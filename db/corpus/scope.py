@@ -1,6 +1,6 @@
 """Which of a target's rows are in scope, and what follows from that."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 from operator import itemgetter
@@ -34,7 +34,7 @@ def rules_of(session: Session, target_ids: Iterable[int]) -> dict[int, list[Excl
 
 
 def mark(session: Session, extent: Extent, excluded: Mapping[int, Mapping[int, int]]) -> None:
-    """Exclude these rows and no others. `excluded` has, by target, the id of the rule that excludes each."""
+    """Exclude these rows and no others, and count them. `excluded` has, by target, the id of the rule that excludes each."""
     query = select(TargetRow.target_id, TargetRow.row_id, TargetRow.exclusion_id)
     held: dict[int, dict[int, int | None]] = defaultdict(dict)
     for target_id, row_id, rule_id in session.execute(query.where(extent.of(TargetRow), ~IN_SCOPE)):
@@ -47,6 +47,11 @@ def mark(session: Session, extent: Extent, excluded: Mapping[int, Mapping[int, i
         if before.get(n) != now.get(n)
     )
     update_all(session, TargetRow, ["exclusion_id"], changes)
+    for target_id, its in rules_of(session, excluded).items():
+        before, now = Counter(held[target_id].values()), Counter(excluded[target_id].values())
+        for rule in its:
+            outside = 0 if extent.text_ids is None else rule.rows - before[rule.id]
+            rule.rows = outside + now[rule.id]
 
 
 def settle(session: Session, extent: Extent) -> None:
@@ -58,17 +63,14 @@ def settle(session: Session, extent: Extent) -> None:
     groups.summarise(session, extent)
     rows = select(TargetRow.target_id, func.count()).group_by(TargetRow.target_id)
     sizes = dict(session.execute(rows.where(TargetRow.target_id.in_(ids))).all())
-    by_rule = select(TargetRow.exclusion_id, func.count()).group_by(TargetRow.exclusion_id)
-    excluded = dict(session.execute(by_rule.where(TargetRow.target_id.in_(ruled), ~IN_SCOPE)).all())
     texts = select(
         TargetText.target_id, func.count(), func.sum(TargetText.length), func.sum(TargetText.repeats)
     )
-    texts = texts.where(TargetText.target_id.in_(ids), TargetText.state != EXCLUDED)
+    # The bound on the id has SQLite go through the texts as they are stored, and not in their random order.
+    texts = texts.where(TargetText.target_id.in_(ids), TargetText.text_id > 0, TargetText.state != EXCLUDED)
     counts = {row[0]: row[1:] for row in session.execute(texts.group_by(TargetText.target_id))}
     surpluses = groups.surpluses(session, ids)
     for target in targets:
-        for rule in ruled.get(target.id, ()):
-            rule.rows = excluded.get(rule.id, 0)
         target.texts, target.characters, target.text_rows = counts.get(target.id, (0, 0, 0))
         target.groups = target.texts + surpluses.get(target.id, 0)
         target.excluded_rows = sum(rule.rows for rule in ruled.get(target.id, ()))

@@ -27,7 +27,7 @@ _BAND, _SIGNED_AT_ONCE = 3, 200
 # So many signatures fit in the processor's cache, where turning rows into columns is several times as fast.
 _TURNED_AT_ONCE = 512
 _SAMPLE, _FEWEST_UNRELATED, _SURELY_ALIKE = 2000, 50, 0.5
-_ROUNDS, _PASSES, _VOTERS, _BLOCK = 10, 4, 31, 20_000
+_ROUNDS, _PASSES, _VOTERS, _BLOCK = 10, 4, 31, 4000
 
 
 def signatures(texts: Iterable[tuple[str, str]]) -> np.ndarray:
@@ -59,7 +59,7 @@ def firsts(signed: np.ndarray, merge: float = MERGE, mean: float = MEAN) -> np.n
 
 def _usual_likeness(signed: np.ndarray) -> float:
     """What one pair in ten of unrelated texts reaches. Where stock phrases abound, a copy must share more."""
-    sample = signed[_shuffled(signed)[:_SAMPLE]]
+    sample = signed[_shuffled(signed, _SAMPLE)]
     heads, centres = _clusters(sample, _SURELY_ALIKE)
     unrelated, sizes = np.unique(heads, return_counts=True)
     # The strays of a large campaign are not unrelated.
@@ -71,18 +71,24 @@ def _usual_likeness(signed: np.ndarray) -> float:
     return float(np.quantile(_alike(sample, np.tile(unrelated, 20), sample, others), 0.9))
 
 
-def _shuffled(signed: np.ndarray) -> np.ndarray:
-    """By signature, which is as good as random, and does not depend on the order of import."""
-    return np.argsort(np.ascontiguousarray(signed[:, -8:]).view("<u8")[:, 0], kind="stable")
+def _shuffled(signed: np.ndarray, limit: int) -> np.ndarray:
+    """The first places by signature, which is as good as random, and does not depend on the order of import."""
+    keys = np.ascontiguousarray(signed[:, -8:]).view("<u8")[:, 0]
+    chosen = (
+        np.flatnonzero(keys <= np.partition(keys, limit)[limit])
+        if limit < len(keys)
+        else np.arange(len(keys))
+    )
+    return chosen[np.argsort(keys[chosen], kind="stable")[:limit]]
 
 
 def _clusters(signed: np.ndarray, merge: float) -> tuple[np.ndarray, np.ndarray]:
     """Each text's head, and a matrix that has each cluster's centre in its head's row."""
     heads, centres = np.arange(len(signed)), signed.copy()
-    active = _shuffled(signed)
+    active = _shuffled(signed, len(signed))
     for turn in range(_ROUNDS):
         active = active[np.argsort(-np.bincount(heads, minlength=len(heads))[active], kind="stable")]
-        partners, hopeful = _partners(centres[active], merge, turn)
+        partners, hopeful = _partners(centres, active, merge, turn)
         while not np.array_equal(partners, partners[partners]):
             partners = partners[partners]
         joins = (active[partners] != active) & (_alike(centres, active, centres, active[partners]) >= merge)
@@ -96,21 +102,24 @@ def _clusters(signed: np.ndarray, merge: float) -> tuple[np.ndarray, np.ndarray]
     return heads, centres
 
 
-def _partners(centres: np.ndarray, merge: float, turn: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each centre, the first that is like it, and whether any comes near.
+def _partners(
+    every: np.ndarray, active: np.ndarray, merge: float, turn: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each active centre, the first that is like it, and whether any comes near.
 
     Each is compared with only the first of those that share a band with it, so a bucket of any size is cheap.
     """
-    partners, hopeful = np.arange(len(centres), dtype=np.int32), np.zeros(len(centres), bool)
-    slots = np.empty((SLOTS, len(centres)), np.uint8)
-    for start in range(0, len(centres), _TURNED_AT_ONCE):
-        slots[:, start : start + _TURNED_AT_ONCE] = centres[start : start + _TURNED_AT_ONCE].T
+    partners, hopeful = np.arange(len(active), dtype=np.int32), np.zeros(len(active), bool)
+    slots = np.empty((SLOTS, len(active)), np.uint8)
+    for start in range(0, len(active), _TURNED_AT_ONCE):
+        block = slice(start, start + _TURNED_AT_ONCE)
+        slots[:, block] = every.take(active[block], 0).T
     order = np.random.default_rng(turn).permutation(SLOTS)
     for band in order[: SLOTS - SLOTS % _BAND].reshape(-1, _BAND):
         tried, first = _sharing(slots[band])
         earlier = first < partners[tried]
         tried, first = tried[earlier], first[earlier]
-        likeness = _alike(centres, tried, centres, first)
+        likeness = _alike(every, active[tried], every, active[first])
         near, alike = likeness >= _HOPELESS, likeness >= merge
         hopeful[tried[near]] = hopeful[first[near]] = True
         partners[tried[alike]] = first[alike]
@@ -126,8 +135,9 @@ def _sharing(band: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     halves.view("<u8")[:, 0].sort()
     places, keys = halves.T
     again = np.flatnonzero(keys[1:] == keys[:-1])
-    starts = np.maximum.accumulate(again * (np.diff(again, prepend=-2) > 1))
-    return places[again + 1], places[starts]
+    starts = again.copy()
+    starts[1:] *= again[1:] > again[:-1] + 1
+    return places[again + 1], places[np.maximum.accumulate(starts)]
 
 
 def _alike(left: np.ndarray, left_rows: np.ndarray, right: np.ndarray, right_rows: np.ndarray) -> np.ndarray:
@@ -136,7 +146,7 @@ def _alike(left: np.ndarray, left_rows: np.ndarray, right: np.ndarray, right_row
     for start in range(0, len(left_rows), _BLOCK):
         block = slice(start, start + _BLOCK)
         same = left.take(left_rows[block], 0) == right.take(right_rows[block], 0)
-        agreeing[block] = np.bitwise_count(same.view(np.uint64)).sum(1)
+        agreeing[block] = np.einsum("ij->i", np.bitwise_count(same.view(np.uint64)))
     return agreeing / SLOTS
 
 

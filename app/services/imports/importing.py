@@ -1,7 +1,7 @@
 """Bringing a file's rows and labels into the workspace, all or nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -110,7 +110,7 @@ def run(
     workspace: Workspace,
     plan: Plan,
     analyst: str | None,
-    progress: Callable[[float], object] = lambda _: None,
+    progress: Progress = lambda _: None,
     *,
     dry_run: bool = False,
 ) -> Outcome:
@@ -146,9 +146,7 @@ def _run_by_id(session: Session, plan: Plan, name: str) -> Outcome:
     return outcome
 
 
-def _run(
-    session: Session, plan: Plan, analyst: str | None, name: str, progress: Callable[[float], object]
-) -> Outcome:
+def _run(session: Session, plan: Plan, analyst: str | None, name: str, progress: Progress) -> Outcome:
     survey = plan.survey
     this = imports.add(session, plan.table.name, name)
     this.audit = plan.audit
