@@ -12,6 +12,7 @@ from app.files.cells import Row, Rows, clean, listed, quoted
 from app.files.columns.header import column_names
 from app.files.columns.vocabulary import name_key, role_of
 from app.files.formats.json_cells import Keys, as_cell, flatten
+from app.files.formats.json_platforms import X_ARCHIVE, Posts, archived, as_posts, follow, platform_of
 from app.files.formats.json_values import JsonStream, check_size, write_records
 from app.files.source import Incoming, Records, Source
 from app.files.tools.reading import open_tasks, tool_of
@@ -23,9 +24,11 @@ _ROW_A_LINE = re.compile(r"\s*\[[^\[{\n][^\n]*\][ \t]*\n\s*\[")
 
 def open_json(given: Incoming) -> Source:
     file, sheet, hints = given.text, given.sheet, {hint.casefold() for hint in given.hints}
+    script = archive.end() if (archive := X_ARCHIVE.match(file.start)) else 0
 
     def items() -> Iterator[tuple[int, Any]]:
         with file.open() as stream:
+            stream.read(script)
             yield from JsonStream(stream, file.name).items()
 
     def values() -> Iterator[tuple[int, Any]]:
@@ -35,57 +38,50 @@ def open_json(given: Incoming) -> Source:
     def is_text(key: str) -> bool:
         return role_of(key) == "text" or key.casefold() in hints
 
+    def open_pages(pages: Records, kind: str, posts: Posts) -> Source:
+        def records() -> Iterator[tuple[int, Any]]:
+            return enumerate((post for _, page in pages() for post in posts(page) if post is not None), 1)
+
+        return _tabulate(given, records, f"JSON, {kind}", "record")
+
     # A smaller file has no room for too many rows, and is soon parsed.
     if file.path.stat().st_size > 2 * limits.ROWS:
         with file.open() as stream:
+            stream.read(script)
             check_size(stream, file.name)
+    if script:
+        return open_pages(items, "X's archive", archived)
     if file.start.lstrip().startswith("[") and not _ROW_A_LINE.match(file.start):
-        return _tabulate(given, items, "JSON", "record")
+        platform = next((platform_of(item) for _, item in items()), None)
+        return open_pages(items, *platform) if platform else _tabulate(given, items, "JSON", "record")
     top = [value for _, value in islice(values(), 2)]
     if not top or not isinstance(top[0], dict):
         return _tabulate(given, values, "JSONL", "line")
-    if sheet is None and _is_page_of_posts(top[0]):
-        return _tabulate(given, lambda: enumerate(_posts(values()), 1), "JSON, the list “data”", "record")
+    if sheet is None and (platform := platform_of(top[0])):
+        return open_pages(values if len(top) > 1 else lambda: enumerate(top), *platform)
     if len(top) == 1 and (records := _keyed_records(top[0], is_text)):
         return _tabulate(given, lambda: enumerate(records, 1), "JSON", "record")
-    lists = _record_lists(top[0], is_text) if _may_wrap(top, is_text) and not tool_of(top) else {}
+    lists = {}
+    if _may_wrap(top, is_text) and not tool_of(top):
+        lists = _record_lists(top[0], is_text)
+        if not lists and len(top) == 1 and not _has_text(top[0], is_text):
+            lists = _record_lists(top[0], is_text, nested=True)
     if not lists:
         limits.check_shape(file.name, file.count_lines(starting="{"), 1)
         return _tabulate(given, values, "JSONL", "line")
     if sheet is not None and sheet not in lists:
         raise UserError(f"{file.name} has no list called {quoted(sheet)}. It has {listed(list(lists))}.")
     chosen = sheet or next(iter(lists))
-    limits.check_shape(file.name, len(_follow(top[0], lists[chosen])), 1)
+    limits.check_shape(file.name, len(follow(top[0], lists[chosen])), 1)
 
     def unwrapped() -> Iterator[tuple[int, Any]]:
         pages = top if len(top) == 1 else (value for _, value in values())
-        return enumerate((record for page in pages for record in _follow(page, lists[chosen])), 1)
+        return enumerate((record for page in pages for record in follow(page, lists[chosen])), 1)
 
     others = f" (of {listed(list(lists), 5)})" if len(lists) > 1 else ""
     return _tabulate(
         given, unwrapped, f"JSON, the list {quoted(chosen)}{others}", "record", list(lists), chosen
     )
-
-
-def _is_page_of_posts(page: dict[str, Any]) -> bool:
-    """X's API gives the posts that were asked for as `data`, and those that they refer to beside them."""
-    return isinstance(page.get("data"), list | dict) and isinstance(page.get("includes"), dict)
-
-
-def _posts(pages: Iterator[tuple[int, Any]]) -> Iterator[Any]:
-    """Each post, with the whole text of those that it repeats, quotes or replies to."""
-    for _, page in pages:
-        included = (one for one in _follow(page, ("includes", "tweets")) if isinstance(one, dict))
-        texts = {
-            str(one.get("id")): {key: one[key] for key in ("text", "note_tweet") if key in one}
-            for one in included
-        }
-        for post in _follow(page, ("data",)):
-            for other in _follow(post, ("referenced_tweets",)):
-                if isinstance(other, dict):
-                    other |= texts.get(str(other.get("id")), {})
-            if post is not None:
-                yield post
 
 
 def _keyed_records(document: dict[str, Any], is_text: Callable[[str], bool]) -> list[Any]:
@@ -120,7 +116,11 @@ def _may_wrap(top: list[Any], is_text: Callable[[str], bool]) -> bool:
 
 
 def _record_lists(
-    wrapper: dict[str, Any], is_text: Callable[[str], bool], above: tuple[str, ...] = ()
+    wrapper: dict[str, Any],
+    is_text: Callable[[str], bool],
+    above: tuple[str, ...] = (),
+    *,
+    nested: bool = False,
 ) -> dict[str, tuple[str, ...]]:
     """The keys that lead to each list of records in a wrapper such as `{"data": [...]}`, nearest first."""
     found: dict[str, tuple[str, ...]] = {}
@@ -129,19 +129,22 @@ def _record_lists(
         if isinstance(value, list) and value:
             if isinstance(value[0], dict):
                 holds_records = key in _PAGE_KEYS or any(map(is_text, value[0]))
+                holds_records |= nested and any(_has_text(one, is_text) for one in value[:100])
             else:
                 holds_records = is_text(key)
             if holds_records or (len(wrapper) == 1 and not above):
                 found[clean(".".join(keys))] = keys
         elif isinstance(value, dict) and len(keys) < 4:
-            found |= _record_lists(value, is_text, keys)
+            found |= _record_lists(value, is_text, keys, nested=nested)
     return dict(sorted(found.items(), key=lambda entry: len(entry[1])))
 
 
-def _follow(value: Any, keys: Sequence[str]) -> list[Any]:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, list) else [value]
+def _has_text(record: Any, is_text: Callable[[str], bool], depth: int = 4) -> bool:
+    """In itself or in an object that it holds, but not in a list."""
+    return isinstance(record, dict) and any(
+        is_text(key) if isinstance(value, str) else depth > 1 and _has_text(value, is_text, depth - 1)
+        for key, value in record.items()
+    )
 
 
 def _tabulate(
@@ -170,9 +173,10 @@ def _tabulate(
                     names = column_names((header + [""] * len(cells))[: len(cells)])
                     yield number, dict(zip(names, cells, strict=True))
                 elif record is not None:
-                    flat: dict[str, str] = {}
-                    flatten(record if isinstance(record, dict) else {"text": record}, "", flat, 1)
-                    yield number, flat
+                    for post in as_posts(record if isinstance(record, dict) else {"text": record}):
+                        flat: dict[str, str] = {}
+                        flatten(post, "", flat, 1)
+                        yield number, flat
             except RecursionError:
                 raise limits.too_deep(f"{file.name}, {unit} {number}") from None
 

@@ -15,6 +15,7 @@ from app.files.documents.reading import KINDS, open_document
 from app.files.formats.compressed import open_compressed
 from app.files.formats.delimited import open_delimited, open_lines, write_delimited
 from app.files.formats.folders import open_folder, open_zip
+from app.files.formats.json_platforms import X_ARCHIVE
 from app.files.formats.json_rows import open_json, write_json
 from app.files.formats.parquet import open_parquet, write_parquet
 from app.files.formats.reader_process import ReaderError
@@ -126,7 +127,7 @@ def _open_file(given: Incoming) -> Source:
     named = named if named and not named.mark else None
     if given.layout == "lines":
         return open_lines(given.text)
-    if _JSON_START.match(given.text.start):
+    if _JSON_START.match(given.text.start) or X_ARCHIVE.match(given.text.start):
         return open_json(given)
     return named.read(given) if named else open_delimited(given, surely_table=given.layout == "table")
 

@@ -24,6 +24,14 @@ SAME = {
     "byte-order mark and gaps": "\ufeff" + lines(A, B).replace("\n", "\r\n\r\n"),
     "wrapper": lines({"message": "OK", "meta": {"count": 2}, "data": [A, B]}),
     "deep wrapper": lines({"response": {"docs": [A, B]}}),
+    "texts deep in a wrapper": lines(
+        {
+            "total": 2,
+            "hits": [
+                {"id": row["id"], "doc": {"text": row["text"], "label": row["stance"]}} for row in (A, B)
+            ],
+        }
+    ),
     "pages": lines({"data": [A], "meta": {}}, {"data": [B]}, {"meta": {}}),
     "columns": lines({key: [A[key], B[key]] for key in A}),
     "indexed columns": lines({key: {"0": A[key], "1": B[key]} for key in A}),
