@@ -22,7 +22,9 @@ from app.files.source import Incoming, Source
 from app.files.tools.archive import open_archive
 
 # What comes with a data set, and is no submission.
-_ABOUT = re.compile(r"read.?me|licen[cs]e|code.?book|citation|manifest|questionnaire", re.IGNORECASE)
+_ABOUT = re.compile(
+    r"(.*[\W_])?(read.?me|code.?book)([\W_\d].*)?|licen[cs]e|citation|manifest|metadata", re.IGNORECASE
+)
 _UTF8_NAME = 0x800
 
 
@@ -35,6 +37,10 @@ class _Member:
     @property
     def kind(self) -> str:
         return PurePosixPath(self.name).suffix.lower()[1:]
+
+    @property
+    def is_about(self) -> bool:
+        return _ABOUT.fullmatch(PurePosixPath(self.name).stem) is not None
 
 
 def open_folder(given: Incoming, *, tables: Collection[str], open_inner: Opener) -> Source:
@@ -104,9 +110,13 @@ def _open_members(
     if len(members) > limits.FILES:
         raise limits.too_many(given.name, limits.FILES, "files")
     members.sort(key=lambda one: _in_order(one.name))
-    tables = [one for one in members if one.kind in kinds]
-    documents = [one for one in members if one.kind in KINDS]
-    submissions = [one for one in documents if not _ABOUT.search(PurePosixPath(one.name).name)]
+    readable = [one for one in members if one.kind in kinds or one.kind in KINDS]
+    wanted = [one for one in readable if not one.is_about] or readable
+    tables = [one for one in wanted if one.kind in kinds]
+    documents = [one for one in wanted if one.kind in KINDS]
+    # One questionnaire is the blank form. Several have been filled in.
+    forms = [one for one in documents if "questionnaire" in one.name.casefold()]
+    submissions = [one for one in documents if [one] != forms]
     if scratch and not tables and [one.kind for one in submissions] == ["txt"]:
         # One text file was zipped for its size, and is read as it would be on its own.
         tables = submissions
@@ -132,12 +142,13 @@ def _open_members(
         inner = replace(given, path=chosen[0].fetch(), name=f"{given.name}, {quoted(name)}", inner_name=name)
         source = open_unpacked(inner, scratch, f"from {quoted(name)}", open_inner)
     taken = set(map(id, chosen))
-    if others := [one.name for one in members if id(one) not in taken]:
+    notes, left = list(source.notes), [one for one in members if id(one) not in taken]
+    if others := [one.name for one in left if not (has_documents and one.kind in KINDS)]:
         only = "TXT, DOCX and PDF files" if has_documents else "the table"
-        return replace(
-            source, notes=[*source.notes, f"Stancelab read only {only}, and left out {named(others)}."]
-        )
-    return source
+        notes.append(f"Stancelab read only {only}, and left out {named(others)}.")
+    if about := [one.name for one in left if has_documents and one.kind in KINDS]:
+        notes.append(f"Stancelab left out {named(about)}. If such a file is a submission, rename it.")
+    return replace(source, notes=notes)
 
 
 def _in_order(name: str) -> list[str]:

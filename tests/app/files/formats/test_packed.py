@@ -72,6 +72,35 @@ def test_what_lies_beside_the_table(save, triples):
     ]
 
 
+@pytest.mark.parametrize(
+    "beside",
+    [
+        ["codebook.csv"],
+        ["Wave1_Code_Book_v2.xlsx", "metadata.json"],
+        ["LICENSE.txt", "questionnaire.pdf", "a.txt"],
+    ],
+)
+def test_a_description_of_any_kind_is_left_out(beside, save, triples):
+    assert triples(save(zipped({"questionnaire.csv": TABLE} | dict.fromkeys(beside, "name,meaning")))) == ROWS
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["licensed-victuallers.txt", "manifesto.txt"],
+        ["questionnaire-1.txt", "questionnaire-2.txt"],
+        ["ann/questionnaire.txt", "bo/questionnaire.txt"],
+    ],
+)
+def test_submissions_are_told_from_descriptions(names, save):
+    table = open_table(save(zipped(dict.fromkeys([*names, "README.txt"], "No fees") | {"index.csv": TABLE})))
+    assert table.sample == [[name, "No fees"] for name in names]
+    assert table.notes == [
+        "Stancelab read only TXT, DOCX and PDF files, and left out “index.csv”.",
+        "Stancelab left out “README.txt”. If such a file is a submission, rename it.",
+    ]
+
+
 def test_any_kind_of_table_in_a_zip(save, triples, workbook):
     assert triples(save(zipped({"a.txt": TABLE.replace(b",", b"\t")}))) == ROWS
     assert triples(save(zipped({"a.csv": TABLE.decode().encode("cp1252")}))) == ROWS
