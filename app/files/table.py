@@ -9,9 +9,16 @@ from pathlib import Path
 from app.errors import UserError
 from app.files import limits
 from app.files.cells import Row, clean, quoted
-from app.files.columns.header import FIRST_ROWS, column_names, find_header, first_rows
+from app.files.columns.header import FIRST_ROWS, column_names, doubts_about_top, find_header, first_rows
 from app.files.columns.labels import NO_CLASS_NAMES, ClassNames, StanceOf
-from app.files.columns.surveys import Question, SurveyHeader, find_survey, questions
+from app.files.columns.surveys import (
+    Question,
+    SurveyHeader,
+    find_survey,
+    is_import_ids,
+    questions,
+    with_strays,
+)
 from app.files.columns.vocabulary import role_of
 from app.files.formats.known import open_source
 from app.files.source import Incoming, Source
@@ -40,7 +47,9 @@ class Table:
         # Counted first, so that a refusal does not wait for every row to be read. JSON has had such a pass.
         many = limits.ROWS if source.verbatim or source.annotated else min(_MANY_ROWS, limits.ROWS)
         count = self._count() if source.most_rows > many else None
-        self.columns = source.columns if source.columns is not None else self._find_columns(hints)
+        self.columns = (
+            self._find_columns(hints) if source.columns is None else self._given_columns(source.columns)
+        )
         if count is None and source.most_rows * len(self.columns) > limits.CELLS:
             count = self._count()
         limits.check_shape(name, (count or 0) - self._rows_on_top, len(self.columns))
@@ -65,7 +74,9 @@ class Table:
             longest = max(map(len, cells), default=0)
             if longest > limits.TEXT_CHARACTERS:
                 raise limits.text_too_long(self.where(line))
-            # Files that were joined end to end repeat their header.
+            # Files that were joined end to end repeat their header, but a survey's ids may have changed.
+            if len(self._header) > 1 and is_import_ids(cells):
+                continue
             if longest and (cells not in self._header or width == 1):
                 yield line, cells
 
@@ -119,6 +130,7 @@ class Table:
         if at is None:
             self.description += ", no header"
             width = max(len(cells) for _, cells in rows)
+            self.notes += doubts_about_top(rows) if width == 1 else []
             return ["text"] if width == 1 else column_names([""] * width)
         survey = find_survey(rows)
         lines = [line for line, _ in rows[at : at + (survey.size if survey else 1)]]
@@ -127,18 +139,44 @@ class Table:
         header = list(islice((cells for line, cells in self._source.read() if line in lines), len(lines)))
         width = max(map(len, header))
         limits.check_shape(self.name, 0, width)
-        self._header = [[*map(clean, cells), *[""] * (width - len(cells))] for cells in header]
         if at:
             self.description += f", header in {self._source.unit} {lines[0]}"
-        if survey:
-            return self._name_questions(survey)
-        columns = column_names(self._header[0])
+        columns = self._take_header(header, survey)
+        if len(self._header) > 1:
+            return columns
         if width == 1 and not role_of(columns[0]) and not any(hints):
             self.notes.append(
                 f"{quoted(columns[0])} was taken for the column's name. If it is a text, put the word “text”"
                 " above it."
             )
         return columns
+
+    def _given_columns(self, columns: list[str]) -> list[str]:
+        """pandas takes a survey's first row for the header, and saves the others as records."""
+        if self.annotated or self.aliases or len(columns) < 2:
+            return columns
+        rows = first_rows(chain([(0, columns)], self._source.read()))
+        survey = find_survey(rows)
+        survey = survey if survey and not survey.at else None
+        below = (cells for _, cells in self._source.read() if any(map(clean, cells)))
+        named = self._take_header([columns, *islice(below, survey.size - 1 if survey else 0)], survey)
+        if len(self._header) > 1:
+            return named
+        self._header = []
+        return columns
+
+    def _take_header(self, header: list[list[str]], survey: SurveyHeader | None) -> list[str]:
+        width = max(map(len, header))
+
+        def tidied(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+            return [[*map(clean, cells), *[""] * (width - len(cells))] for cells in rows]
+
+        self._header = tidied(header)
+        if width > 1 and (survey is None or survey.tool == "Qualtrics"):
+            self._header = tidied(with_strays(self._header, (cells for _, cells in self._source.read())))
+        if len(self._header) == 1:
+            return column_names(self._header[0])
+        return self._name_questions(survey or SurveyHeader("Qualtrics", 0, len(self._header)))
 
     def _name_questions(self, survey: SurveyHeader) -> list[str]:
         found = questions(survey, self._header)
@@ -149,8 +187,10 @@ class Table:
             if other and other != column:
                 self.aliases.setdefault(other, column)
         self.questions = {column: one for column, one in zip(columns, found, strict=True) if one.is_asked}
-        skipped = "The row below the header is" if survey.size == 2 else "The two rows below the header are"
-        self.notes.append(f"{skipped} part of it, as {survey.tool} writes it, and not counted as responses.")
+        self.notes.append(
+            f"The header has {'two' if len(self._header) == 2 else 'three'} rows, as {survey.tool} writes it."
+            " They are not counted as responses."
+        )
         return columns
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from statistics import median_high
 from typing import TYPE_CHECKING
 
-from app.files.cells import Row, clean, filled
+from app.files.cells import Row, clean, filled, quoted
 from app.files.columns.surveys import find_survey, is_question
 from app.files.columns.vocabulary import SURE_TEXT, name_key, role_of, stance_of
 from app.files.limits import COLUMNS
@@ -28,7 +28,16 @@ _HEADING = re.compile(
     r"((your|any|other|further|additional|general|open|ended|free|written|public|survey|customer|user"
     r"|respondent|full|original|raw|tweet|post|comment|response|answer|review|message)[ _-])*"
     r"(text|body|content|feedback|repl(y|ies)|verbatims?"
-    r"|(comment|response|answer|remark|opinion|review|message|post|tweet|submission|statement)s?):?",
+    r"|(comment|response|answer|remark|opinion|review|message|post|tweet|submission|statement)s?):?"
+    r"|((ihre|offene|vos|votre|sus?|uw) )?(antwort(en)?|kommentare?|(an|be)merkung(en)?|freitext|r[ée]ponses?"
+    r"|commentaires?|respuestas?|coment[aá]rios?|respostas?|rispost[ae]|comment[oi]|antwoord(en)?"
+    r"|opmerking(en)?):?",
+    re.IGNORECASE,
+)
+# With a verb, as in "Comments on here are rude", it is a text.
+_TOPIC_HEADING = re.compile(
+    r"(your )?(comments|feedback|responses|answers) (on|about|to|regarding)"
+    r"( (?!(is|are|was|were|ha[sd]|have|will|do|get|seems?|not|never|welcome|please)\b)[\w-]+){1,4}:?",
     re.IGNORECASE,
 )
 
@@ -50,6 +59,9 @@ def find_header(rows: Sequence[Row], hints: Sequence[str], stance_of: "StanceOf"
     """The header's place among `rows`, or None where the file starts with its data."""
     if survey := find_survey(rows):
         return survey.at
+    # Sorting may have put the row of wordings anywhere, and the rows above it are no titles.
+    if "ResponseId" in rows[0][1]:
+        return 0
     usual = median_high(filled(cells) for _, cells in rows)
     # Titles and notes fill fewer cells than the rows of the table do.
     enough = min(usual, 2 + usual // 3)
@@ -78,9 +90,25 @@ def heads_texts(cell: str, below: Sequence[Row]) -> bool:
     """Whether the top cell of a lone column names it, as "Your comments" or a survey's question does."""
     if not below:
         return False
-    return bool(_HEADING.fullmatch(cell)) or (
-        is_question(cell) and not any(is_question(max(cells)) for _, cells in below)
+    return bool(_HEADING.fullmatch(cell)) or any(
+        reads_so(cell) and not any(reads_so(max(cells)) for _, cells in below)
+        for reads_so in (is_question, _TOPIC_HEADING.fullmatch)
     )
+
+
+def doubts_about_top(rows: Sequence[Row]) -> list[str]:
+    """A note, if the first of a lone column's texts looks like a header and most of the others do not."""
+
+    def may_head(cell: str) -> bool:
+        return cell.endswith(("?", ":")) or (cell[-1].isalnum() and len(cell) <= 50)
+
+    texts = [max(cells) for _, cells in rows]
+    if len(texts) < 2 or not may_head(texts[0]):
+        return []
+    alike = sum(may_head(text) and text.endswith("?") == texts[0].endswith("?") for text in texts[1:])
+    if 2 * alike > len(texts) - 1:
+        return []
+    return [f"{quoted(texts[0])} was taken for a text. If it is the column's name, delete it."]
 
 
 def _is_data(cells: Sequence[str], below: Sequence[Row], stance_of: "StanceOf") -> bool:

@@ -5,7 +5,7 @@ A row that is wrongly taken for a header is lost, so each tool is known by marks
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
@@ -73,9 +73,14 @@ def find_survey(rows: Sequence[Row]) -> SurveyHeader | None:
         if any(2 * filled(cells) > filled(top) for cells in table[:at]) or _is_ours(top):
             continue
         below = table[at + 2 :]
-        if _is_import_ids(second):
+        if is_import_ids(second):
             return SurveyHeader("Qualtrics", at, 2)
-        if below and _is_import_ids(below[0]) and _is_codes(top, below[0]):
+        if (
+            below
+            and is_import_ids(below[0])
+            and _is_codes(top, below[0])
+            and not _is_response(second, below[0])
+        ):
             return SurveyHeader("Qualtrics", at, 3)
         if _is_qualtrics(top, second, below):
             return SurveyHeader("Qualtrics", at, 2)
@@ -84,7 +89,30 @@ def find_survey(rows: Sequence[Row]) -> SurveyHeader | None:
         labels = _by_code(top, second)
         if "questnnr" in labels and _is_words(labels.get("case", "")):
             return SurveyHeader("SoSci Survey", at, 2)
+        if _is_wordings(top, second, below):
+            return SurveyHeader("a survey tool", at, 2)
     return None
+
+
+def with_strays(header: Sequence[Cells], rows: Iterable[Cells]) -> list[Cells]:
+    """A header, with those of Qualtrics's rows for it that sorting has put among the responses."""
+    top, *rest = header
+    is_coded = any(code in ("ResponseId", "StartDate") or _CODE.fullmatch(code) for code in top)
+    if len(rest) > 1 or _is_ours(top) or not is_coded:
+        return list(header)
+    own = {place: key for place, code in enumerate(top) if (key := name_key(code)) in (*_DATES, "responseid")}
+    ids = [cells for cells in rest if is_import_ids(cells)]
+    wordings = [cells for cells in rest if cells not in ids]
+    for cells in rows:
+        if is_import_ids(cells):
+            ids = ids or [cells]
+        elif (
+            len(cells) == len(top)
+            and all(name_key(cells[place]) == key for place, key in own.items())
+            and any(cells[place].strip() != top[place] for place in own)
+        ):
+            wordings = wordings or [cells]
+    return [top, *wordings, *ids]
 
 
 def questions(survey: SurveyHeader, header: Sequence[Cells]) -> list[Question]:
@@ -92,7 +120,7 @@ def questions(survey: SurveyHeader, header: Sequence[Cells]) -> list[Question]:
     top, *rest = ([" ".join(cell.split()) for cell in cells] for cells in header)
     if survey.tool == "SurveyMonkey":
         return _with_parts(top, rest[0])
-    ids = rest.pop() if _is_import_ids(rest[-1]) else []
+    ids = rest.pop() if is_import_ids(rest[-1]) else []
     wordings = rest[0] if rest else []
     repeats = Counter(wordings)
     found = []
@@ -135,14 +163,22 @@ def _is_ours(top: Cells) -> bool:
     return "text" in top and ("target" in top or "targets" in top)
 
 
-def _is_import_ids(cells: Cells) -> bool:
+def is_import_ids(cells: Cells) -> bool:
     """Most of them, since an analyst may have added columns."""
-    return 2 * sum(bool(_IMPORT_ID.match(cell)) for cell in cells) > filled(cells)
+    return "ImportId" in "".join(cells) and 2 * sum(bool(_IMPORT_ID.match(cell)) for cell in cells) > filled(
+        cells
+    )
 
 
 def _is_codes(top: Cells, ids: Cells) -> bool:
     """Not a title above a header that has lost one of its rows."""
     return all(code for code, mark in zip_longest(top, ids, fillvalue="") if _IMPORT_ID.match(mark))
+
+
+def _is_response(cells: Cells, ids: Cells) -> bool:
+    """Sorting may put a response where the wordings belong."""
+    own = (cell for cell, mark in zip(cells, ids, strict=False) if _IMPORT_ID.match(mark))
+    return any(re.fullmatch(r"R_\w+|\d[\d.:/ -]*", cell) for cell in own)
 
 
 def _by_code(top: Cells, cells: Cells) -> dict[str, str]:
@@ -184,6 +220,24 @@ def _is_qualtrics(top: Cells, second: Cells, below: Sequence[Cells]) -> bool:
         all(cell.endswith("?") for cell in asked.values())
         and any(len(cells) > 1 and all(map(str.isdecimal, cells)) for cells in answers.values())
     )
+
+
+def _is_wordings(top: Cells, second: Cells, below: Sequence[Cells]) -> bool:
+    """Questions above numbers. A respondent may give one such answer, but not two, or with no id or date."""
+    asked = {place for place, cell in enumerate(second) if cell.endswith("?") and cell.count(" ") > 1}
+    if len(asked) < 2 or not all(re.fullmatch(r"([^\W\d][\w.]*)?", code) for code in top):
+        return False
+    columns = ([cell for cell in column if cell] for column in zip_longest(*below, fillvalue=""))
+    numbers = {
+        place
+        for place, cells in enumerate(columns)
+        if len(cells) > 1 and all(re.fullmatch(r"-?\d[\d.,:/ -]*", cell) for cell in cells)
+    }
+    worded = {place for place, cell in enumerate(second) if re.search(r"[^\W\d_]{2}", cell)}
+    is_own = any(
+        re.search("(^|_)id$|date|time", code, re.IGNORECASE) for n, code in enumerate(top) if n in numbers
+    )
+    return numbers <= worded and bool(numbers & asked) and (is_own or len(numbers & asked) > 1)
 
 
 def _is_survey_monkey(top: Cells, second: Cells) -> bool:

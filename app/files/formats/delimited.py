@@ -12,7 +12,14 @@ from pathlib import Path
 from app.errors import UserError
 from app.files import limits
 from app.files.cells import Row, Rows, filled
-from app.files.columns.header import FIRST_ROWS, familiarity, find_header, first_rows, heads_texts
+from app.files.columns.header import (
+    FIRST_ROWS,
+    doubts_about_top,
+    familiarity,
+    find_header,
+    first_rows,
+    heads_texts,
+)
 from app.files.columns.surveys import find_survey
 from app.files.columns.vocabulary import role_of, stance_of
 from app.files.exports.own_columns import defused
@@ -147,7 +154,7 @@ def _open_one_column(file: TextFile, surely_table: bool, hints: Sequence[str]) -
     rows = first_rows(column.read())
     if surely_table or (rows and _names_texts(rows, hints)):
         return replace(column, columns=None)
-    return column
+    return replace(column, notes=column.notes + doubts_about_top(rows))
 
 
 def _names_texts(rows: list[Row], hints: Sequence[str]) -> bool:

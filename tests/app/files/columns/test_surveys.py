@@ -4,6 +4,7 @@ import csv
 import io
 import json
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -77,7 +78,38 @@ def test_only_the_questions_were_kept(header, start, save, read):
 
 def test_exports_joined_end_to_end(save, triples):
     header = HEADERS["three rows"]
-    assert triples(save(written(header + ANSWERS[:1] + header + ANSWERS[1:]))) == RIGHT
+    later = [CODES, WORDING, [one.replace("QID1", "QID9") for one in IDS]]
+    rows = header + ANSWERS[:1] + header + ANSWERS[1:2] + later + ANSWERS[2:]
+    assert triples(save(written(rows))) == RIGHT
+
+
+@pytest.mark.parametrize("header", ["three rows", "two rows"])
+@pytest.mark.parametrize("name", ["a.parquet", "a.jsonl", "a.json"])
+def test_a_survey_that_pandas_saved(header, name, save, triples, in_process):
+    frame, path = pd.read_csv(save(written(HEADERS[header] + ANSWERS))), save("", name)
+    if name == "a.parquet":
+        frame.to_parquet(path)
+    else:
+        frame.to_json(path, orient="records", lines=name == "a.jsonl")
+    assert triples(path, text="Q2") == triples(path, text=NAME) == RIGHT
+
+
+@given(st.permutations([WORDING, IDS, *ANSWERS]), st.sampled_from(["Q2", NAME]))
+def test_a_survey_that_was_sorted_with_its_header(save, triples, rows, text):
+    assert sorted(triples(save(written([CODES, *rows])), text=text)) == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("header", "ids"),
+    [
+        ([["ResponseId", "age", "fees"], ["Response ID", "Age", NAME]], ["R_1", "R_2"]),
+        ([["id", "age", "fees"], ["Respondent", "How old are you?", NAME]], ["1", "2"]),
+    ],
+)
+def test_wordings_below_codes_that_somebody_chose(header, ids, save, triples):
+    path = save(written(header + [[one, *row[3:]] for one, row in zip(ids, ANSWERS, strict=False)]))
+    assert triples(path, text="fees") == [(one, row[4], None) for one, row in zip(ids, ANSWERS, strict=False)]
+    assert open_table(path).columns[-1] == NAME
 
 
 def test_columns_that_were_added_keep_their_names(save):
@@ -129,6 +161,7 @@ def test_a_file_whose_header_rows_were_once_respondents_adds_only_its_new_rows(
     with monkeypatch.context() as earlier:
         for module in ("table", "columns.header", "formats.delimited"):
             earlier.setattr(f"app.files.{module}.find_survey", lambda rows: None)
+        earlier.setattr("app.files.table.with_strays", lambda header, rows: header)
         assert f"Added {len(HEADERS[header]) + 2} rows" in bring(ANSWERS)
     assert "Added 0 rows" in bring(ANSWERS)
     assert "Added 1 row " in bring([["2025-01-03", "Spam", "R_4d", "9", "One more"], *ANSWERS])
@@ -189,12 +222,17 @@ def test_other_tools(header, first, save, read):
         "StartDate,EndDate,ResponseId,text\nunknown,unknown,paper,No\n2025-01-02,2025-01-02,R_1,Yes\n",
         "text\nLeave it free\nOpen-Ended Response\nCharge for it\n",
         "Respondent ID,Collector ID,text\n,,Handed in on paper\n1141,42,Charge for it\n",
+        "id,age,q2\n1,Why do you ask?,Who pays for it?\n2,34,No\n3,51,Yes\n",
+        "age,q2\nWhy do you ask?,Who pays for it?\n34,No\n51,Yes\n",
+        "id,age,q2\npaper,not given,Who pays for it?\n2,34,No\n3,51,Yes\n",
         "V1,V2\nann,Leave it free\nbo,Charge for it\n",
     ],
 )
 def test_a_first_row_that_is_somebodys_is_kept(content, save):
     table = open_table(save(content))
-    assert [cells for _, cells in table.rows()] == [line.split(",") for line in content.splitlines()[1:]]
+    names, *rows = (line.split(",") for line in content.splitlines())
+    records = open_table(save(json.dumps([dict(zip(names, row, strict=True)) for row in rows]), "a.json"))
+    assert table.sample == records.sample == rows
 
 
 CELL = st.sampled_from(["", "34", "Response", "Why?", "Who pays for it?", "Leave it free", "a\nb", 'a "b"'])

@@ -35,6 +35,9 @@ def texts(save, read):
         "Comment",
         "Your comments",
         "open_answer",
+        "Antwort",
+        "Vos commentaires",
+        "Comments on parking fees",
         "Q7",
         "What do you think of the parking fees?",
         "Do you have any other comments,\nor ideas?",
@@ -87,6 +90,8 @@ def test_the_guesses_are_mentioned_and_lines_are_counted(save, read):
         ["What do you think of the fees?"],
         ["Please stop the fees.", "No"],
         ["No comment", "Great answer"],
+        ["Comments on here are rude", "No"],
+        ["Comments on parking", "Comments on buses"],
         ["fine", "Text", "bad"],
         ['"Never closed', 'He said "no"', "No"],
         ['"Quoted whole"', '"And this, too"', '""'],
@@ -97,6 +102,26 @@ def test_the_guesses_are_mentioned_and_lines_are_counted(save, read):
 )
 def test_typed_lines_lose_nothing(lines, texts):
     assert texts("\n".join(lines)) == lines
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+@pytest.mark.parametrize(
+    ("lines", "is_doubted"),
+    [
+        (["Should parking be free?", "It should.", "No"], True),
+        (["Parking fees", "They are too high.", "Keep them."], True),
+        (["Should parking be free?", "Who pays?", "Why now?"], False),
+        (["Too dear", "Keep them", "No"], False),
+        (["They are too high.", "Keep them."], False),
+    ],
+)
+def test_a_first_text_that_may_be_a_header_is_mentioned(lines, is_doubted, name, save):
+    path = save("\n".join(lines), name)
+    table = open_table(path)
+    assert table.sample == [[line] for line in lines]
+    doubt = f"“{lines[0]}” was taken for a text. If it is the column's name, delete it."
+    assert table.notes == [doubt] * is_doubted
+    assert not open_table(path, layout="lines").notes
 
 
 WORDS = st.lists(st.sampled_from(["no", "fees, sadly", '"free"', 'a "b" c']), min_size=1, max_size=3)
