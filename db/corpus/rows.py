@@ -146,10 +146,11 @@ def _is_same(row: NewRow, held: Any, extra: dict[str, str] | None) -> bool:
     if row.body == held.body:
         return True
     # Posts with no body differ only in their titles, and many files number their rows from 1.
+    shared = {column: extra[column] == cell for column, cell in row.extra.items() if column in extra}
     return (
         row.given in (held.body, held.original)
-        and all(extra[column] == row.extra.get(column) for column in row.joined if column in extra)
-        and (bool(row.given) or any(cell and extra.get(column) == cell for column, cell in row.extra.items()))
+        and all(shared.get(column, True) for column in row.joined)
+        and (bool(row.given) or any(shared.values()) or not (shared or row.body))
     )
 
 

@@ -87,7 +87,7 @@ def recognise(
     elsewhere = [before] if before and before not in ids.values() else []
     if not (plan.audit or held or elsewhere):
         return found
-    matchers: dict[int, Matcher] = defaultdict(lambda: Matcher(analyst))
+    matchers: dict[int, Matcher] = defaultdict(lambda: Matcher(analyst, plan.mapping.joined or ()))
     # A fully labelled file with no ids may be an analyst's own copy of rows that the target has.
     copy = not plan.mapping.id and bool(analyst or plan.mapping.analyst)
     for place, record, names in routed_records(plan):
@@ -157,7 +157,7 @@ def _mostly_held(session: Session, target_id: int, matcher: Matcher) -> dict[int
         if enough and (size < enough or not imports.has_texts(session, target_id, import_id, enough))
     }
     theirs = rows.by_id(session, target_id, set().union(*small.values()))
-    bodies = {row.id: matcher.body_of(row) for row in theirs if row.body}
+    bodies = {row.id: body for row in theirs if (body := matcher.body_of(row)) in given or row.body}
     unclaimed = {row_id for row_id, body in bodies.items() if body in given}
     found = {}
     for import_id, row_ids in small.items():

@@ -48,8 +48,8 @@ class _Likeness(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, analyst: str | None) -> None:
-        self._analyst = analyst
+    def __init__(self, analyst: str | None, joined: Sequence[str] = ()) -> None:
+        self._analyst, self._joined = analyst, joined
         self._columns: dict[str, str] = {}
         self.given: dict[int, Line] = {}  # by place in the file
         self._empty: dict[int, Line] = {}  # the rows with no text
@@ -57,9 +57,8 @@ class Matcher:
         self.held = 0  # the target's rows
         self.copies: Counter[int] = Counter()  # of each of the file's texts among them
         self._bodies: set[int] = set()
-        self._cleaned: dict[
-            int, int
-        ] = {}  # what the file's texts and contexts are read as, where that differs
+        # What the file's texts and contexts are read as, where that differs.
+        self._cleaned: dict[int, int] = {}
 
     def note(self, record: Record, file_id: str) -> None:
         self._columns |= record.extra
@@ -67,16 +66,23 @@ class Matcher:
         given = Line(file_id, *said, record.line, bool(record.id))
         (self.given if record.text else self._empty)[record.place] = given
         self._bodies.add(given.body)
-        for original, read in ((record.original, record.text), (record.original_context, record.context)):
-            if original and original != read:
-                self._cleaned[hash(original)] = hash(read)
+        if record.original != record.text:
+            self._cleaned[self._parts(record.original, record.extra)] = given.body
+        if record.original_context and record.original_context != record.context:
+            self._cleaned[hash(record.original_context)] = given.context
+
+    def _parts(self, original: str, extra: dict[str, str]) -> int:
+        """Posts whose bodies are empty, or removed, differ only in their titles."""
+        return hash((original, *(extra.get(column, "") for column in self._joined)))
 
     def body_of(self, row: Any) -> int:
         """A held row's text as this file would read it. The row may have been cleaned otherwise, or not."""
-        own = hash(row.body)
-        spellings = [own, hash(row.original)] if row.original else [own]
-        read = (self._cleaned.get(one, one) if one not in self._bodies else one for one in spellings)
-        return next((one for one in read if one in self._bodies), own)
+        own, original = hash(row.body), row.body if row.original is None else row.original
+        if self._cleaned and (read := self._cleaned.get(self._parts(original, row.extra))) is not None:
+            return read
+        return (
+            hash(original) if own not in self._bodies and original and hash(original) in self._bodies else own
+        )
 
     @property
     def by_id(self) -> bool:

@@ -82,8 +82,22 @@ def test_another_target_can_read_the_same_rows_otherwise(bring, read_as):
 def test_posts_that_share_only_their_number_and_an_empty_body_are_different(bring, read_as):
     bring([(1, "No fees", "")], header="id,title,selftext")
     bring([(1, "More fees", "")], header="id,title,selftext")
-    bring([(1, ""), (2, "A text")], header="id,text")
+    bring([(1, "Dr", ""), (2, "", "A text")], "--text-column", "text", header="id,title,text")
     assert read_as() == ["No fees", "More fees", "", "A text"]
+
+
+def test_a_post_with_no_body_is_found_by_its_id_when_its_title_is_left_out(bring):
+    bring(POSTS, header=HEADER)
+    labelled = [("a", "", "against"), ("e", "Plain words", "none")]
+    assert "Added 0 rows and 2 labels" in bring(labelled, header="id,text,stance")
+
+
+def test_posts_without_ids_that_came_without_their_titles_are_told_apart_by_those(bring, exported):
+    posts = [("No fees", ""), ("More fees", ""), ("Why", "So"), ("Drop", "[removed]"), ("Keep", "[removed]")]
+    bring(posts, "--no-clean", header="title,selftext")
+    noted = [(*post, post[0].upper()) for post in [("New", "[removed]"), *posts[::-1]]]
+    assert "Added 1 row" in bring(noted, header="title,selftext,note")
+    assert all(title.upper() == note for title, note in exported("title", "note"))
 
 
 def test_a_context_that_was_imported_with_its_html_is_the_same_context(bring):
