@@ -91,7 +91,7 @@ def parent(table: Table, text: str, row_id: str, free: list[str]) -> str:
 def own_ids(table: Table, parent: str, row_id: str) -> str:
     """The column whose cells the `parent` column repeats: the ids beside it, Bluesky's uri, or `row_id`."""
     if _last(parent) == "uri":
-        return "uri" if "uri" in table.columns else row_id
+        return next((column for column in ("uri", "post.uri") if column in table.columns), row_id)
     beside = (f"{_holder(parent)}.{name}" for name in ("id_str", "id") if _last(parent) != "id")
     return next((column for column in beside if column in table.columns), row_id)
 

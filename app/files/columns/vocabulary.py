@@ -29,7 +29,7 @@ PARENTS = _words(
     "parentid parentcommentid parentpostid parentmessageid inreplytostatusidstr inreplytostatusid inreplytoid"
     " inreplytotweetid replytostatusid replytomessageid replytomsgid replytoid repliedtoid"
     " referencedtweetsrepliedtoid referencedtweets snippetparentid referencemessageid"
-    " recordreplyparenturi inreplyto isreplyto replyto parent"
+    " recordreplyparenturi postrecordreplyparenturi inreplyto isreplyto replyto parent"
 )
 _ROLES = {name: role for role, names in COLUMN_NAMES.items() for name in names}
 
