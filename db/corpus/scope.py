@@ -34,7 +34,7 @@ def rules_of(session: Session, target_ids: Iterable[int]) -> dict[int, list[Excl
 
 
 def mark(session: Session, extent: Extent, excluded: Mapping[int, Mapping[int, int]]) -> None:
-    """Exclude these rows and no others, and count them. `excluded` has, by target, the id of the rule that excludes each."""
+    """Exclude these rows and no others, and count them. `excluded` has, by target, each row's rule."""
     query = select(TargetRow.target_id, TargetRow.row_id, TargetRow.exclusion_id)
     held: dict[int, dict[int, int | None]] = defaultdict(dict)
     for target_id, row_id, rule_id in session.execute(query.where(extent.of(TargetRow), ~IN_SCOPE)):

@@ -72,7 +72,7 @@ def _usual_likeness(signed: np.ndarray) -> float:
 
 
 def _shuffled(signed: np.ndarray, limit: int) -> np.ndarray:
-    """The first places by signature, which is as good as random, and does not depend on the order of import."""
+    """The first places by signature, which is as good as random, whatever the order of import."""
     keys = np.ascontiguousarray(signed[:, -8:]).view("<u8")[:, 0]
     chosen = (
         np.flatnonzero(keys <= np.partition(keys, limit)[limit])
