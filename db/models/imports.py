@@ -17,6 +17,8 @@ class Import(Base):
     analyst: Mapped[str]  # empty for those from before format 0004
     # The file's other columns, with `db.corpus.rows.GROUP` if it has one for groups.
     columns: Mapped[list[str]] = mapped_column(JSON, default=list)
+    # Other names for those columns, such as a survey's code for a question.
+    aliases: Mapped[dict[str, str]] = mapped_column(JSON, server_default="{}", default=dict)
     # The targets that came into being because the file named them.
     made_targets: Mapped[list[int]] = mapped_column(JSON, default=list)
     audit: Mapped[bool] = mapped_column(default=False)

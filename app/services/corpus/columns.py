@@ -9,13 +9,15 @@ from datetime import date
 from difflib import get_close_matches
 from functools import lru_cache
 
+from sqlalchemy.orm import Session
+
 from app.errors import UserError
 from app.files.cells import listed, quoted
 from app.files.columns import dates
 from app.files.columns.vocabulary import name_key
 from app.storage.workspace import Workspace
 from db import facts
-from db.corpus import groups, matching, row_cells, targets
+from db.corpus import groups, imports, matching, row_cells, targets
 from stance_engine.text.language import UNKNOWN
 
 MOST_GROUPS = 24
@@ -70,13 +72,18 @@ def _available(workspace: Workspace, target_id: int, _version: object) -> list[C
     return imported + [Column(name, values, False) for name, values in derived.items() if values > 1]
 
 
-def named(names: Sequence[str], asked: str) -> str:
-    """The column that is meant, in whatever letter case it was typed."""
+def named(session: Session, names: Sequence[str], asked: str) -> str:
+    """The column that is meant, in whatever letter case it was typed, or by its code in a survey."""
     if asked in names:
         return asked
-    if same := [name for name in names if name.casefold() == asked.strip().casefold()]:
+    typed = asked.strip().casefold()
+    if same := [name for name in names if name.casefold() == typed]:
         return same[0]
-    near = get_close_matches(asked, names, 1) or names
+    aliases = (pair for one in imports.every(session) for pair in one.aliases.items())
+    coded = sorted({name for alias, name in aliases if alias.casefold() == typed and name in names})
+    if len(coded) == 1:
+        return coded[0]
+    near = coded or get_close_matches(asked, names, 1) or names
     hint = f" It has {listed(near)}." if near else ""
     raise UserError(f"This target has no imported column {quoted(asked)}.{hint}")
 
@@ -86,7 +93,8 @@ def find(workspace: Workspace, target_id: int, asked: str) -> Column:
     short = {"language": LANGUAGE, "campaign": CAMPAIGN}.get(asked.casefold())
     if short in every and asked.casefold() not in map(str.casefold, every):
         return every[short]
-    return every[named(list(every), asked)]
+    with workspace.db.read() as session:
+        return every[named(session, list(every), asked)]
 
 
 def spelling(workspace: Workspace, target_id: int, asked: str) -> str:

@@ -70,7 +70,7 @@ def _either(values: Sequence[str]) -> str:
 
 
 def _with_column(session: Session, target_id: int, rule: Rule) -> Rule:
-    return replace(rule, column=columns.named(rows.extra_columns(session, [target_id]), rule.column))
+    return replace(rule, column=columns.named(session, rows.extra_columns(session, [target_id]), rule.column))
 
 
 def _language(said: str) -> str:

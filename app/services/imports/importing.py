@@ -150,10 +150,13 @@ def _run(session: Session, plan: Plan, analyst: str | None, name: str, progress:
     survey = plan.survey
     this = imports.add(session, plan.table.name, name)
     this.audit = plan.audit
-    this.columns = sorted(survey.columns - set(DETAILS)) + [GROUP] * bool(plan.mapping.group)
     wanted = [target for names in plan.routes.values() for target in names]
     before, ids = targets.all_named(session, wanted), ensure_all(session, wanted)
     this.made_targets = [n for target, n in ids.items() if plan.names_targets and target not in before]
+    renamed = _former_names(session, plan, ids)
+    columns = {renamed.get(column, column) for column in survey.columns - set(DETAILS)}
+    this.columns = sorted(columns) + [GROUP] * bool(plan.mapping.group)
+    this.aliases = {alias: name for alias, name in plan.table.aliases.items() if name in columns} | renamed
     digest = survey.rows_digest + f":{this.id}" * plan.all_rows
     collection = rows.collection(session, digest, plan.table.name, survey.rows.total())
     audits = {n: FileAudit(session, plan, n, this.id) for n in ids.values()} if plan.audit else {}
@@ -166,7 +169,7 @@ def _run(session: Session, plan: Plan, analyst: str | None, name: str, progress:
         answer_matching.refuse_other_texts(session, plan, ids)
     else:
         answer_matching.refuse_as_labels(session, plan)
-    routed = _routed(plan, ids, collection.first_number, known.ids)
+    routed = _routed(plan, ids, collection.first_number, known.ids, renamed)
     total = plan.total(survey.rows)
     labelling = total / (total + plan.total(survey.labels))
     of_rows = part(progress, 0, labelling)
@@ -208,16 +211,34 @@ def _run(session: Session, plan: Plan, analyst: str | None, name: str, progress:
     return outcome
 
 
+def _former_names(session: Session, plan: Plan, ids: dict[str, int]) -> dict[str, str]:
+    """A survey's column keeps its code as its name if the targets have it so, as their rules may name it."""
+    if not plan.table.aliases:
+        return {}
+    theirs = {n for sizes in imports.sizes_of_all(session, ids.values()).values() for n in sizes}
+    held = {column for one in imports.every(session) if one.id in theirs for column in one.columns}
+    return {
+        name: alias
+        for alias, name in plan.table.aliases.items()
+        if alias in held and name not in held and alias not in plan.survey.columns
+    }
+
+
 def _routed(
-    plan: Plan, ids: dict[str, int], first_number: int, known: dict[int, dict[int, str]]
+    plan: Plan,
+    ids: dict[str, int],
+    first_number: int,
+    known: dict[int, dict[int, str]],
+    renamed: dict[str, str],
 ) -> Iterator[_Routed]:
+    joined = [renamed.get(column, column) for column in plan.mapping.joined or ()]
     for place, record, names in routed_records(plan):
         group = "" if is_missing(record.group) or record.group.casefold() == "none" else record.group
         extra = record.extra
-        if not extra.keys().isdisjoint(DETAILS):  # an export's details, which are worked out afresh
-            extra = {column: cell for column, cell in extra.items() if column not in DETAILS}
+        if renamed or not extra.keys().isdisjoint(DETAILS):  # an export's details are worked out afresh
+            extra = {renamed.get(name, name): cell for name, cell in extra.items() if name not in DETAILS}
         original = None if record.original == record.text else record.original
-        as_given = original, record.original_context, plan.mapping.joined or ()
+        as_given = original, record.original_context, joined
         for name in names:
             file_id = known.get(ids[name], {}).get(place) or record.id or str(first_number + place)
             yield record, NewRow(ids[name], file_id, record.text, record.context, group, extra, *as_given)

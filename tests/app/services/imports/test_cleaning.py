@@ -5,6 +5,7 @@ import json
 import pytest
 
 from app.files.tools.known import TOOLS
+from app.services.corpus import columns
 
 HEADER = "id,title,selftext,parent_id"
 POSTS = [
@@ -150,3 +151,25 @@ def test_placeholders_are_excluded_by_one_rule_that_can_be_undone(bring, stancel
 def test_the_flag_joins_columns_in_the_order_given(bring, read_as):
     bring([("Why", "Yes")], "--text-column", "q2", "--text-column", "q1", header="q1,q2")
     assert read_as() == ["Yes\n\nWhy"]
+
+
+SURVEY = [
+    ("Response ID", "Where do you live?", "What do you think of the fees?"),
+    ('{"ImportId":"_recordId"}', '{"ImportId":"QID1"}', '{"ImportId":"QID2_TEXT"}'),
+    ("R_1", "Ayr", "I think that they are fair."),
+    ("R_2", "Troon", "They will close my shop."),
+]
+
+
+def test_a_surveys_code_still_names_its_column_after_the_import(workspace, bring, stancelab, exported):
+    bring(SURVEY, header="ResponseId,Q1,Q2")
+    assert columns.find(workspace, 1, "q1").name == "Where do you live?"
+    stancelab("exclude", "--column", "Q1", "--value", "Ayr")
+    assert exported("Where do you live?", "stancelab_excluded") == [("Ayr", "yes"), ("Troon", "")]
+
+
+def test_a_rule_about_a_code_holds_for_a_surveys_later_responses(bring, stancelab, exported):
+    bring([("R_0", "Ayr", "An earlier answer of mine.")], header="ResponseId,Q1,Q2")
+    stancelab("exclude", "--column", "Q1", "--value", "Ayr")
+    bring(SURVEY, header="ResponseId,Q1,Q2")
+    assert exported("Q1", "stancelab_excluded") == [("Ayr", "yes"), ("Ayr", "yes"), ("Troon", "")]
