@@ -48,6 +48,12 @@ def every(session: Session, *, archived: bool = False) -> list[Target]:
     return list(session.scalars(select(Target).where(Target.archived == archived).order_by(Target.id)))
 
 
+def names(session: Session, *, archived: bool = False) -> dict[int, str]:
+    """Of the same targets as `every`, and many times as fast. Each page asks for them."""
+    query = select(Target.id, Target.name).where(Target.archived == archived)
+    return dict(session.execute(query.order_by(Target.id)).all())
+
+
 def by_id(session: Session, target_ids: Iterable[int]) -> dict[int, Target]:
     return {target.id: target for (target,) in select_in(session, select(Target), Target.id, target_ids)}
 

@@ -98,7 +98,7 @@ def exists(workspace: Workspace, target_id: int) -> bool:
 
 def names(workspace: Workspace, *, archived: bool = False) -> dict[int, str]:
     with workspace.db.read() as session:
-        return {target.id: target.name for target in targets.every(session, archived=archived)}
+        return targets.names(session, archived=archived)
 
 
 def find(workspace: Workspace, wanted: Sequence[str]) -> dict[int, str]:
