@@ -54,7 +54,7 @@ def main() -> None:
 
         rows = [[*row, ("North", "Süd")[n % 2]] for n, row in enumerate(demo)]
         some = [[a, b, stance if n < 12 else "", d] for n, (a, b, stance, d) in enumerate(rows)]
-        repost = ["repost", demo[0][1], "", "North"]
+        repost = ["repost", f"<p>{demo[0][1]}</p>", "", "North"]
         bring("posts.csv", [*some, repost], "--target", CARS, "--analyst", "model")
         bring("few.csv", [[a, b, "", d] for a, b, _, d in rows[:4]], "--target", BUSES)
         python("-c", IN_THE_APP)
