@@ -32,12 +32,11 @@ def _copy(home: Path) -> Path:
 
 
 def _compared(name: str, sides: Mapping[str, Callable[[], float]], repeats: int) -> _Figures:
-    """The median of each side, and the first's over the second's."""
-    first, second = map(
-        median, zip(*([run() for run in sides.values()] for _ in range(repeats)), strict=True)
-    )
-    yield from zip((f"{name}, {side}" for side in sides), (first, second), strict=True)
-    yield f"{name}, ratio", first / second
+    """The median of each side, and that of the first over the second in each turn."""
+    turns = [[run() for run in sides.values()] for _ in range(repeats)]
+    for side, costs in zip(sides, zip(*turns, strict=True), strict=True):
+        yield f"{name}, {side}", median(costs)
+    yield f"{name}, ratio", median(first / second for first, second in turns)
 
 
 def targets(folder: Path, options: argparse.Namespace) -> _Figures:
