@@ -49,10 +49,6 @@ class Distances(nn.Module):
         rows = (distance + len(table) // 2).clamp(0, len(table) - 1)
         self.register_buffer("vectors", table[rows].detach(), persistent=False)
 
-    def forward(self, longest: int) -> Tensor:
-        middle = len(self.vectors) // 2
-        return self.vectors[middle - longest + 1 : middle + longest]
-
 
 class Entailment(nn.Module):
     """The backbone's own classifier, reduced to the log-odds that the text entails the hypothesis."""
@@ -105,7 +101,7 @@ class Stack(nn.Module):
         self, inputs: Tensor, packing: Packing, depth: int, tap: int
     ) -> tuple[Tensor, Tensor, Tensor | None]:
         states = tapped = inputs.float() if self.embeddings is None else self.embeddings(inputs, packing)
-        distances = None if self.distances is None else self.distances(packing.longest)
+        distances = None if self.distances is None else self.distances.vectors
         for index in range(depth):
             states = self.layers[index](states, packing, distances)
             if index < tap:

@@ -34,7 +34,7 @@ class Layer(nn.Module):
     """Self-attention and a feed-forward block.
 
     `distances`, where a method takes it, is None for absolute positions. For DeBERTa it holds one vector
-    for each distance from key to query that the batch can reach: `-(longest - 1)` to `longest - 1`.
+    for each distance from key to query that the window allows: `-(window - 1)` to `window - 1`.
     """
 
     def __init__(
@@ -62,10 +62,10 @@ class Layer(nn.Module):
         scale = self._scale(distances)
         bias = packing.padding_bias[None, :, None, :].to(query.dtype)
         if distances is not None:
-            to_position = query @ self._by_head(self.key(distances.flip(0)) * scale).mT
-            from_position = key @ self._by_head(self.query(distances) * scale).mT
-            bias = _skew(to_position.unflatten(1, shape)) + bias
-            bias += _skew(from_position.unflatten(1, shape)).mT
+            keys, queries = self._positions(distances, packing.longest)
+            # Copying a transposed tensor and then adding is much quicker than adding it.
+            from_position = _skew((key @ queries).unflatten(1, shape)).mT.contiguous()
+            bias = from_position.add_(_skew((query @ keys).unflatten(1, shape))).add_(bias)
         query, key, value = (part.unflatten(1, shape) for part in (query, key, value))
         mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=bias, scale=scale)
         return self._finish(states, packing.unpad(mixed.permute(1, 2, 0, 3).flatten(2).flatten(0, 1)))
@@ -85,7 +85,7 @@ class Layer(nn.Module):
         # The key's bias adds the same to every token's score here, so the softmax ignores it.
         scores = (query @ key_weight).transpose(0, 1) @ tokens.mT
         if distances is not None:
-            reach = distances[: packing.longest].flip(0)
+            reach = _within(distances, packing.longest, 0)[: packing.longest].flip(0)
             scores = scores + (query @ self._by_head(self.key(reach)).mT).transpose(0, 1)
             asking = self._by_head(self.query(reach))
             from_position = (asking @ key_weight).transpose(0, 1) @ tokens.permute(1, 2, 0)
@@ -94,6 +94,22 @@ class Layer(nn.Module):
         attention = (scores.float() * self._scale(distances) + packing.padding_bias[:, None]).softmax(-1)
         mixed = (attention @ tokens).transpose(0, 1) @ value_weight.mT
         return self._finish(first, mixed.transpose(0, 1).flatten(1) + self.value.bias), attention
+
+    def _positions(self, distances: Tensor, longest: int) -> tuple[Tensor, Tensor]:
+        """The keys and queries of the distances that a batch can reach, each `[heads, width, distances]`."""
+
+        def project(vectors: Tensor) -> tuple[Tensor, Tensor]:
+            keys, queries = (
+                self._by_head(rows * self._scale(distances)).mT
+                for rows in (self.key(vectors.flip(0)), self.query(vectors))
+            )
+            return keys, queries
+
+        # They depend on no text, and for a batch of one text they would be a sixth of the layer's products.
+        kept = products.kept(self, lambda: project(distances))
+        if kept is None:
+            return project(_within(distances, longest, 0))
+        return _within(kept[0], longest, 2).contiguous(), _within(kept[1], longest, 2).contiguous()
 
     def _finish(self, states: Tensor, mixed: Tensor) -> Tensor:
         states = self.attention_norm(states + self.dropout(self.merge(mixed)))
@@ -105,6 +121,11 @@ class Layer(nn.Module):
     def _scale(self, distances: Tensor | None) -> float:
         terms = 1 if distances is None else 3
         return (terms * len(self.query.weight) / self.heads) ** -0.5
+
+
+def _within(by_distance: Tensor, longest: int, axis: int) -> Tensor:
+    """The distances from `-(longest - 1)` to `longest - 1`."""
+    return by_distance.narrow(axis, by_distance.shape[axis] // 2 - longest + 1, 2 * longest - 1)
 
 
 def _skew(scores: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ oneDNN is quicker still on weights that are in its own layout already. These are
 torch's compiler emits for a frozen linear layer.
 """
 
+from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 import torch
@@ -27,14 +28,30 @@ def freeze(model: nn.Module, device: torch.device) -> None:
         _LAID_OUT.update({module: {} for module in model.modules()})
 
 
+def kept(module: nn.Module, make: Callable[[], tuple[Tensor, Tensor]]) -> tuple[Tensor, Tensor] | None:
+    """What `make` gives from a frozen module's weights, made once for each precision. None if not frozen."""
+    laid_out = _LAID_OUT.get(module)
+    if laid_out is None:
+        return None
+    if (kind := _precision()) not in laid_out:
+        laid_out[kind] = make()
+    return laid_out[kind]
+
+
+def _precision() -> torch.dtype:
+    return torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
+
+
 def linear(layer: nn.Module, states: Tensor, weight: Tensor, bias: Tensor, *, gelu: bool) -> Tensor:
-    laid_out = _LAID_OUT.get(layer)
-    if laid_out is None or states.requires_grad:
+    kind = _precision()
+
+    def lay_out() -> tuple[Tensor, Tensor]:
+        rows = batch_tokens(states.device)
+        return torch.ops.mkldnn._reorder_linear_weight(weight.to(kind), rows), bias.to(kind)
+
+    laid_out = None if states.requires_grad else kept(layer, lay_out)
+    if laid_out is None:
         states = functional.linear(states, weight, bias)
         return functional.gelu(states) if gelu else states
-    kind = torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
-    if kind not in laid_out:
-        rows = batch_tokens(states.device)
-        laid_out[kind] = torch.ops.mkldnn._reorder_linear_weight(weight.to(kind), rows), bias.to(kind)
     after: tuple[str, list[float], str] = ("gelu", [], "none") if gelu else ("none", [], "")
-    return torch.ops.mkldnn._linear_pointwise(states.to(kind), *laid_out[kind], *after)
+    return torch.ops.mkldnn._linear_pointwise(states.to(kind), *laid_out, *after)

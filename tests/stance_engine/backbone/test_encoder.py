@@ -1,5 +1,6 @@
 """The lean forward pass against transformers' own."""
 
+import copy
 import json
 import shutil
 
@@ -8,6 +9,7 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from stance_engine.backbone import hub
+from stance_engine.backbone.device import has_bfloat16
 from stance_engine.backbone.loading import load_encoder
 from stance_engine.backbone.packing import Packing, batches_by_length
 from stance_engine.errors import EngineError
@@ -40,6 +42,18 @@ def test_logits_and_attention_match_in_a_batch_of_mixed_lengths(tiny_backbone, f
             assert torch.allclose(
                 attention[row, :, : len(sequence)], expected.attentions[-1][0, :, 0], atol=1e-4
             )
+
+
+@torch.no_grad()
+def test_the_positions_that_a_frozen_layer_keeps_suit_any_later_batch_and_precision(tiny_backbone):
+    frozen = load_encoder(tiny_backbone("deberta-v2"), CPU).below(1)
+    plain = copy.deepcopy(frozen)
+    with torch.autocast("cpu", enabled=has_bfloat16(CPU)):
+        frozen(torch.full((3, 2), 5), Packing([3], CPU))
+    for lengths in ([3], [30, 7], [4]):
+        tokens = torch.randint(5, 40, (sum(lengths), 2), generator=torch.Generator().manual_seed(0))
+        packing = Packing(lengths, CPU)
+        assert torch.allclose(frozen(tokens, packing), plain(tokens, packing), atol=1e-5)
 
 
 @torch.no_grad()
