@@ -51,6 +51,7 @@ class Work:
         self._stored = dict(job.state)
         self._parts: dict[type, Any] = {}
         self._withheld: list[Predicted] | None = None
+        self._just_stored: Predicted | None = None
 
     def state(self, part: type[Part]) -> Part:
         """A part of the job's checkpoint. Changes to it are stored with the next one."""
@@ -98,11 +99,16 @@ class Work:
         """Store predictions: now or, in a sweep, when their chunk's turn comes."""
         rows = [[float(p) for p in row] for row in probabilities]
         made = Predicted(run_id, target_id, list(text_ids), rows, answered_by)
+        # A small target's first texts are all its texts: they are read, fitted on and scored in a row.
+        if made == self._just_stored:
+            return
+        self._just_stored = None
         if self._withheld is not None:
             self._withheld.append(made)
             return
         with self.writing() as (session, _):
             predictions.put(session, *made)
+        self._just_stored = made
 
     @contextmanager
     def withholding(self) -> Iterator[list[Predicted]]:

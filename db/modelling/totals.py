@@ -94,8 +94,10 @@ def _name(run_id: int, target_id: int) -> str:
 
 
 def _kept(session: Session, run_id: int, target_id: int) -> list[float] | None:
-    kept = facts.get(session, _name(run_id, target_id), {})
-    return kept["sums"] if kept.get("version") == targets.corpus_version(session, target_id) else None
+    kept = facts.get(session, _name(run_id, target_id))
+    return (
+        kept["sums"] if kept and kept.get("version") == targets.corpus_version(session, target_id) else None
+    )
 
 
 def _keep(session: Session, run_id: int, target_id: int, sums: list[float]) -> None:

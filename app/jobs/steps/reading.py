@@ -58,6 +58,8 @@ def read(
     """Read texts, and store their zero-shot predictions."""
     question, bodies = question_of(definition), [item.body for item in items]
     cached = work.workspace.cache.readings(reader.key, question, bodies)
+    if not items:  # as a target with no labels has for every fit
+        return cached
     unread = [body for body, found in zip(bodies, cached.found, strict=True) if not found]
     started = time.monotonic()
     readings = reader.read(question, bodies, keep=keep) if unread else cached

@@ -1,23 +1,28 @@
 """Work that is batched over targets, or kept to what has changed, gives what the plain way gives, and costs
 no more than the job. Costs are counted in statements and in rows."""
 
-from contextlib import contextmanager
+import math
+from contextlib import closing, contextmanager
 from random import Random
 
 import pytest
 from sqlalchemy import Engine, delete, event, select, update
 from sqlalchemy.engine.cursor import CursorResult
 
+from app.config import load_config
 from app.files.columns.mapping import Mapping, guess
 from app.files.table import open_table
+from app.jobs.model_process import do_step
 from app.jobs.workflow import Executor
 from app.models import active, transfer
 from app.services.corpus import deleting, groups, scope
 from app.services.corpus.scope_rules import Rule
 from app.services.imports import importing
+from app.services.models import scoring
+from app.storage.workspace import Workspace
 from db.corpus import extents, statements, targets, texts
 from db.labelling import labels
-from db.modelling import predictions, runs, sources
+from db.modelling import predictions, runs, sources, totals
 from db.models import Run, RunTarget, Target, TargetRow, TargetText
 from db.models.groups import Exclusion, Group
 from stance_engine.question import STANCES
@@ -269,3 +274,19 @@ def test_an_estimate_starts_one_model_process_and_gathers_each_set_of_sources_on
     monkeypatch.setattr(transfer, "source_texts", lambda *given: gathered.append(1) or gather(*given))
     stancelab("estimate", *(f"--target=topic {n}" for n in (0, 1, 5, 6, 10)))
     assert (len(started), len(gathered)) == (1, 2)
+
+
+def test_a_small_target_stores_each_prediction_once(bring, monkeypatch, tmp_path):
+    monkeypatch.setenv("STANCELAB_BACKBONE", str(tiny.backbone(tmp_path / "tiny")))
+    bring("id,target,text,stance", many_targets(2))
+    workspace = Workspace(load_config())
+    with closing(workspace.db):
+        job = scoring.request(workspace, scoring.coverage(workspace, 1))
+        monkeypatch.setattr("app.jobs.steps.scoring._BRIEF_SECONDS", math.inf)
+        with counting() as seen:
+            do_step(workspace, job.id, job.ticket)
+        found = scoring.coverage(workspace, 1)
+        with workspace.db.read() as session:
+            assert [totals.stored(session, run.id, 1).texts for _, run in found.models.untrained] == [2, 2]
+    assert found.complete
+    assert sum(one.startswith("INSERT INTO predictions") for one in seen) == 2
