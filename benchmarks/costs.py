@@ -1,20 +1,26 @@
 """Whether a command's cost follows its job, in CPU seconds of the command and of all that it starts.
 
-    python -m benchmarks.costs [targets] [rows] [estimate] [--checkout FOLDER]
+    python -m benchmarks.costs [targets] [rows] [estimate] [tweets] [reading] [--checkout FOLDER]
 
-`targets` imports and exports VAST, `rows` adds ten rows to 100,000, and `estimate` scores small targets. The
-two sides of a ratio take turns, so that other work on the machine slows both alike.
+`targets` imports and exports VAST, `rows` adds ten rows to 100,000, and `estimate` scores small targets.
+`tweets` does so with shorter texts, and `reading` is the backbone's part of both. The two sides of a ratio
+take turns, so that other work on the machine slows both alike.
 """
 
 import argparse
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 from benchmarks import common, large_workspace
+from stance_engine.backbone.cache import Cache
+from stance_engine.hypotheses import question_for
+from stance_engine.models.zero_shot import Reader
 
 ROWS, MORE, SMALL_TARGETS, SMALL = 100_000, 10, 100, 3
 _Figures = Iterator[tuple[str, float]]
@@ -83,18 +89,25 @@ def rows(folder: Path, options: argparse.Namespace) -> _Figures:
     yield from adding("ten near copies with no ids under two rules", copies, "--id-column", "")
 
 
-def estimate(folder: Path, options: argparse.Namespace) -> _Figures:
-    """On those of VAST's targets that have few rows, as nine in ten do."""
-    common.backbone()
+def _small_targets(count: int, *, of_tweets: bool = False) -> list[list[common.Row]]:
+    """Those of VAST's targets that have few rows, as nine in ten do. Tweets may stand in for their texts."""
     by_target: dict[str, list[common.Row]] = {}
     for row in common.load("vast"):
         by_target.setdefault(row.target.casefold(), []).append(row)
-    small = [own for own in by_target.values() if len(own) <= SMALL][: options.targets]
+    small = [own for own in by_target.values() if len(own) <= SMALL][:count]
+    if not of_tweets:
+        return small
+    others = iter(common.tweets(sum(map(len, small))))
+    return [[replace(row, text=next(others).text) for row in own] for own in small]
+
+
+def _estimated(folder: Path, small: list[list[common.Row]]) -> _Figures:
+    common.backbone()
     table = [(row.id, row.target, row.text, row.stance) for own in small for row in own]
     common.write_csv(folder / "small.csv", ("id", "target", "text", "stance"), table)
     yield "estimate, targets", len(small)
     yield "estimate, rows", len(table)
-    for name, label in (("labelled", "stance"), ("unlabelled", "")):
+    for name, label in (("unlabelled", ""), ("labelled", "stance")):
         _cost(home := folder / name, "import", folder / "small.csv", "--label-column", label)
         yield f"estimate, {name}, a target", _cost(copy := _copy(home), "estimate") / len(small)
         if label:
@@ -103,8 +116,28 @@ def estimate(folder: Path, options: argparse.Namespace) -> _Figures:
             yield f"estimate, {name}, a second time, a target", _cost(home, "estimate") / len(small)
 
 
+def estimate(folder: Path, options: argparse.Namespace) -> _Figures:
+    return _estimated(folder, _small_targets(options.targets))
+
+
+def tweets(folder: Path, options: argparse.Namespace) -> _Figures:
+    return _estimated(folder, _small_targets(options.targets, of_tweets=True))
+
+
+def reading(folder: Path, options: argparse.Namespace) -> _Figures:
+    """The backbone's part of those two, once it is loaded. It is always this checkout's."""
+    reader = Reader(common.backbone(), Cache(folder, common.CACHE_BYTES))
+    reader.read(question_for("loading"), ["The first reading also prepares the weights."])
+    for name in ("comments", "tweets"):
+        small = _small_targets(options.targets, of_tweets=name == "tweets")
+        started = time.process_time()
+        for own in small:
+            reader.read(question_for(own[0].target), [row.text for row in own])
+        yield f"reading alone, {name}, a target", (time.process_time() - started) / len(small)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (targets, rows, estimate)}
+    parts = {part.__name__: part for part in (targets, rows, estimate, tweets, reading)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all of them by default")
     parser.add_argument("--checkout", type=Path, help="measure the commands of another checkout")
