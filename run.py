@@ -14,6 +14,7 @@ import signal
 import subprocess
 import sys
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -26,6 +27,8 @@ UNFINISHED = VENV / "unfinished"
 # Those for which every dependency has a wheel, the preferred one first.
 VERSIONS = ("3.13", "3.12", "3.11")
 OLDEST_SQLITE = (3, 35)
+# It marks the answer, as a Python may print something of its own when it starts.
+ANSWER = "Fault:"
 TORCH_INDEXES = "https://download.pytorch.org/whl"
 
 
@@ -71,9 +74,10 @@ def numbers(version: str) -> "tuple[int, ...]":
 def fault_of(python: "list[str]") -> str:
     try:
         asking = [*python, str(ROOT / "run.py"), "--python-fault"]
-        return subprocess.check_output(asking, stderr=subprocess.DEVNULL).decode().strip()
+        said = subprocess.check_output(asking, stderr=subprocess.DEVNULL).decode(errors="replace")
     except (OSError, subprocess.CalledProcessError):
         return "does not run"
+    return said.rpartition(ANSWER)[2].strip()
 
 
 def choose_python() -> "list[str]":
@@ -82,6 +86,7 @@ def choose_python() -> "list[str]":
     if not fault:
         return [sys._base_executable]  # type: ignore[attr-defined]  # not that of the .venv to be replaced
     for version in VERSIONS:
+        os.environ["PYENV_VERSION"] = version  # or pyenv would offer only the one in .python-version
         # Windows' launcher knows python.org's installs. uv's have the same names as elsewhere.
         for other in [["py", f"-{version}"]] * WINDOWS + [[f"python{version}"]]:
             if not fault_of(other):
@@ -113,7 +118,11 @@ def install(dev: bool) -> None:
     # An environment's scripts name its path, so one that has been moved is broken too.
     moved = read(VENV / "installed").split(b"\n")[0] not in (b"", os.fsencode(ROOT))
     afresh = moved or UNFINISHED.exists() or fault_of([str(PYTHON)])
+    if afresh and VENV.is_symlink():
+        sys.exit(f"{VENV} is a link to an environment that will not do. Remove the link, and run this again.")
     python = choose_python() if afresh else []
+    if afresh and VENV.exists():
+        say(f"{VENV} is unfinished, has been moved, or has a Python that will not do. It is made anew.")
     try:
         if afresh:
             shutil.rmtree(VENV, ignore_errors=True)
@@ -158,9 +167,16 @@ def say(line: str) -> None:
 
 def main(arguments: "list[str]") -> None:
     if arguments == ["--python-fault"]:
-        print(python_fault())
+        print(ANSWER, python_fault())
         return
-    install(dev=arguments == ["--install-dev"])
+    with (ROOT / "run.py").open("rb") as this:
+        if not WINDOWS:
+            import fcntl
+
+            # A second install waits, or it would take the first for a broken one. Some shares have no locks.
+            with suppress(OSError):
+                fcntl.flock(this, fcntl.LOCK_EX)
+        install(dev=arguments == ["--install-dev"])
     if arguments in (["--install"], ["--install-dev"]):
         return
     command = [str(SCRIPTS / "stancelab"), *arguments]

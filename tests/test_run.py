@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -71,7 +72,9 @@ def run(project, *arguments, python=()):
 def test_an_unfinished_environment_is_replaced_and_a_whole_one_is_kept(project, tmp_path):
     (project / ".venv").mkdir()
     (project / ".venv" / "half-installed").touch()
-    first = run(project, "train", "a b")
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(lambda _: run(project, "train", "a b"), range(2))
+    assert second.stdout == first.stdout
     assert (first.returncode, first.stdout) == (3, "cpu ['train', 'a b']\n"), first.stderr
     assert not (project / ".venv" / "half-installed").exists()
 
@@ -82,6 +85,14 @@ def test_an_unfinished_environment_is_replaced_and_a_whole_one_is_kept(project, 
     (project / "requirements.txt").write_text(requirements)
     again = run(project, python=["-c", AS_3_14])
     assert (again.stdout, again.stderr) == ("cpu []\n", "")
+
+
+def test_a_talkative_python_will_do_and_a_linked_environment_is_left_alone(project, script, tmp_path):
+    talking = "import runpy, sys; print('Hello'); runpy.run_path(sys.argv.pop(1), run_name='__main__')"
+    assert script["fault_of"]([sys.executable, "-c", talking]) == ""
+    (tmp_path / "other").mkdir()
+    (project / ".venv").symlink_to(tmp_path / "other")
+    assert "is a link" in run(project).stderr and not list((tmp_path / "other").iterdir())
 
 
 def test_a_failed_first_install_leaves_nothing(project, monkeypatch):
@@ -99,6 +110,7 @@ def test_a_failed_first_install_leaves_nothing(project, monkeypatch):
 
 def test_a_python_that_will_not_do_is_refused_in_one_line_or_gives_way(project, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PYENV_VERSION", "")  # so that it is put back
     refused = run(project, python=["-c", AS_3_14])
     [line] = refused.stderr.splitlines()
     assert "needs Python 3.11 to 3.13" in line and "is version 3.14.0" in line

@@ -141,8 +141,12 @@ def _as_known(session: Session, rows: Sequence[NewRow]) -> list[NewRow]:
 def _is_same(row: NewRow, held: Any, extra: dict[str, str] | None) -> bool:
     """Whether a stored row with the same id is this one. `extra` is None if the target does not have it."""
     context = row.context if row.original_context is None else row.original_context
-    if extra is None or (context and held.context not in ("", context, row.context)):
+    if context and held.context not in ("", context, row.context):
         return False
+    if extra is None:
+        # Targets are compared on the rows that they share. Only other columns make a row another one.
+        is_joined = row.joined or not row.given or held.body.endswith(f"\n\n{row.body}")
+        return row.body != held.body and not is_joined and row.given in (held.body, held.original)
     if row.body == held.body:
         return True
     # Posts with no body differ only in their titles, and many files number their rows from 1.
@@ -227,6 +231,16 @@ def _give_texts(session: Session, rows: Sequence[NewRow], text_ids: list[int], d
     for held in list(select_pairs(session, select(TargetText.target_id, TargetText.text_id), fresh)):
         del fresh[held[:]]
     insert_all(session, TargetText, fresh.values())
+
+
+def not_read_otherwise(target_id: int) -> list[ColumnElement[bool]]:
+    """Leaves out the rows that the target has from the same file, but joined to other columns."""
+    theirs, own, held = aliased(Row), aliased(Row), aliased(TargetRow)
+    is_held = exists().where(held.target_id == target_id, held.row_id == own.id)
+    twin = exists().where(theirs.id == TargetRow.row_id, own.collection_id == theirs.collection_id)
+    twin = twin.where(own.stem != theirs.stem, is_held)
+    given = func.coalesce(theirs.original_stem, theirs.stem)
+    return [~twin.where(stem == given).correlate(TargetRow) for stem in (own.stem, own.original_stem)]
 
 
 def share(session: Session, target_id: int, *which: ColumnElement[bool]) -> int:

@@ -317,6 +317,7 @@ def _reuse(session: Session, target_id: int, from_target_id: int, analyst: str, 
     source = session.get_one(Target, from_target_id)
     if not source.rows + source.excluded_rows * excluded_too:
         raise UserError(f"“{source.name}” has no row in scope.")
+    which += rows.not_read_otherwise(target_id) if targets.row_count(session, target_id) else []
     added = rows.share(session, target_id, *which)
     this = imports.add(session, f"the rows of “{source.name}”", analyst)
     this.columns = [*rows.extra_columns(session, [source.id]), rows.GROUP]

@@ -73,7 +73,7 @@ class Outcome:
         if self.as_before:
             parts.append(
                 f"Still read as when they first came: {many(self.as_before, 'row')}. They keep their texts, "
-                "as labels may rest on those. A new target would read them as this import does."
+                "as labels may rest on those. To read them anew, take their imports back first."
             )
         parts += [self.recognised.about_rows, self.recognised.about_labels, *self.about_cleaning]
         if self.groups and self.rows:
@@ -238,7 +238,9 @@ def _routed(
         if renamed or not extra.keys().isdisjoint(DETAILS):  # an export's details are worked out afresh
             extra = {renamed.get(name, name): cell for name, cell in extra.items() if name not in DETAILS}
         original = None if record.original == record.text else record.original
-        as_given = original, record.original_context, joined
+        # A parent may have been edited since, so it tells rows apart only where their ids could be anyone's.
+        is_counted = record.id.isdecimal() and len(record.id) < 7
+        as_given = original, record.original_context or (None if is_counted else ""), joined
         for name in names:
             file_id = known.get(ids[name], {}).get(place) or record.id or str(first_number + place)
             yield record, NewRow(ids[name], file_id, record.text, record.context, group, extra, *as_given)

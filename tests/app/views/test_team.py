@@ -27,7 +27,8 @@ def test_an_uploaded_audit_by_two_analysts_is_settled_extended_and_read_again(
 
     go("Label")
     page.get_by_role("link", name="Settle the disagreements").click()
-    expect(page.locator(".card .detail")).to_contain_text(f"{TRICKS}: against")
+    expect(page.locator(".card .detail").filter(has_text=f"{TRICKS}: against")).to_be_visible()
+    expect(page.locator(".card")).to_have_count(1)
     page.keyboard.press("a")
     expect(page.get_by_text("No disagreement is left")).to_be_visible()
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from app.files.tools.known import TOOLS
-from app.services.corpus import columns
+from app.services.corpus import columns, targets
 
 HEADER = "id,title,selftext,parent_id"
 POSTS = [
@@ -74,10 +74,28 @@ def test_a_file_is_recognised_however_it_is_cleaned(bring, exported, read_as, he
     assert [text for text, stance in exported("text", "stance") if stance] == ["I don&#39;t"]
 
 
-def test_another_target_can_read_the_same_rows_otherwise(bring, read_as):
+def test_targets_share_a_files_rows_however_they_are_cleaned(bring, exported):
+    rows = [(post[0], post[2]) for post in POSTS]
+    bring(rows, "--no-clean", header="id,text")
+    assert "Still read as when they first came: 2 rows" in bring(rows, header="id,text", target="U")
+    assert exported("targets", options=["--wide"]) == [("T; U",)] * len(POSTS)
+
+
+@pytest.mark.both_databases
+def test_another_target_can_join_other_columns_and_gets_no_row_twice(workspace, bring, read_as):
     bring(POSTS, "--no-clean", header=HEADER)
     bring(POSTS, header=HEADER, target="U")
     assert sorted(read_as()) == sorted(GIVEN + READ)
+    bring([("z", "Only for U")], header="id,text", target="U")
+    assert [targets.reuse_texts(workspace, *pair, "Ann") for pair in ((2, 1), (1, 2))] == [0, 1]
+
+
+@pytest.mark.parametrize(("reply", "added"), [("2", "2 rows"), ("kx81f2", "1 row")])
+def test_another_parent_makes_another_reply_only_among_counted_rows(bring, reply, added):
+    bring([(1, "Double the fees", ""), (reply, "I agree", 1)], header="id,text,parent_id")
+    assert f"Added {added}" in bring(
+        [(1, "End the fees", ""), (reply, "I agree", 1)], header="id,text,parent_id"
+    )
 
 
 def test_posts_that_share_only_their_number_and_an_empty_body_are_different(bring, read_as):
@@ -168,6 +186,7 @@ def test_a_surveys_code_still_names_its_column_after_the_import(workspace, bring
     assert exported("Where do you live?", "stancelab_excluded") == [("Ayr", "yes"), ("Troon", "")]
 
 
+@pytest.mark.both_databases
 def test_a_rule_about_a_code_holds_for_a_surveys_later_responses(bring, stancelab, exported):
     bring([("R_0", "Ayr", "An earlier answer of mine.")], header="ResponseId,Q1,Q2")
     stancelab("exclude", "--column", "Q1", "--value", "Ayr")
