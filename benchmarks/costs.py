@@ -73,7 +73,7 @@ def rows(folder: Path, options: argparse.Namespace) -> _Figures:
 
     def adding(name: str, more: list[tuple[str, ...]], *flags: str) -> _Figures:
         common.write_csv(folder / "more.csv", header, more)
-        command = "import", folder / "more.csv", "--target", "the rule", *flags
+        command: list[str | Path] = ["import", folder / "more.csv", "--target", "the rule", *flags]
         sides = {
             f"into {ROWS:,}": lambda: _cost(_copy(large), *command),
             "into none": lambda: _cost(_copy(empty), *command),
