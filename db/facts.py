@@ -26,6 +26,5 @@ def put(session: Session, name: str, value: Any) -> None:
     session.merge(Fact(name=name, value=value))
 
 
-def forget(session: Session, name: str, *, as_prefix: bool = False) -> None:
-    which = Fact.name.startswith(name, autoescape=True) if as_prefix else Fact.name == name
-    session.execute(delete(Fact).where(which))
+def forget(session: Session, name: str) -> None:
+    session.execute(delete(Fact).where(Fact.name == name))

@@ -20,6 +20,11 @@ def clean(cell: str) -> str:
     return cell.strip()
 
 
+def with_pairs_joined(text: str) -> str:
+    """Some sources give an emoji as the two halves that UTF-16 has for it."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def filled(cells: Sequence[str]) -> int:
     return len(cells) - cells.count("")
 
@@ -29,6 +34,6 @@ def quoted(cell: str, most: int = 60) -> str:
     return f"“{shown}{'…' if len(cell) > most else ''}”"
 
 
-def listed(cells: Sequence[str], most: int = 20) -> str:
+def listed(cells: Sequence[str], most: int = 20, characters: int = 60) -> str:
     rest = f" and {len(cells) - most:,} more" if len(cells) > most else ""
-    return ", ".join(map(quoted, cells[:most])) + rest
+    return ", ".join(quoted(cell, characters) for cell in cells[:most]) + rest

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from html.entities import html5
 
-from app.files.cells import clean
+from app.files.cells import clean, with_pairs_joined
 
 _BLOCKS = "p|div|blockquote|pre|ul|ol|dl|table|h1|h2|h3|h4|h5|h6|hr|section|article|figure|center"
 _LINES = "li|tr|dt|dd|figcaption"
@@ -66,8 +66,7 @@ def plain(text: str, *, typed: bool = False) -> str:
     shown = _ENTITY.sub(_character, shown) if "&" in shown else shown
     if shown == text:
         return text
-    # Some sites write an emoji as the two halves that UTF-16 gives it.
-    shown = shown.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    shown = with_pairs_joined(shown)
     return clean(_GAP.sub(_space, shown) if is_html else shown)
 
 

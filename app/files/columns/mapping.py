@@ -41,9 +41,7 @@ class Mapping:
     answers: bool = False  # the stances are a model's, and ids may then stand in for the texts
     parent: str | None = None  # the ids of the rows that the texts answer
     joined: tuple[str, ...] | None = None  # the columns that are read before the text, such as its title
-    clean: bool = (
-        True  # False: the texts are read as the file has them, and nothing is guessed to add to them
-    )
+    clean: bool = True  # False: the texts are read as the file has them, with no title or parent guessed
 
     @property
     def by_id(self) -> bool:

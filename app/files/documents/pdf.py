@@ -11,6 +11,7 @@ from statistics import median_low
 from typing import Any
 
 from app.files import limits
+from app.files.cells import with_pairs_joined
 from app.files.documents.text import Extracted, Fault
 
 # PDFium puts this for a hyphen at the end of a line, and no line break after it.
@@ -76,8 +77,7 @@ def _lines(page: Any, number: int) -> Iterator[_Line]:
             ends = 0, 0 if _UNSPACED.match(words) else len(words.split()[0]) - 1, len(words) - 1
             first, word, last = (text.get_charbox(found.start() + end, loose=True) for end in ends)
             left, right = min(first[0], last[0]), max(first[2], last[2])
-            # An emoji comes as the two halves that UTF-16 has for it.
-            words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_PLAIN)
+            words = with_pairs_joined(words).translate(_PLAIN)
             width = abs(word[2] - first[0])
             yield _Line(
                 words, number, left, right, first[1], first[3] - first[1], width, page.get_width() - left

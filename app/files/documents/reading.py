@@ -8,7 +8,7 @@ from pathlib import Path
 
 from app.errors import UserError
 from app.files import limits
-from app.files.cells import Row, clean, quoted
+from app.files.cells import Row, clean, listed, quoted
 from app.files.documents.pdf import pdf_text
 from app.files.documents.text import Extracted, Fault
 from app.files.documents.word import word_text
@@ -65,8 +65,7 @@ def open_documents(given: Incoming, documents: Sequence[Document]) -> Source:
 
 def named(names: Sequence[str]) -> str:
     """Unlike a cell, a path is told by its end, so it is not cut short."""
-    rest = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(quoted(name, 300) for name in names[:_MOST_NAMED]) + rest
+    return listed(names, _MOST_NAMED, characters=300)
 
 
 def _plain_text(document: Document, encoding: str | None) -> Extracted:

@@ -102,9 +102,7 @@ class Plan:
         return [one for one in found.values() if one.text != one.original][:_EXAMPLES]
 
     def noted(self, note: Note) -> int:
-        return (
-            sum(self.survey.notes[note][folded] for folded in self.routes) if note in self.survey.notes else 0
-        )
+        return sum(self.survey.notes[note][folded] for folded in self.routes)
 
     def total(self, counted: Counter[str]) -> int:
         return sum(counted[folded] * len(names) for folded, names in self.routes.items())
